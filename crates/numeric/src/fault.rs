@@ -1,0 +1,44 @@
+//! Why a computation has no result.
+
+use std::borrow::Cow;
+use std::fmt;
+
+/// Why a computation has no result. Each case carries a short cause for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The program has undefined behaviour here, or fails a TOSA `REQUIRE` or `ERROR_IF`.
+    Undefined(Cow<'static, str>),
+    /// The computation may be well defined, but foldir does not carry it out.
+    Unsupported(Cow<'static, str>),
+    /// The computation would take more memory or work than is allowed.
+    Limit(Cow<'static, str>),
+}
+
+impl Fault {
+    /// Undefined behaviour, with its cause.
+    pub fn undefined(cause: impl Into<Cow<'static, str>>) -> Self {
+        Self::Undefined(cause.into())
+    }
+
+    /// Something that foldir does not evaluate.
+    pub fn unsupported(what: impl Into<Cow<'static, str>>) -> Self {
+        Self::Unsupported(what.into())
+    }
+
+    /// A bound on memory or work was reached.
+    pub fn limit(which: impl Into<Cow<'static, str>>) -> Self {
+        Self::Limit(which.into())
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Undefined(cause) => write!(f, "undefined: {cause}"),
+            Self::Unsupported(what) => write!(f, "not supported: {what}"),
+            Self::Limit(which) => write!(f, "too large: {which}"),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}

@@ -1,0 +1,9 @@
+//! Integers of any width, MLIR's float formats, tensor storage and vector kernels.
+//!
+//! This crate knows no IR.
+
+mod element;
+mod fault;
+
+pub use element::{Element, FloatFormat};
+pub use fault::Fault;

@@ -1,0 +1,34 @@
+//! Development tasks, run as `cargo xtask TASK`.
+
+mod shell;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::shell::{Outcome, cargo};
+
+/// Development tasks for foldir.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check formatting and lints, then run every test.
+    Test,
+}
+
+fn test() -> Outcome {
+    cargo(&["fmt", "--all", "--check"])?;
+    cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "--deny", "warnings"])?;
+    cargo(&["test", "--workspace", "--locked"])
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Test => test(),
+    };
+    if let Err(error) = outcome {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
