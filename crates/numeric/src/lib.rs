@@ -4,6 +4,8 @@
 
 mod element;
 mod fault;
+mod int;
 
 pub use element::{Element, FloatFormat};
 pub use fault::Fault;
+pub use int::Int;
