@@ -66,6 +66,6 @@ fn parse_by_halves(digits: &[u8], radix: u32) -> Option<BigUint> {
 
 impl fmt::Debug for Int {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#x}:i{}", self.unsigned(), self.width())
+        write!(f, "{:#x}:i{}", *self.unsigned(), self.width())
     }
 }
