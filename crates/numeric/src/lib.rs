@@ -4,8 +4,10 @@
 
 mod element;
 mod fault;
+mod float;
 mod int;
 
 pub use element::{Element, FloatFormat};
 pub use fault::Fault;
+pub use float::Rounding;
 pub use int::Int;
