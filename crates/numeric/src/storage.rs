@@ -1,0 +1,15 @@
+//! Where bytes live: input files, undecoded hex, and memory of our own.
+
+mod blob;
+mod buffer;
+mod scratch;
+mod source;
+
+pub use blob::Blob;
+pub(crate) use blob::Contents;
+pub(crate) use buffer::Buffer;
+pub(crate) use scratch::Scratch;
+pub use source::Source;
+
+#[cfg(target_endian = "big")]
+compile_error!("dense data is read in place, which needs a little-endian target");
