@@ -14,4 +14,4 @@ pub use fault::Fault;
 pub use float::Rounding;
 pub use int::Int;
 pub use storage::{Blob, Source};
-pub use tensor::{MAX_TENSOR_BYTES, Piece, Span, Tensor, write_pieces};
+pub use tensor::{Indexing, MAX_TENSOR_BYTES, Piece, Span, Tensor, write_pieces};

@@ -1,7 +1,9 @@
 //! Tensors: shared storage seen through a shape.
 
+mod assemble;
 mod block;
 mod compare;
+mod indexed;
 mod lanes;
 mod layout;
 mod poison;
@@ -15,6 +17,7 @@ use std::sync::Arc;
 use bitvec::prelude::*;
 use smallvec::SmallVec;
 
+pub use self::indexed::Indexing;
 pub use self::lanes::MAX_TENSOR_BYTES;
 pub(crate) use self::lanes::{Lanes, Output, fill_lanes, for_each_chunk};
 use self::layout::Layout;

@@ -36,6 +36,12 @@ impl Block {
         low..high + 1
     }
 
+    /// The block that copies the same elements back.
+    pub(super) fn inverse(mut self) -> Self {
+        self.dims.iter_mut().for_each(|dim| std::mem::swap(&mut dim.from, &mut dim.to));
+        Self { from: self.to, to: self.from, dims: self.dims }
+    }
+
     /// Cuts the block into tiles of at most `max_len` elements, keeping runs long on both sides.
     pub(super) fn for_each_tile(mut self, max_len: usize, visit: &mut impl FnMut(Block)) {
         while self.len() > max_len.max(1) {

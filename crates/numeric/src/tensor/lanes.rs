@@ -212,6 +212,10 @@ impl Output {
         Ok(output)
     }
 
+    pub(super) fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
     pub(crate) fn lanes_mut<T: Pod>(&mut self) -> &mut [T] {
         cast_slice_mut(&mut self.buffer)
     }

@@ -23,6 +23,14 @@ impl Span {
         Self { start, len, step: 1 }
     }
 
+    pub(super) fn whole(shape: &[usize]) -> Vec<Self> {
+        shape.iter().map(|&len| Self::new(0, len)).collect()
+    }
+
+    pub(super) fn point(coordinates: &[i64]) -> Vec<Self> {
+        coordinates.iter().map(|&start| Self::new(start, 1)).collect()
+    }
+
     /// Checks that there is one span for each dimension of `shape`, and that each lies within it.
     pub(super) fn check(spans: &[Self], shape: &[usize]) -> Result<(), Fault> {
         let fits = |(span, &extent): (&Self, &usize)| {
@@ -122,7 +130,7 @@ impl Tensor {
     pub fn reverse(&self, axis: usize) -> Result<Self, Fault> {
         let len = self.extent(axis)?;
         self.restrided(&self.shape, &|strides| {
-            let mut spans: Vec<_> = self.shape.iter().map(|&len| Span::new(0, len)).collect();
+            let mut spans = Span::whole(&self.shape);
             spans[axis] = Span { start: len as i64 - 1, len, step: -1 };
             strides.slice(&spans)
         })
