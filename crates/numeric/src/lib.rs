@@ -2,16 +2,25 @@
 //!
 //! This crate knows no IR.
 
+mod cast;
 mod element;
+mod elementwise;
 mod fault;
 mod float;
 mod int;
+mod reduce;
 mod storage;
 mod tensor;
 
+pub use cast::Cast;
 pub use element::{Element, FloatFormat};
+pub use elementwise::{
+    Extremum, FastMath, FloatOp, FloatUnary, IntOp, IntUnary, NanMode, NoWrap, Order, Outcome,
+    Predicate, Rescale,
+};
 pub use fault::Fault;
 pub use float::Rounding;
 pub use int::Int;
+pub use reduce::Reduction;
 pub use storage::{Blob, Source};
 pub use tensor::{Indexing, MAX_TENSOR_BYTES, Piece, Span, Tensor, write_pieces};

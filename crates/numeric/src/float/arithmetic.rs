@@ -61,12 +61,12 @@ impl FloatFormat {
             return self.compute_softly(op, a, b, rounding);
         }
         // Rounding twice is harmless when the first keeps two bits more than twice the second's.
-        self.from_f64_result(op.native(self.to_f64(a), self.to_f64(b)), &[a, b])
+        self.round_result(op.native(self.to_f64(a), self.to_f64(b)), &[a, b])
     }
 
     /// Rounds what was computed from `operands` in `f64`, with the rule for NaNs.
     #[inline]
-    pub(crate) fn from_f64_result(self, result: f64, operands: &[&Int]) -> Option<Int> {
+    pub(crate) fn round_result(self, result: f64, operands: &[&Int]) -> Option<Int> {
         if result.is_nan() { self.nan_result(operands) } else { self.from_f64(result) }
     }
 

@@ -1,0 +1,209 @@
+//! Conversions between element kinds.
+
+use num_traits::AsPrimitive;
+
+use crate::elementwise::{Real, Shortcut, Word, by_real, by_word, evaluate, held};
+use crate::{Element, Fault, FloatFormat, Int, NoWrap, Outcome, Predicate, Rounding, Tensor};
+
+/// A way to convert elements. [`Tensor::bitcast`] is the one that keeps their bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the fields say how integers are read")]
+pub enum Cast {
+    /// Integer to integer: extends, or truncates if the result is narrower.
+    Extend { signed: bool },
+    /// Integer to narrower integer, with poison for a lost value where the flags say so.
+    Truncate(NoWrap),
+    /// Integer to float, to nearest even.
+    IntToFloat { signed: bool },
+    /// Float to integer, toward zero. A NaN or a value out of range gives poison.
+    FloatToInt { signed: bool },
+    /// Float to integer, to nearest even and saturating. A NaN is undefined.
+    SaturatingToInt { signed: bool },
+    /// Float to float: see [`FloatFormat::convert`].
+    Float(Rounding),
+    /// Anything to boolean: whether it differs from zero.
+    NonZero,
+}
+
+impl Cast {
+    /// What `tosa.cast` does between two kinds, each with whether it is signed.
+    pub fn tosa((from, from_signed): (Element, bool), (to, to_signed): (Element, bool)) -> Self {
+        let signed = from_signed && from != Element::BOOL;
+        match (from, to) {
+            (_, Element::BOOL) => Self::NonZero,
+            (Element::Int(_), Element::Int(_)) => Self::Extend { signed },
+            (Element::Int(_), Element::Float(_)) => Self::IntToFloat { signed },
+            (Element::Float(_), Element::Int(_)) => Self::SaturatingToInt { signed: to_signed },
+            (Element::Float(_), Element::Float(_)) => Self::Float(Rounding::NearestEven),
+        }
+    }
+
+    /// Converts each element to the kind `to`.
+    pub fn apply(self, operand: &Tensor, to: Element) -> Result<Tensor, Fault> {
+        let from = operand.element();
+        if self == Self::NonZero
+            && to == Element::BOOL
+            && from != Element::Float(FloatFormat::F8E8M0FNU)
+        {
+            return Predicate::NE.or_unordered().apply(operand, &Tensor::zeros(from, &[]), false);
+        }
+        evaluate([operand], to, &|[value]| self.scalar(value, from, to), &|| {
+            self.shortcut(from, to)
+        })
+    }
+
+    /// Converts one value of kind `from` to the kind `to`.
+    pub fn scalar(self, value: &Int, from: Element, to: Element) -> Outcome {
+        use Element::{Float, Int as Integer};
+        Ok(match (self, from, to) {
+            (Self::Extend { signed }, Integer(_), Integer(to)) => Some(value.extend(to, signed)),
+            (Self::Truncate(flags), Integer(from), Integer(to)) if to <= from => flags
+                .check(value.zero_extend(to), |kept, signed| kept.extend(from, signed) != *value),
+            (Self::IntToFloat { signed }, Integer(_), Float(to)) => {
+                Some(held(to.from_int(value, signed, Rounding::NearestEven))?)
+            }
+            (Self::FloatToInt { signed }, Float(from), Integer(to)) => {
+                from.to_int(value, to, signed, Rounding::TowardZero)
+            }
+            (Self::SaturatingToInt { signed }, Float(from), Integer(to)) => {
+                Some(saturate(from, value, to, signed)?)
+            }
+            (Self::Float(rounding), Float(from), Float(to)) => {
+                Some(held(from.convert(value, to, rounding))?)
+            }
+            (Self::NonZero, Integer(_), Element::BOOL) => Some(Int::from_bool(!value.is_zero())),
+            (Self::NonZero, Float(from), Element::BOOL) => {
+                Some(Int::from_bool(!from.is_zero(value)))
+            }
+            _ => return Err(Fault::undefined("the cast does not suit its types")),
+        })
+    }
+
+    fn shortcut(self, from: Element, to: Element) -> Option<Shortcut<'static>> {
+        use Element::{Float, Int as Integer};
+        match (self, from, to) {
+            (Self::Extend { signed }, Integer(from), Integer(to)) => {
+                by_word!(from.max(to), extend(from, signed))
+            }
+            (Self::Truncate(flags), Integer(from), Integer(to)) if (1..=from).contains(&to) => {
+                by_word!(from, truncate(to, flags))
+            }
+            (Self::IntToFloat { signed }, Integer(from), Float(to)) => {
+                let bits = if from == 32 && !signed { 64 } else { from };
+                by_word!(bits, int_to_float(from, signed, to))
+            }
+            (Self::FloatToInt { signed }, Float(from), Integer(to @ 1..)) => {
+                by_real!(from, float_to_int(to, signed, false))
+            }
+            (Self::SaturatingToInt { signed }, Float(from), Integer(to @ 1..)) => {
+                by_real!(from, float_to_int(to, signed, true))
+            }
+            (Self::Float(rounding), Float(from), Float(to))
+                if rounding == Rounding::NearestEven || to.includes(from) =>
+            {
+                by_real!(from, float_to_float(to))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn saturate(format: FloatFormat, value: &Int, width: u32, signed: bool) -> Result<Int, Fault> {
+    if format.is_nan(value) {
+        return Err(Fault::undefined("a NaN is cast to an integer"));
+    }
+    let nearest = format.to_int(value, width, signed, Rounding::NearestEven);
+    Ok(nearest.unwrap_or_else(|| match (signed, format.is_negative(value)) {
+        (true, true) => Int::signed_min(width),
+        (true, false) => Int::signed_max(width),
+        (false, true) => Int::zero(width),
+        (false, false) => Int::all_ones(width),
+    }))
+}
+
+fn extend<W: Word>(from: u32, signed: bool) -> Shortcut<'static> {
+    let reading = W::reading(from, signed);
+    Shortcut::new(move |[a]: [W; 1]| (a & reading, false))
+}
+
+fn truncate<W: Word>(to: u32, flags: NoWrap) -> Shortcut<'static> {
+    let must_be_clear = !W::reading(to, !flags.unsigned);
+    Shortcut::new(move |[a]: [W; 1]| {
+        (a, (flags.signed & (a.sign_extended(to) != a)) | !(a & must_be_clear).is_zero())
+    })
+}
+
+/// An `f32` that rounds to any narrower format as `value` does: if inexact, it is the odd one of
+/// the two neighbours, and so never a tie.
+#[inline(always)]
+fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
+    f32::from_bits(toward_zero | u32::from(f64::from(nearest) != value))
+}
+
+fn int_to_float<W: Word>(from: u32, signed: bool, to: FloatFormat) -> Option<Shortcut<'static>> {
+    const EXACT_IN_F64: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let reading = W::reading(from, signed);
+    let read = move |a: W| (a & reading, !signed & (a & reading < W::zero()));
+    Some(match to.machine_format()? {
+        FloatFormat::F64 => Shortcut::new(move |[a]: [W; 1]| {
+            let (value, is_misread) = read(a);
+            (AsPrimitive::<f64>::as_(value), is_misread)
+        }),
+        _ if to == FloatFormat::F32 || from <= f32::MANTISSA_DIGITS => {
+            Shortcut::new(move |[a]: [W; 1]| {
+                let (value, is_misread) = read(a);
+                (AsPrimitive::<f32>::as_(value), is_misread)
+            })
+        }
+        _ => Shortcut::new(move |[a]: [W; 1]| {
+            let (value, is_misread) = read(a);
+            let wide: f64 = value.as_();
+            (round_to_odd(wide), is_misread | (wide.abs() >= EXACT_IN_F64))
+        }),
+    })
+}
+
+fn float_to_float<R: Real>(to: FloatFormat) -> Option<Shortcut<'static>> {
+    Some(match to.machine_format()? {
+        FloatFormat::F64 => Shortcut::new(|[a]: [R; 1]| (AsPrimitive::<f64>::as_(a), a.is_nan())),
+        _ if to == FloatFormat::F32 || size_of::<R>() == size_of::<f32>() => {
+            Shortcut::new(|[a]: [R; 1]| (AsPrimitive::<f32>::as_(a), a.is_nan()))
+        }
+        _ => Shortcut::new(|[a]: [R; 1]| (round_to_odd(a.as_()), a.is_nan())),
+    })
+}
+
+fn float_to_int<R: Real>(width: u32, signed: bool, saturates: bool) -> Option<Shortcut<'static>> {
+    match width {
+        ..=32 => Some(float_to_word::<R, i32>(width, signed, saturates)),
+        33..=64 => Some(float_to_word::<R, i64>(width, signed, saturates)),
+        _ => None,
+    }
+}
+
+/// Rust's own conversion saturates one element at a time, so this adds a number whose last place
+/// is worth one, which leaves the nearest integer in the low bits of the sum.
+fn float_to_word<R: Real, W: Word>(width: u32, signed: bool, saturates: bool) -> Shortcut<'static> {
+    const ANCHOR: f64 = (3u64 << 51) as f64;
+    const REACH: f64 = (1u64 << 51) as f64;
+    let nearest = |value: f64| W::wrap((value + ANCHOR).to_bits().wrapping_sub(ANCHOR.to_bits()));
+    let end = libm::ldexp(1.0, (width - u32::from(signed)) as i32);
+    let (least, greatest) = (if signed { -end } else { 0.0 }, end - 1.0);
+    if saturates {
+        return Shortcut::new(move |[a]: [R; 1]| {
+            let value: f64 = a.as_();
+            let raised = if value < least { least } else { value };
+            let limited = if raised > greatest { greatest } else { raised };
+            let is_within_reach = limited.abs() < REACH;
+            (nearest(limited), !is_within_reach)
+        });
+    }
+    let (least, end) = (R::nearest(least.max(-REACH)), R::nearest(end.min(REACH)));
+    Shortcut::new(move |[a]: [R; 1]| {
+        let whole = a.trunc();
+        let fits = (whole >= least) & (whole < end);
+        (nearest(whole.as_()), !fits)
+    })
+}

@@ -1,0 +1,155 @@
+//! Float arithmetic on two operands, and fast-math assumptions.
+
+use num_traits::AsPrimitive;
+
+use super::function::in_machine_format;
+use super::{Extremum, NanMode, Real, Shortcut, by_real, evaluate, held};
+use crate::float::Arithmetic;
+use crate::{Element, Fault, FloatFormat, Int, Rounding, Tensor};
+
+/// An operation on two floats of one format.
+///
+/// The result is rounded once. If it is a NaN, it is the first NaN operand, quieted, or else the
+/// positive quiet NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatOp {
+    /// The sum.
+    Add(Rounding),
+    /// The difference.
+    Sub(Rounding),
+    /// The product.
+    Mul(Rounding),
+    /// The quotient.
+    Div(Rounding),
+    /// The remainder with the sign of the dividend, as C's `fmod`.
+    Rem,
+    /// The lesser operand, where -0 is less than +0.
+    Min(NanMode),
+    /// The greater operand, where +0 is greater than -0.
+    Max(NanMode),
+    /// The power, as C's `pow`. It is the same on every CPU, but not always correctly rounded.
+    Pow,
+    /// The power on TOSA's domain. It is undefined unless both operands are finite, and the base
+    /// is positive, or zero under a positive exponent.
+    StrictPow,
+}
+
+impl FloatOp {
+    /// Applies the operation to each pair of elements, with broadcasting.
+    pub fn apply(self, a: &Tensor, b: &Tensor) -> Result<Tensor, Fault> {
+        let element = a.common_element(b)?;
+        let format = element.float_format()?;
+        let definition = |[a, b]: [&Int; 2]| self.scalar(format, a, b).map(Some);
+        evaluate([a, b], element, &definition, &|| by_real!(format, self.shortcut()))
+    }
+
+    /// Applies the operation to two values of `format`.
+    pub fn scalar(self, format: FloatFormat, a: &Int, b: &Int) -> Result<Int, Fault> {
+        held(match self {
+            Self::Add(rounding) => format.compute(Arithmetic::Add, a, b, rounding),
+            Self::Sub(rounding) => format.compute(Arithmetic::Sub, a, b, rounding),
+            Self::Mul(rounding) => format.compute(Arithmetic::Mul, a, b, rounding),
+            Self::Div(rounding) => format.compute(Arithmetic::Div, a, b, rounding),
+            Self::Rem => format.compute(Arithmetic::Rem, a, b, Rounding::NearestEven),
+            Self::Min(_) | Self::Max(_) if format.is_zero(a) && format.is_zero(b) => {
+                let takes_first = format.is_negative(a) == matches!(self, Self::Min(_));
+                Some(if takes_first { a } else { b }.clone())
+            }
+            Self::Min(nans) => Extremum::Min.of_floats(format, nans, a, b),
+            Self::Max(nans) => Extremum::Max.of_floats(format, nans, a, b),
+            Self::StrictPow if !is_strict_power(format.to_f64(a), format.to_f64(b)) => {
+                return Err(Fault::undefined("the operands of a power are outside its domain"));
+            }
+            Self::Pow | Self::StrictPow => {
+                let (single, double) =
+                    (|[a, b]: [f32; 2]| a.power(b), |[a, b]: [f64; 2]| a.power(b));
+                return in_machine_format(format, [a, b], single, double);
+            }
+        })
+    }
+
+    fn shortcut<R: Real>(self) -> Option<Shortcut<'static>> {
+        let checked = |result: R| (result, result.is_nan());
+        Some(match self {
+            Self::Add(Rounding::NearestEven) => Shortcut::new(move |[a, b]: [R; 2]| checked(a + b)),
+            Self::Sub(Rounding::NearestEven) => Shortcut::new(move |[a, b]: [R; 2]| checked(a - b)),
+            Self::Mul(Rounding::NearestEven) => Shortcut::new(move |[a, b]: [R; 2]| checked(a * b)),
+            Self::Div(Rounding::NearestEven) => Shortcut::new(move |[a, b]: [R; 2]| checked(a / b)),
+            Self::Add(_) | Self::Sub(_) | Self::Mul(_) | Self::Div(_) => return None,
+            Self::Rem => {
+                let rem = |a: R, b: R| R::nearest(libm::fmod(a.as_(), b.as_()));
+                Shortcut::new(move |[a, b]: [R; 2]| checked(rem(a, b))).slow()
+            }
+            Self::Min(_) | Self::Max(_) => {
+                let is_min = matches!(self, Self::Min(_));
+                Shortcut::new(move |[a, b]: [R; 2]| {
+                    let is_less = (a < b) | ((a == b) & a.is_sign_negative());
+                    (if is_less == is_min { a } else { b }, a.is_nan() | b.is_nan())
+                })
+            }
+            Self::Pow | Self::StrictPow => Shortcut::new(move |[a, b]: [R; 2]| {
+                let widen = AsPrimitive::<f64>::as_;
+                let is_allowed = self == Self::Pow || is_strict_power(widen(a), widen(b));
+                let (power, is_nan) = checked(a.power(b));
+                (power, is_nan || !is_allowed)
+            })
+            .slow(),
+        })
+    }
+}
+
+#[inline]
+fn is_strict_power(base: f64, exponent: f64) -> bool {
+    base.is_finite() && exponent.is_finite() && (base > 0.0 || (base == 0.0 && exponent > 0.0))
+}
+
+/// The fast-math flags that turn values into poison. The others only permit rewrites.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FastMath {
+    /// `nnan`: a NaN operand or result is poison.
+    pub no_nans: bool,
+    /// `ninf`: an infinite operand or result is poison.
+    pub no_infinities: bool,
+}
+
+impl FastMath {
+    /// Runs `op` on `operands`, with poison wherever these or the result break the assumptions.
+    #[inline]
+    pub fn around<const N: usize>(
+        self,
+        operands: [&Tensor; N],
+        op: impl FnOnce([&Tensor; N]) -> Result<Tensor, Fault>,
+    ) -> Result<Tensor, Fault> {
+        if self == Self::default() {
+            return op(operands);
+        }
+        let guarded = self.guard_all(&operands)?;
+        self.guard(op(std::array::from_fn(|index| &guarded[index]))?)
+    }
+
+    fn guard_all(self, tensors: &[&Tensor]) -> Result<Vec<Tensor>, Fault> {
+        tensors.iter().map(|&tensor| self.guard(tensor.clone())).collect()
+    }
+
+    fn guard(self, tensor: Tensor) -> Result<Tensor, Fault> {
+        let Element::Float(format) = tensor.element() else { return Ok(tensor) };
+        let definition = |[value]: [&Int; 1]| {
+            let is_ruled_out = self.rules_out(format.is_nan(value), format.is_infinite(value));
+            Ok(Some(Int::from_bool(is_ruled_out)))
+        };
+        let shortcut = || by_real!(format, self.shortcut());
+        let mask = evaluate([&tensor], Element::BOOL, &definition, &shortcut)?;
+        tensor.add_poison(&mask.without_poison())
+    }
+
+    #[inline(always)]
+    fn rules_out(self, is_nan: bool, is_infinite: bool) -> bool {
+        (self.no_nans & is_nan) | (self.no_infinities & is_infinite)
+    }
+
+    fn shortcut<R: Real>(self) -> Shortcut<'static> {
+        Shortcut::new(move |[a]: [R; 1]| {
+            (u8::from(self.rules_out(a.is_nan(), a.is_infinite())), false)
+        })
+    }
+}

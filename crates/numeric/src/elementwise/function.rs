@@ -1,0 +1,158 @@
+//! Functions of one float.
+
+use super::{FloatOp, Real, Shortcut, Word, by_real, by_word, evaluate, held};
+use crate::float::Specials;
+use crate::{Fault, FloatFormat, Int, Rounding, Tensor};
+
+/// A function of one float. Each gives the same bits on every CPU.
+///
+/// Those from [`Rsqrt`](Self::Rsqrt) on are within a few units in the last place, and are not
+/// supported for formats wider than `f64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatUnary {
+    /// The value with its sign flipped, and every other bit kept.
+    Neg,
+    /// The value with its sign cleared, and every other bit kept.
+    Abs,
+    /// The value itself, or for a denormal the zero of its sign.
+    FlushDenormal,
+    /// The least whole number that is not below the value.
+    Ceil,
+    /// The greatest whole number that is not above the value.
+    Floor,
+    /// `1 / x`.
+    Reciprocal,
+    /// `1 / sqrt(x)`.
+    Rsqrt,
+    /// The natural exponential.
+    Exp,
+    /// The natural logarithm.
+    Log,
+    /// The sine.
+    Sin,
+    /// The cosine.
+    Cos,
+    /// The hyperbolic tangent.
+    Tanh,
+    /// The error function.
+    Erf,
+    /// `1 / (1 + exp(-x))`.
+    Sigmoid,
+}
+
+/// One function at both machine precisions.
+type Portable = (fn(f32) -> f32, fn(f64) -> f64);
+
+impl FloatUnary {
+    /// Applies the function to each element.
+    pub fn apply(self, operand: &Tensor) -> Result<Tensor, Fault> {
+        let format = operand.element().float_format()?;
+        let definition = |[value]: [&Int; 1]| self.scalar(format, value).map(Some);
+        evaluate([operand], operand.element(), &definition, &|| self.shortcut(format))
+    }
+
+    /// Applies the function to one value of `format`.
+    pub fn scalar(self, format: FloatFormat, value: &Int) -> Result<Int, Fault> {
+        if let Some((single, double)) = self.portable() {
+            return in_machine_format(format, [value], |[x]| single(x), |[x]| double(x));
+        }
+        held(match self {
+            Self::Neg => format.negate(value),
+            Self::Abs if format.is_negative(value) => format.negate(value),
+            Self::FlushDenormal if format.is_denormal(value) => {
+                format.zero(format.is_negative(value)).or_else(|| format.zero(false))
+            }
+            Self::Ceil => format.round_to_whole(value, Rounding::Upward),
+            Self::Floor => format.round_to_whole(value, Rounding::Downward),
+            Self::Reciprocal => {
+                let one = held(format.from_f64(1.0))?;
+                return FloatOp::Div(Rounding::NearestEven).scalar(format, &one, value);
+            }
+            _ => Some(value.clone()),
+        })
+    }
+
+    /// The implementation of a function that is only approximated.
+    fn portable(self) -> Option<Portable> {
+        Some(match self {
+            Self::Rsqrt => (|x| x.sqrt().recip(), |x| x.sqrt().recip()),
+            Self::Exp => (libm::expf, libm::exp),
+            Self::Log => (libm::logf, libm::log),
+            Self::Sin => (libm::sinf, libm::sin),
+            Self::Cos => (libm::cosf, libm::cos),
+            Self::Tanh => (libm::tanhf, libm::tanh),
+            Self::Erf => (libm::erff, libm::erf),
+            Self::Sigmoid => (
+                |x| (1.0 + f64::from(libm::expf(-x))).recip() as f32,
+                |x| (1.0 + libm::exp(-x)).recip(),
+            ),
+            _ => return None,
+        })
+    }
+
+    fn shortcut(self, format: FloatFormat) -> Option<Shortcut<'static>> {
+        match (self, self.portable()) {
+            (Self::Neg | Self::Abs, _) => by_word!(format.width(), self.sign_shortcut(format)),
+            (Self::Rsqrt, _) | (_, None) => by_real!(format, self.inline_shortcut(format)),
+            (_, Some((single, double))) => Some(match format.machine_format()? {
+                FloatFormat::F32 => calling(single),
+                _ => calling(double),
+            }),
+        }
+    }
+
+    fn sign_shortcut<W: Word>(self, format: FloatFormat) -> Option<Shortcut<'static>> {
+        let specials = format.layout().specials;
+        let sign = W::wrap(u64::MAX << (format.width() - 1));
+        let has_unsigned_zero = specials == Specials::NanForNegativeZero;
+        let cleared = if self == Self::Abs { sign } else { W::zero() };
+        (specials != Specials::PowersOfTwo).then(|| {
+            Shortcut::new(move |[a]: [W; 1]| {
+                let is_fixed = has_unsigned_zero & (a & !sign).is_zero();
+                (if is_fixed { a } else { (a ^ sign) & !cleared }, false)
+            })
+        })
+    }
+
+    fn inline_shortcut<R: Real>(self, format: FloatFormat) -> Option<Shortcut<'static>> {
+        let least_normal = R::nearest(libm::ldexp(1.0, 1 - format.layout().bias));
+        let flush = move |x: R| if x.abs() < least_normal { R::zero().copysign(x) } else { x };
+        Some(match self {
+            Self::FlushDenormal => doubting_nans(flush),
+            Self::Ceil => doubting_nans(R::ceil),
+            Self::Floor => doubting_nans(R::floor),
+            Self::Reciprocal => doubting_nans(R::recip),
+            Self::Rsqrt => doubting_nans(|x: R| x.sqrt().recip()),
+            _ => return None,
+        })
+    }
+}
+
+fn calling<R: Real>(function: fn(R) -> R) -> Shortcut<'static> {
+    doubting_nans(function).slow()
+}
+
+fn doubting_nans<R: Real>(function: impl Fn(R) -> R + Copy + Sync + 'static) -> Shortcut<'static> {
+    Shortcut::new(move |[x]: [R; 1]| {
+        let result = function(x);
+        (result, result.is_nan())
+    })
+}
+
+/// Applies an approximated function at the precision that serves `format`, and rounds to it.
+pub(super) fn in_machine_format<const N: usize>(
+    format: FloatFormat,
+    operands: [&Int; N],
+    single: impl Fn([f32; N]) -> f32,
+    double: impl Fn([f64; N]) -> f64,
+) -> Result<Int, Fault> {
+    if format.width() > 64 {
+        return Err(Fault::unsupported("an elementary function of floats wider than f64"));
+    }
+    let values = operands.map(|operand| format.to_f64(operand));
+    let result = match format.machine_format() {
+        Some(FloatFormat::F32) => single(values.map(|value| value as f32)).into(),
+        _ => double(values),
+    };
+    held(format.round_result(result, &operands))
+}

@@ -1,0 +1,274 @@
+//! Reductions along one axis.
+//!
+//! Elements are combined strictly in order, as TOSA's pseudocode has it, so a result depends on
+//! neither storage nor threads. As with elementwise ops, a vector loop does the ordinary work and
+//! hands the results that it doubts to an exact definition.
+
+mod sweep;
+
+use std::ops::Range;
+
+use crate::elementwise::{DEFINITION_COST, RUN, held};
+use crate::tensor::{Output, element_count, fill_lanes};
+use crate::{
+    Cast, Element, Extremum, Fault, FloatFormat, FloatOp, Int, IntOp, NanMode, NoWrap, Order,
+    Rounding, Tensor,
+};
+
+/// The most steps spent on a float splat whose running sum or product keeps changing.
+const MAX_SPLAT_STEPS: usize = 1 << 26;
+
+/// The kind in which an index is found.
+const INDEX: Element = Element::Int(64);
+
+/// A way to combine the elements along an axis into one.
+///
+/// Floats narrower than `f32` are added and multiplied in `f32`, and rounded at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    /// The sum. For integers it is undefined if any partial sum overflows.
+    Sum {
+        /// Whether integers are read as signed.
+        signed: bool,
+    },
+    /// The product. For integers it wraps.
+    Product,
+    /// The least or the greatest element.
+    Extreme(Extremum, Order),
+    /// The index of the first greatest element, as an `i64`. A NaN is greater than any number if
+    /// NaNs propagate, and less if they are ignored.
+    ArgMax(Order),
+}
+
+impl Reduction {
+    /// Whether all of some booleans are true.
+    pub const ALL: Self = Self::Extreme(Extremum::Min, Self::FALSE_FIRST);
+    /// Whether any of some booleans is true.
+    pub const ANY: Self = Self::Extreme(Extremum::Max, Self::FALSE_FIRST);
+
+    const FALSE_FIRST: Order = Order { signed: false, nans: NanMode::Propagate };
+
+    /// Reduces `tensor` along `axis`, which is kept with an extent of 1. A result is poison if any
+    /// of its elements is.
+    pub fn apply(self, tensor: &Tensor, axis: usize) -> Result<Tensor, Fault> {
+        let mut shape = tensor.shape().to_vec();
+        let extent = shape.get_mut(axis).ok_or(Fault::undefined("the axis is beyond the rank"))?;
+        let len = std::mem::replace(extent, 1);
+        let element = self.result(tensor.element());
+        if let Some(mask) = tensor.poison_mask() {
+            // A whole line is cleared, since its other elements must not raise a fault either.
+            let poison = Self::ANY.apply(mask, axis)?;
+            let zero = Tensor::zeros(tensor.element(), &[]);
+            let cleared = poison.select(&zero, &tensor.clone().without_poison())?;
+            return self.apply(&cleared, axis)?.add_poison(&poison);
+        }
+        if shape.contains(&0) {
+            return Ok(Tensor::zeros(element, &shape));
+        }
+        if let Some(value) = tensor.stored_splat() {
+            return Ok(Tensor::splat(
+                element,
+                &shape,
+                self.of_copies(tensor.element(), value, len)?,
+            ));
+        }
+        let inner = element_count(&shape[axis..]);
+        Lines { tensor: &*tensor.streamable()?, len, inner }.reduce(self, &shape)
+    }
+
+    fn result(self, element: Element) -> Element {
+        if matches!(self, Self::ArgMax(_)) { INDEX } else { element }
+    }
+
+    /// The definition: reduces one line of values.
+    fn of(self, element: Element, mut line: impl Iterator<Item = Int>) -> Result<Int, Fault> {
+        let empty = || Fault::unsupported("the extreme of no elements");
+        match (self, element) {
+            (Self::Sum { signed }, Element::Int(width)) => {
+                let add = IntOp::Add(NoWrap::reading(signed));
+                line.try_fold(Int::zero(width), |sum, x| add.scalar(&sum, &x)?.ok_or_else(overflow))
+            }
+            (Self::Product, Element::Int(width)) => {
+                Ok(line.fold(Int::one(width), |product, x| product.wrapping_mul(&x)))
+            }
+            (Self::Sum { .. }, Element::Float(format)) => {
+                accumulate(FloatOp::Add(Rounding::NearestEven), 0.0, format, line)
+            }
+            (Self::Product, Element::Float(format)) => {
+                accumulate(FloatOp::Mul(Rounding::NearestEven), 1.0, format, line)
+            }
+            (Self::Extreme(which, order), _) => {
+                let first = line.next().ok_or_else(empty)?;
+                line.try_fold(first, |best, x| which.scalar(element, &best, &x, order))
+            }
+            (Self::ArgMax(order), _) => {
+                let is_nan = |x: &Int| element.compare(x, x, order.signed).is_none();
+                let beats = |x: &Int, best: &Int| match element.compare(x, best, order.signed) {
+                    Some(order) => order.is_gt(),
+                    None if order.nans == NanMode::Propagate => !is_nan(best),
+                    None => !is_nan(x),
+                };
+                let best =
+                    (0..).zip(line).reduce(|best, x| if beats(&x.1, &best.1) { x } else { best });
+                Ok(Int::from_u64(INDEX.width(), best.ok_or_else(empty)?.0))
+            }
+        }
+    }
+
+    /// Reduces `count` copies of `value`, in time that does not grow with their number.
+    fn of_copies(self, element: Element, value: &Int, count: usize) -> Result<Int, Fault> {
+        let copies = |count: usize| std::iter::repeat_n(value.clone(), count);
+        match (self, element) {
+            (Self::Sum { signed }, Element::Int(width)) => {
+                let wide = width + usize::BITS;
+                let sum =
+                    value.extend(wide, signed).wrapping_mul(&Int::from_u64(wide, count as u64));
+                let fit = Cast::Truncate(NoWrap::reading(signed));
+                fit.scalar(&sum, Element::Int(wide), element)?.ok_or_else(overflow)
+            }
+            (Self::Product, Element::Int(width)) => {
+                let digits = (0..usize::BITS - count.leading_zeros()).rev();
+                Ok(digits.fold(Int::one(width), |power, digit| {
+                    let square = power.wrapping_mul(&power);
+                    if count >> digit & 1 == 1 { square.wrapping_mul(value) } else { square }
+                }))
+            }
+            (Self::Sum { .. } | Self::Product, Element::Float(format)) => {
+                match self.of_float_copies(format, format.to_f64(value), count)? {
+                    Some(result) => held(format.from_f64(result)),
+                    None if count <= MAX_SPLAT_STEPS / DEFINITION_COST => {
+                        self.of(element, copies(count))
+                    }
+                    None if format.is_nan(value) => self.of(element, copies(1)),
+                    None => Err(long_splat()),
+                }
+            }
+            (Self::Extreme(..), Element::BOOL) if count == 0 => {
+                Ok(Int::from_bool(self == Self::ALL))
+            }
+            _ => self.of(element, copies(count.min(2))),
+        }
+    }
+
+    /// The same in a machine float, if the format has one and the value is not a NaN.
+    fn of_float_copies(
+        self,
+        format: FloatFormat,
+        value: f64,
+        count: usize,
+    ) -> Result<Option<f64>, Fault> {
+        Ok(Some(match (accumulator(format), self) {
+            _ if value.is_nan() => return Ok(None),
+            (FloatFormat::F32, Self::Product) => repeat(1.0, count, |x| x * value as f32)?.into(),
+            (FloatFormat::F32, _) => repeat(0.0, count, |x| x + value as f32)?.into(),
+            (FloatFormat::F64, Self::Product) => repeat(1.0, count, |x| x * value)?,
+            (FloatFormat::F64, _) => repeat(0.0, count, |x| x + value)?,
+            _ => return Ok(None),
+        }))
+    }
+}
+
+fn overflow() -> Fault {
+    Fault::undefined("an integer sum does not fit its type")
+}
+
+fn long_splat() -> Fault {
+    Fault::limit("the reduction would take too many steps")
+}
+
+/// The format in which sums and products of `format` are kept.
+fn accumulator(format: FloatFormat) -> FloatFormat {
+    if format.width() < 32 { FloatFormat::F32 } else { format }
+}
+
+fn accumulate(
+    op: FloatOp,
+    identity: f64,
+    format: FloatFormat,
+    mut line: impl Iterator<Item = Int>,
+) -> Result<Int, Fault> {
+    let wide = accumulator(format);
+    let total = line.try_fold(held(wide.from_f64(identity))?, |total, x| {
+        op.scalar(wide, &total, &held(format.convert(&x, wide, Rounding::NearestEven))?)
+    })?;
+    held(wide.convert(&total, format, Rounding::NearestEven))
+}
+
+/// Applies `step` `count` times, stopping early once two more steps change nothing.
+fn repeat<T: Copy + PartialEq>(start: T, count: usize, step: impl Fn(T) -> T) -> Result<T, Fault> {
+    let mut value = if count % 2 == 1 { step(start) } else { start };
+    for _ in 0..(count / 2).min(MAX_SPLAT_STEPS / 2) {
+        let next = step(step(value));
+        if next == value {
+            return Ok(next);
+        }
+        value = next;
+    }
+    if count <= MAX_SPLAT_STEPS { Ok(value) } else { Err(long_splat()) }
+}
+
+/// A dense tensor as groups of `len` rows of `inner` elements. Each column of a group is a line,
+/// and gives one result.
+#[derive(Clone, Copy)]
+struct Lines<'a> {
+    tensor: &'a Tensor,
+    len: usize,
+    inner: usize,
+}
+
+impl Lines<'_> {
+    fn reduce(self, reduction: Reduction, shape: &[usize]) -> Result<Tensor, Fault> {
+        let element = reduction.result(self.tensor.element());
+        let lane_bytes = element.lane_bytes();
+        let sweep = sweep::for_lines(reduction, self);
+        let cost = self.len * if sweep.is_some() { 1 } else { DEFINITION_COST };
+        let mut output = Output::new(element, shape, &[self.tensor])?;
+        output.fill(self.lines_per_task(), cost, |first, out: &mut [u8]| {
+            let lines = first..first + out.len() / lane_bytes;
+            let doubted = match &sweep {
+                Some(sweep) => sweep(lines, out),
+                None => lines.collect(),
+            };
+            doubted.into_iter().try_for_each(|line| {
+                let result = reduction.of(self.tensor.element(), self.elements(line))?;
+                fill_lanes(&result, &mut out[(line - first) * lane_bytes..][..lane_bytes]);
+                Ok(())
+            })
+        })?;
+        self.tensor.release();
+        Ok(output.finish())
+    }
+
+    /// Enough lines to read long runs of storage, and few enough to share among threads.
+    fn lines_per_task(self) -> usize {
+        if self.inner >= RUN / 2 {
+            return RUN / 2;
+        }
+        self.inner * (RUN / (self.len * self.inner)).max(1)
+    }
+
+    /// The position in the tensor of an element of a line.
+    fn position(self, line: usize, row: usize) -> usize {
+        (line / self.inner * self.len + row) * self.inner + line % self.inner
+    }
+
+    fn elements(self, line: usize) -> impl Iterator<Item = Int> {
+        (0..self.len).map(move |row| self.tensor.get(self.position(line, row)))
+    }
+
+    /// Splits `lines` into ranges that are whole groups or part of one. Each comes with how many
+    /// of its rows to read at once, which lie side by side in the tensor.
+    fn blocks(self, mut lines: Range<usize>) -> impl Iterator<Item = (Range<usize>, usize)> {
+        std::iter::from_fn(move || {
+            let to_edge = self.inner - lines.start % self.inner;
+            let (count, rows) = if to_edge < self.inner || lines.len() < self.inner {
+                (to_edge.min(lines.len()), 1)
+            } else {
+                let groups = (RUN / (self.len * self.inner)).clamp(1, lines.len() / self.inner);
+                (groups * self.inner, (RUN / self.inner).clamp(1, self.len))
+            };
+            lines.start += count;
+            (count > 0).then_some((lines.start - count..lines.start, rows))
+        })
+    }
+}
