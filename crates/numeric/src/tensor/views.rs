@@ -23,7 +23,7 @@ impl Span {
         Self { start, len, step: 1 }
     }
 
-    pub(super) fn whole(shape: &[usize]) -> Vec<Self> {
+    pub(crate) fn whole(shape: &[usize]) -> Vec<Self> {
         shape.iter().map(|&len| Self::new(0, len)).collect()
     }
 
