@@ -5,6 +5,11 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
+/// A row shorter than this costs more to start than to copy.
+const SHORT_ROW: usize = 8;
+
+const UNIT: Dim = Dim { extent: 1, from: 1, to: 1 };
+
 /// One loop of a [`Block`], with its stride in the source and in the destination.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dim {
@@ -85,26 +90,70 @@ impl Block {
     /// Copies elements of `lane_bytes` each. Both sides must be aligned for their lanes.
     pub(super) fn copy(mut self, lane_bytes: usize, source: &[u8], target: &mut [u8]) {
         match lane_bytes {
-            1 => self.copy_lanes::<u8>(source, target),
-            2 => self.copy_lanes::<u16>(cast_slice(source), cast_slice_mut(target)),
-            4 => self.copy_lanes::<u32>(cast_slice(source), cast_slice_mut(target)),
+            1 => self.copy_lanes::<u8, 16>(source, target),
+            2 => self.copy_lanes::<u16, 8>(cast_slice(source), cast_slice_mut(target)),
+            4 => self.copy_lanes::<u32, 4>(cast_slice(source), cast_slice_mut(target)),
             _ => {
                 let words = lane_bytes / 8;
                 (self.from, self.to) = (self.from * words, self.to * words);
                 for dim in &mut self.dims {
                     (dim.from, dim.to) = (dim.from * words as isize, dim.to * words as isize);
                 }
-                self.dims.push(Dim { extent: words, from: 1, to: 1 });
-                self.copy_lanes::<u64>(cast_slice(source), cast_slice_mut(target));
+                self.dims.push(Dim { extent: words, ..UNIT });
+                self.copy_lanes::<u64, 2>(cast_slice(source), cast_slice_mut(target));
             }
         }
     }
 
-    fn copy_lanes<T: Pod>(mut self, source: &[T], target: &mut [T]) {
+    /// `SIDE` lanes fill a 128-bit vector.
+    fn copy_lanes<T: Pod, const SIDE: usize>(mut self, source: &[T], target: &mut [T]) {
         self.dims.retain(|dim| dim.extent > 1);
-        let row = self.dims.pop().unwrap_or(Dim { extent: 1, from: 1, to: 1 });
+        let mut row = self.dims.pop().unwrap_or(UNIT);
+        let is_column = |dim: &Dim| dim.from == 1 && dim.extent >= SIDE;
+        if let Some(column) = self.dims.iter().position(is_column)
+            && (row.to == 1 && row.from != 1 && row.extent >= SIDE)
+        {
+            let column = self.dims.remove(column);
+            return self.for_each(|from, to| {
+                for j in square_starts(row.extent, SIDE) {
+                    for i in square_starts(column.extent, SIDE) {
+                        let (from, to) = (step(from + i, j, row.from), step(to + j, i, column.to));
+                        let lines = std::array::from_fn(|k| {
+                            *source[step(from, k, row.from)..].first_chunk().expect("in bounds")
+                        });
+                        for (k, line) in transposed::<T, SIDE>(lines).iter().enumerate() {
+                            target[step(to, k, column.to)..][..SIDE].copy_from_slice(line);
+                        }
+                    }
+                }
+            });
+        }
+        // Blocks stay in cache, so a long innermost loop matters more than a contiguous one.
+        if row.extent < SHORT_ROW
+            && let Some(longest) = self.dims.iter_mut().max_by_key(|dim| dim.extent)
+            && longest.extent > row.extent
+        {
+            std::mem::swap(longest, &mut row);
+        }
         self.for_each(|from, to| copy_row(row, source, from, target, to));
     }
+}
+
+/// Where squares of `side` start to cover `extent`. The last may overlap the one before.
+fn square_starts(extent: usize, side: usize) -> impl Iterator<Item = usize> {
+    (0..extent.div_ceil(side)).map(move |square| (square * side).min(extent - side))
+}
+
+/// Transposes a square by interleaving its halves again and again, which compiles to shuffles.
+#[inline(always)]
+fn transposed<T: Pod, const SIDE: usize>(mut lines: [[T; SIDE]; SIDE]) -> [[T; SIDE]; SIDE] {
+    for _ in 0..SIDE.ilog2() {
+        let before = lines;
+        let (upper, lower) = before.as_flattened().split_at(SIDE * SIDE / 2);
+        let pairs = lines.as_flattened_mut().as_chunks_mut().0.iter_mut();
+        pairs.zip(upper.iter().zip(lower)).for_each(|(pair, (&a, &b))| *pair = [a, b]);
+    }
+    lines
 }
 
 #[inline(always)]

@@ -16,6 +16,9 @@ const TILE_BYTES: usize = 32 << 10;
 /// The least that is worth fetching at once: decoding a gap this small beats skipping it.
 const FETCH_BYTES: usize = 32;
 
+/// How much consecutive storage a transposed view should read at once, for prefetching to work.
+const BURST_BYTES: usize = 512;
+
 /// The usual and the largest size of a run that one task loads.
 const RUN_BYTES: usize = 256 << 10;
 const MAX_RUN_BYTES: usize = 8 << 20;
@@ -197,15 +200,15 @@ impl View {
         });
     }
 
-    /// How many elements to load at once. A transposed view needs a run long enough to use whole
-    /// cache lines of its storage.
+    /// How many elements to load at once. A transposed view needs a run long enough to read its
+    /// storage in bursts.
     pub(super) fn run_len(&self) -> usize {
         let lane_bytes = self.cells.lane_bytes;
         let (mut inner, mut needed) = (1, 1);
         for axis in self.layout.axes.iter().rev() {
             let stride_bytes = axis.stride.unsigned_abs() * lane_bytes;
-            if (1..128).contains(&stride_bytes) {
-                needed = inner * axis.extent.min(128 / stride_bytes);
+            if (1..BURST_BYTES).contains(&stride_bytes) {
+                needed = inner * axis.extent.min(BURST_BYTES / stride_bytes);
             }
             inner *= axis.extent;
         }
