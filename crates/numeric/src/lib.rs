@@ -8,6 +8,7 @@ mod elementwise;
 mod fault;
 mod float;
 mod int;
+mod nn;
 mod reduce;
 mod storage;
 mod tensor;
@@ -21,6 +22,10 @@ pub use elementwise::{
 pub use fault::Fault;
 pub use float::Rounding;
 pub use int::Int;
+pub use nn::{
+    AveragePool, Convolution, ConvolutionKind, Fourier, MatMul, MaxPool, Pooling, Quantized,
+    Resize, ResizeMode,
+};
 pub use reduce::Reduction;
 pub use storage::{Blob, Source};
 pub use tensor::{Indexing, MAX_TENSOR_BYTES, Piece, Span, Tensor, write_pieces};

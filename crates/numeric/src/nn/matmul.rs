@@ -1,0 +1,64 @@
+//! Batched matrix multiplication.
+
+use super::accumulator::{Accumulator, Precision, convert, with_accumulator};
+use super::product::convolve;
+use super::window::Window;
+use super::{F32, Quantized, dimensions, require, spread_poison};
+use crate::{Element, Fault, Span, Tensor};
+
+/// `[N, H, C]` times `[N, C, W]`, giving `[N, H, W]`.
+#[derive(Clone, Copy, Debug)]
+pub struct MatMul {
+    /// The type of the result, in which the sums are also made.
+    pub output: Element,
+}
+
+impl MatMul {
+    /// The number of multiplications for operands of these shapes; 0 if they do not match.
+    pub fn work(&self, a: &[usize], b: &[usize]) -> u64 {
+        output_shape(a, b).map_or(0, |shape| super::work(&shape, a[2]))
+    }
+
+    /// The product of `a` and `b`.
+    pub fn apply(&self, a: Quantized, b: Quantized) -> Result<Tensor, Fault> {
+        spread_poison(self.values(a, b)?, [a.tensor, b.tensor], |operands| {
+            Self { output: F32 }.values((&operands[0]).into(), (&operands[1]).into())
+        })
+    }
+
+    fn values(&self, a: Quantized, b: Quantized) -> Result<Tensor, Fault> {
+        let shape = output_shape(a.tensor.shape(), b.tensor.shape())?;
+        let [mut batches, mut height, mut width] = shape;
+        let depth = a.tensor.shape()[2];
+        // A splat operand makes rows or columns of the result equal, so only one is computed.
+        let is_splat = |operand: Quantized| operand.tensor.stored_splat().is_some();
+        for (extent, repeats) in [
+            (&mut batches, is_splat(a) && is_splat(b)),
+            (&mut height, is_splat(a)),
+            (&mut width, is_splat(b)),
+        ] {
+            *extent = if repeats { 1.min(*extent) } else { *extent };
+        }
+        let a =
+            Quantized { tensor: &a.tensor.slice(&Span::whole(&[batches, height, depth]))?, ..a };
+        let b = Quantized { tensor: &b.tensor.slice(&Span::whole(&[batches, depth, width]))?, ..b };
+        let precision = Precision::of(self.output, &[a, b], depth)?;
+        if shape.contains(&0) || depth == 0 {
+            return Ok(Tensor::zeros(self.output, &shape));
+        }
+        let sums = with_accumulator!(precision, |accumulator| multiply(accumulator, a, b))?;
+        convert(&sums.reshape(&[batches, height, width])?, self.output, false)?.broadcast(&shape)
+    }
+}
+
+fn multiply<A: Accumulator>(accumulator: A, a: Quantized, b: Quantized) -> Result<Tensor, Fault> {
+    let a = a.widen::<A::Lane>()?;
+    let window = Window::pointwise(a.shape()[0] * a.shape()[1]);
+    convolve(accumulator, &window, &a, &b.widen_lazily::<A::Lane>()?)
+}
+
+fn output_shape(a: &[usize], b: &[usize]) -> Result<[usize; 3], Fault> {
+    let ([batches, height, depth], [b_batches, b_depth, width]) = (dimensions(a)?, dimensions(b)?);
+    require(batches == b_batches && depth == b_depth, "the matrices do not match")?;
+    Ok([batches, height, width])
+}

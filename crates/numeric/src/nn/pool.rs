@@ -1,0 +1,148 @@
+//! Average and maximum pooling of `[N, H, W, C]` tensors.
+
+use super::accumulator::{Accumulator, Lane, Native, Precision, convert, with_accumulator};
+use super::window::{Pooling, Window};
+use super::{Quantized, require, spread_poison};
+use crate::tensor::Output;
+use crate::{Element, Fault, FloatFormat, Int, NanMode, Order, Tensor};
+
+/// The mean of each window, not counting padding.
+#[derive(Clone, Copy, Debug)]
+pub struct AveragePool {
+    /// The window.
+    pub pooling: Pooling,
+    /// The type in which the sums are made.
+    pub accumulator: Element,
+    /// Added to integer means, which are then clipped to the input's type.
+    pub output_zero_point: i64,
+}
+
+impl AveragePool {
+    /// Pools `input`. The result has the same element type.
+    pub fn apply(&self, input: Quantized) -> Result<Tensor, Fault> {
+        let window = self.pooling.window(input.tensor.shape())?;
+        Quantized { zero_point: self.output_zero_point, ..input }.check_zero_point()?;
+        let precision = Precision::of(self.accumulator, &[input], window.taps())?;
+        let element = input.tensor.element();
+        let sums = with_accumulator!(precision, |accumulator| sum(accumulator, &window, input))?;
+        let means = match element {
+            Element::Int(_) => self.scale(&window, &sums, input)?,
+            Element::Float(_) => sums,
+        };
+        spread_window_poison(convert(&means, element, false)?, &window, input.tensor)
+    }
+
+    /// Divides integer sums by a fixed-point reciprocal, as the specification does.
+    fn scale(&self, window: &Window, sums: &Tensor, input: Quantized) -> Result<Tensor, Fault> {
+        let (width, channels) = (input.tensor.element().width(), sums.shape()[3]);
+        let lowest = if input.unsigned { 0 } else { -1_i128 << width >> 1 };
+        let highest = lowest + (1 << width) - 1;
+        let sums = convert(sums, Element::Int(64), false)?;
+        let mut means = Output::new(Element::Int(64), sums.shape(), &[&sums])?;
+        means.fill(4096_usize.next_multiple_of(channels.max(1)), 1, |start, out: &mut [i64]| {
+            let (sums, mut reads) = (sums.lanes::<i64>(start..start + out.len()), Vec::new());
+            let pixels = out.chunks_exact_mut(channels).zip(sums.chunks_exact(channels));
+            for (position, (means, sums)) in (start / channels..).zip(pixels) {
+                window.find_reads(position, &mut reads);
+                let log = reads.len().next_power_of_two().ilog2();
+                let multiplier = (((1 << 30) + 1) << log) / reads.len() as i64;
+                let half = 1 << (29 + log);
+                for (mean, &sum) in means.iter_mut().zip(sums) {
+                    let fits = (-half..half).contains(&sum) && i32::try_from(sum).is_ok();
+                    require(fits, "the sum is too large to scale")?;
+                    let scaled = ((sum * multiplier + half) >> (30 + log)) + self.output_zero_point;
+                    *mean = i128::from(scaled).clamp(lowest, highest) as i64;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(means.finish())
+    }
+}
+
+/// The sum of each window for integers, and its mean for floats.
+fn sum<A: Accumulator>(accumulator: A, window: &Window, input: Quantized) -> Result<Tensor, Fault> {
+    let input = input.widen::<A::Lane>()?;
+    let (values, channels) = (&*input.lanes::<A::Lane>(0..input.len()), input.shape()[3]);
+    let sums = window.map_pixels(
+        &input,
+        channels,
+        #[inline(always)]
+        |reads, sums| {
+            for &(_, source) in reads {
+                for (sum, &value) in sums.iter_mut().zip(&values[source * channels..]) {
+                    *sum = accumulator.add(*sum, value);
+                }
+            }
+            if let Element::Float(_) = A::Lane::ELEMENT {
+                let count = A::Lane::from_i32(reads.len() as i32);
+                sums.iter_mut().for_each(|sum| *sum = accumulator.round(sum.over(count)));
+            }
+        },
+    );
+    accumulator.check().and(sums)
+}
+
+/// The largest value in each window.
+#[derive(Clone, Copy, Debug)]
+pub struct MaxPool {
+    /// The window.
+    pub pooling: Pooling,
+    /// How values are compared.
+    pub order: Order,
+}
+
+impl MaxPool {
+    /// Pools `input`. The result has the same element type.
+    pub fn apply(&self, input: &Tensor) -> Result<Tensor, Fault> {
+        let window = self.pooling.window(input.shape())?;
+        let element = input.element();
+        let is_nan =
+            |value: &Int| matches!(element, Element::Float(format) if format.is_nan(value));
+        if let Some(value) = input.splat_value().filter(|value| !is_nan(value)) {
+            let maxima = Tensor::splat(element, &window.output_shape(input.shape()[3]), value);
+            return spread_window_poison(maxima, &window, input);
+        }
+        let unsigned = !self.order.signed;
+        let operand = Quantized { unsigned, ..input.into() };
+        let maxima = match element {
+            Element::Int(width) => match width + u32::from(unsigned) {
+                ..=32 => self.maxima::<i32>(&window, operand),
+                33..=64 => self.maxima::<i64>(&window, operand),
+                _ => Err(Fault::unsupported("pooling integers this wide")),
+            },
+            Element::Float(format) if FloatFormat::F32.includes(format) => {
+                self.maxima::<f32>(&window, operand)
+            }
+            Element::Float(FloatFormat::F64) => self.maxima::<f64>(&window, operand),
+            Element::Float(_) => Err(Fault::unsupported("pooling floats this wide")),
+        };
+        spread_window_poison(convert(&maxima?, element, false)?, &window, input)
+    }
+
+    fn maxima<T: Lane>(&self, window: &Window, input: Quantized) -> Result<Tensor, Fault> {
+        let input = input.widen::<T>()?;
+        let (values, channels) = (&*input.lanes::<T>(0..input.len()), input.shape()[3]);
+        let ignore_nan = self.order.nans == NanMode::Ignore;
+        window.map_pixels(
+            &input,
+            channels,
+            #[inline(always)]
+            |reads, maxima| {
+                maxima.copy_from_slice(&values[reads[0].1 * channels..][..channels]);
+                for &(_, source) in &reads[1..] {
+                    for (max, &value) in maxima.iter_mut().zip(&values[source * channels..]) {
+                        let nan_decides = if ignore_nan { max.is_nan() } else { value.is_nan() };
+                        *max = if (value > *max) | nan_decides { value } else { *max };
+                    }
+                }
+            },
+        )
+    }
+}
+
+fn spread_window_poison(result: Tensor, window: &Window, input: &Tensor) -> Result<Tensor, Fault> {
+    spread_poison(result, [input], |operands| {
+        sum(Native::<f32>::default(), window, (&operands[0]).into())
+    })
+}

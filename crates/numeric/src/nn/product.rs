@@ -1,0 +1,160 @@
+//! The core of convolution and matmul: sums of products, a register tile at a time.
+//!
+//! Weights are packed into panels of [`COLUMNS`] output channels. A tile holds the sums of
+//! [`ROWS`] output positions for one panel, and reads the input in place through the window.
+
+use bytemuck::Zeroable;
+
+use super::accumulator::{Accumulator, Lane};
+use super::window::Window;
+use crate::elementwise::vectorized;
+use crate::tensor::{Output, element_count};
+use crate::{Fault, Tensor};
+
+/// The tile fills twelve 256-bit registers with `f32` sums, and leaves four for the operands.
+const ROWS: usize = 6;
+const COLUMNS: usize = 16;
+
+/// The most tiles that share one pass over the weights.
+const MAX_TILES_PER_TASK: usize = 16;
+
+/// Bounds the memory in which a task lists what its tiles read.
+const MAX_TAPS: usize = 1 << 17;
+
+/// Convolves `input`, whose last dimension is its channels, with `weights` of the shape
+/// `[groups, taps * channels, output channels]`. The output positions are divided evenly, in
+/// order, among the groups. Both operands hold the accumulator's lanes.
+pub(super) fn convolve<A: Accumulator>(
+    accumulator: A,
+    window: &Window,
+    input: &Tensor,
+    weights: &Tensor,
+) -> Result<Tensor, Fault> {
+    let [groups, depth, columns] = super::dimensions(weights.shape())?;
+    let shape = window.output_shape(columns);
+    if shape.contains(&0) || input.is_empty() || depth == 0 {
+        return Ok(Tensor::zeros(A::Lane::ELEMENT, &shape));
+    }
+    if window.taps() > MAX_TAPS {
+        return Err(Fault::limit("the kernel has too many positions"));
+    }
+    let mut output = Output::new(A::Lane::ELEMENT, &shape, &[input, weights])?;
+    let packed = pack(weights)?;
+    let packed = packed.lanes::<A::Lane>(0..packed.len());
+    let zeros = vec![A::Lane::zeroed(); depth / window.taps()];
+    let product = Product {
+        accumulator,
+        window,
+        input: &input.lanes(0..input.len()),
+        zeros: &zeros,
+        columns,
+        // A tile multiplies padding by its weights where any of its rows has input. That adds
+        // nothing, unless a weight is infinite or NaN: then each row gets a tile of its own.
+        tile_rows: if window.slides.is_empty() || all_finite(&packed) { ROWS } else { 1 },
+    };
+
+    let positions = element_count(&shape) / columns;
+    let (group_positions, group_weights) = (positions / groups, packed.len() / groups);
+    let task_rows = ROWS * (positions / (8 * ROWS)).clamp(1, MAX_TILES_PER_TASK);
+    output.fill(task_rows * columns, depth.div_ceil(8), |start, mut out: &mut [A::Lane]| {
+        let mut position = start / columns;
+        while !out.is_empty() {
+            let rows = (group_positions - position % group_positions).min(out.len() / columns);
+            let weights = &packed[position / group_positions * group_weights..][..group_weights];
+            let (part, rest) = out.split_at_mut(rows * columns);
+            product.compute(position, weights.as_chunks().0, part);
+            (position, out) = (position + rows, rest);
+        }
+        accumulator.check()
+    })?;
+    Ok(output.finish())
+}
+
+/// Rearranges `[groups, depth, columns]` into `[groups, panels, depth, COLUMNS]`.
+fn pack(weights: &Tensor) -> Result<Tensor, Fault> {
+    let [groups, depth, columns] = super::dimensions(weights.shape())?;
+    let panels = columns.div_ceil(COLUMNS);
+    let padding = [[0, 0], [0, 0], [0, (panels * COLUMNS - columns) as i64]];
+    let padded = weights.pad(&padding, &Tensor::zeros(weights.element(), &[]))?;
+    let packed = padded.reshape(&[groups, depth, panels, COLUMNS])?.transpose(&[0, 2, 1, 3])?;
+    Ok(packed.materialized()?.into_owned())
+}
+
+fn all_finite<T: Lane>(lanes: &[T]) -> bool {
+    lanes.iter().fold(true, |all, lane| all & lane.is_finite())
+}
+
+struct Product<'a, A: Accumulator> {
+    accumulator: A,
+    window: &'a Window,
+    input: &'a [A::Lane],
+    /// The channels of a padding position.
+    zeros: &'a [A::Lane],
+    columns: usize,
+    tile_rows: usize,
+}
+
+/// One tap of a tile: where its weights start in a panel, and the input channels for each row.
+type Step<'a, T> = (usize, [&'a [T]; ROWS]);
+
+impl<A: Accumulator> Product<'_, A> {
+    /// Fills `out` with the outputs from `position` on.
+    fn compute(&self, position: usize, panels: &[[A::Lane; COLUMNS]], out: &mut [A::Lane]) {
+        let (columns, tile_rows) = (self.columns, self.tile_rows);
+        let end = position + out.len() / columns;
+        let tiles = (position..end).step_by(tile_rows);
+        let tiles: Vec<_> =
+            tiles.map(|first| self.steps(first..end.min(first + tile_rows))).collect();
+        let depth = self.window.taps() * self.zeros.len();
+        for (column, panel) in (0..).step_by(COLUMNS).zip(panels.chunks_exact(depth)) {
+            for (steps, out) in tiles.iter().zip(out.chunks_mut(tile_rows * columns)) {
+                let sums = vectorized(
+                    #[inline(always)]
+                    || sum_tile(self.accumulator, steps, panel),
+                );
+                for (sums, row) in sums.iter().zip(out.chunks_exact_mut(columns)) {
+                    row[column..].iter_mut().zip(sums).for_each(|(to, sum)| *to = sum.canonical());
+                }
+            }
+        }
+    }
+
+    /// The taps at which any of `positions` reads input, in order.
+    fn steps(&self, positions: std::ops::Range<usize>) -> Vec<Step<'_, A::Lane>> {
+        let channels = self.zeros.len();
+        let mut steps = vec![(usize::MAX, [self.zeros; ROWS]); self.window.taps()];
+        let mut reads = Vec::new();
+        for (row, position) in positions.enumerate() {
+            self.window.find_reads(position, &mut reads);
+            for &(tap, source) in &reads {
+                steps[tap].0 = tap * channels;
+                steps[tap].1[row] = &self.input[source * channels..][..channels];
+            }
+        }
+        steps.retain(|&(start, _)| start != usize::MAX);
+        steps
+    }
+}
+
+#[inline(always)]
+fn sum_tile<A: Accumulator>(
+    accumulator: A,
+    steps: &[Step<'_, A::Lane>],
+    panel: &[[A::Lane; COLUMNS]],
+) -> [[A::Lane; COLUMNS]; ROWS] {
+    let mut sums = [[A::Lane::zeroed(); COLUMNS]; ROWS];
+    for (start, rows) in steps {
+        let panel = &panel[*start..][..rows[0].len()];
+        let rows = rows.map(|row| &row[..panel.len()]);
+        for (channel, weights) in panel.iter().enumerate() {
+            for row in 0..ROWS {
+                let value = rows[row][channel];
+                for column in 0..COLUMNS {
+                    let product = accumulator.mul(value, weights[column]);
+                    sums[row][column] = accumulator.add(sums[row][column], product);
+                }
+            }
+        }
+    }
+    sums
+}
