@@ -24,7 +24,7 @@ impl FloatFormat {
             return None;
         }
         let (nearest, length) = fast_float2::parse_partial::<f64, _>(text).ok()?;
-        if self.width() <= 64 {
+        if self.width() <= 64 && nearest.is_finite() {
             // Going through `f64` can mislead only by landing on a tie, which has one more
             // significant bit than the format, or fewer, and yet is not one of its values.
             let bits = self.from_f64(nearest)?;
