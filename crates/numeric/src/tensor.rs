@@ -12,7 +12,7 @@ mod views;
 mod write;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bitvec::prelude::*;
 use smallvec::SmallVec;
@@ -27,6 +27,11 @@ pub use self::write::{Piece, write_pieces};
 use crate::{Blob, Element, Fault, Int};
 
 type Shape = SmallVec<[usize; 4]>;
+
+/// The eight booleans that each byte packs.
+static FLAGS_OF_BYTE: LazyLock<[[u8; 8]; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| std::array::from_fn(|bit| byte.view_bits::<Lsb0>()[bit].into()))
+});
 
 /// An immutable array of any rank; rank 0 is a scalar. Cloning is cheap.
 ///
@@ -91,10 +96,7 @@ impl Tensor {
         if len.div_ceil(8) != bytes.len() {
             return None;
         }
-        let spread: [[u8; 8]; 256] = std::array::from_fn(|byte| {
-            std::array::from_fn(|bit| byte.view_bits::<Lsb0>()[bit].into())
-        });
-        let lanes: Vec<_> = bytes.iter().map(|&byte| spread[usize::from(byte)]).collect();
+        let lanes: Vec<_> = bytes.iter().map(|&byte| FLAGS_OF_BYTE[usize::from(byte)]).collect();
         let cells = Cells::lanes(Element::BOOL, lanes.into_flattened().into());
         Some(Self::from_view(Element::BOOL, shape, View::new(cells, Layout::contiguous(len))))
     }
@@ -105,13 +107,11 @@ impl Tensor {
             return Err(Fault::unsupported("packing elements wider than a bit"));
         }
         let flags = self.materialized()?;
-        let mut bits = BitVec::<u8, Lsb0>::repeat(false, self.len());
-        for (byte, flags) in
-            bits.as_raw_mut_slice().iter_mut().zip(flags.lanes::<u8>(0..self.len()).chunks(8))
-        {
-            *byte = flags.iter().rev().fold(0, |byte, flag| byte << 1 | flag);
-        }
-        Ok(bits.into_vec())
+        let flags = flags.lanes::<u8>(0..self.len());
+        let pack = |flags: &[u8]| flags.iter().rev().fold(0, |byte, flag| byte << 1 | flag);
+        let (whole, rest) = flags.as_chunks::<8>();
+        let last = (!rest.is_empty()).then(|| pack(rest));
+        Ok(whole.iter().map(|flags| pack(flags)).chain(last).collect())
     }
 
     /// A tensor of `values` in row-major order, one for each element and of its width.

@@ -114,8 +114,8 @@ proptest! {
 
 #[test]
 fn hex_ends_at_the_last_whole_pair() {
-    for digits in [0, 1, 2, 33, 1024, 4097, 2 << 20, (2 << 20) + 71] {
-        for tail in ["", "\" 00"] {
+    for digits in [0, 1, 2, 33, 1024, 4097, 2 << 20, (4 << 20) + 71] {
+        for tail in ["", &format!("\"{}", "0".repeat(3 << 20))] {
             let source = Source::from(format!("0x{}{tail}", "a".repeat(digits)).into_bytes());
             let (blob, end) = Blob::scan_hex(&source, 2);
             assert_eq!((blob.len(), end), (digits / 2, 2 + digits / 2 * 2));
@@ -127,7 +127,7 @@ fn hex_ends_at_the_last_whole_pair() {
 
 #[test]
 fn a_large_mapped_document_is_written_in_order() {
-    let (rows, columns) = (515, 600);
+    let (rows, columns) = (515, 900);
     let counting: Vec<u8> = (0..(rows * columns) as u32).flat_map(u32::to_le_bytes).collect();
     let hex = const_hex::encode_upper(&counting);
     let mut file = tempfile::tempfile().unwrap();

@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -16,9 +17,8 @@ const SHORT_DIGITS: usize = 1024;
 /// Digits checked at a time. The step that fails is searched with the next smaller size.
 const CHECK_STEPS: [usize; 3] = [4096, 256, 32];
 
-/// Digits checked by one task, and by all tasks before the next look at their results.
+/// The digits that one thread checks at a time. A run no longer than this starts no thread.
 const SCAN_TASK: usize = 2 << 20;
-const SCAN_ROUND: usize = 32 * SCAN_TASK;
 
 /// Immutable bytes: owned, a span of a [`Source`], or a span of hex digits in a source that is
 /// decoded on demand. Cloning and slicing are cheap.
@@ -156,22 +156,24 @@ pub(crate) enum Contents<'a> {
 /// The offset of the first byte from `start` on that is not a hex digit.
 fn end_of_digits(source: &Source, start: usize) -> usize {
     let text = source.bytes();
-    let scan = |from: usize| {
-        let task = &text[from..text.len().min(from + SCAN_TASK)];
-        let digits = leading_digits(task);
-        source.release(from..from + digits);
-        (digits < SCAN_TASK).then_some(from + digits)
-    };
-    let mut from = start + SCAN_TASK;
-    let mut end = scan(start);
-    loop {
-        if let Some(end) = end {
-            return end;
+    let (next, end) = (AtomicUsize::new(start), AtomicUsize::new(text.len()));
+    // Tasks are claimed in order, so at most one for each thread lies past the end.
+    let run_task = || {
+        let from = next.fetch_add(SCAN_TASK, Relaxed);
+        if from >= end.load(Relaxed) {
+            return false;
         }
-        let round = from..(from + SCAN_ROUND).min(text.len() + 1);
-        end = round.into_par_iter().step_by(SCAN_TASK).find_map_first(scan);
-        from += SCAN_ROUND;
+        let digits = leading_digits(&text[from..text.len().min(from + SCAN_TASK)]);
+        source.release(from..from + digits);
+        if digits < SCAN_TASK {
+            end.fetch_min(from + digits, Relaxed);
+        }
+        digits == SCAN_TASK
+    };
+    if run_task() {
+        (0..rayon::current_num_threads()).into_par_iter().for_each(|_| while run_task() {});
     }
+    end.into_inner()
 }
 
 fn leading_digits(text: &[u8]) -> usize {

@@ -3,7 +3,7 @@
 use super::assemble::common_value;
 use super::lanes::checked_len;
 use super::{Output, Shape, Tensor, element_count};
-use crate::{Element, Fault};
+use crate::{Cast, Element, Fault};
 
 /// How the indices of a gather or scatter address a tensor.
 ///
@@ -39,8 +39,8 @@ impl Rows {
         {
             return Err(mismatch());
         }
-        if !matches!(indices.element, Element::Int(_)) {
-            return Err(mismatch());
+        if !matches!(indices.element, Element::Int(..=64)) {
+            return Err(Fault::unsupported("indices that are not integers of up to 64 bits"));
         }
         if indices.has_poison() {
             return Err(Fault::undefined("an index is poison"));
@@ -50,17 +50,23 @@ impl Rows {
             return Err(Fault::limit("the number of elements overflows"));
         }
 
-        let count = checked_len(Element::Int(64), positions, &[indices])?;
-        let per_batch = element_count(&positions[batch_dims..]);
-        let mut values = indices.iter();
-        let picked = (0..count).map(|position| {
-            dims.iter().try_fold(position / per_batch, |row, &dim| {
-                let index = values.next().and_then(|index| usize::try_from(index.to_i64()?).ok());
-                Some(row.wrapping_mul(shape[dim]).wrapping_add(index.filter(|&i| i < shape[dim])?))
-            })
-        });
-        let picked = picked.collect::<Option<_>>();
-        let picked = picked.ok_or(Fault::undefined("an index is out of bounds"))?;
+        let mut picked = vec![0; checked_len(Element::Int(64), positions, &[indices])?];
+        let per_batch = element_count(&positions[batch_dims..]).max(1);
+        let indices = Cast::Extend { signed: true }.apply(indices, Element::Int(64))?;
+        let indices = indices.materialized()?;
+        let (indices, extents) = (indices.lanes::<i64>(0..indices.len()), &addressed[batch_dims..]);
+        let mut indices = indices.iter();
+        for (batch, rows) in picked.chunks_mut(per_batch).enumerate() {
+            for row in rows {
+                *row = batch;
+                for (&extent, &index) in extents.iter().zip(&mut indices) {
+                    if !usize::try_from(index).is_ok_and(|index| index < extent) {
+                        return Err(Fault::undefined("an index is out of bounds"));
+                    }
+                    *row = row.wrapping_mul(extent).wrapping_add(index as usize);
+                }
+            }
+        }
         let rest: Shape = rest.map(|dim| shape[dim]).collect();
         let picked_shape = positions.iter().chain(&rest).copied().collect();
         Ok(Self { perms, row_len: element_count(&rest), picked, picked_shape })
