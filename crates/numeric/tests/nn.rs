@@ -125,8 +125,8 @@ impl Naive {
         Self::float(FloatOp::Mul(EVEN), kind, &a, &b).or_else(|| Some(a.wrapping_mul(&b)))
     }
 
-    fn sum(&self, kind: Element, terms: impl Iterator<Item = Option<Int>>) -> Option<Int> {
-        terms.fold(Some(Int::zero(kind.width())), |sum, term| self.add(kind, sum, term))
+    fn sum(&self, kind: Element, mut terms: impl Iterator<Item = Option<Int>>) -> Option<Int> {
+        terms.try_fold(Int::zero(kind.width()), |sum, term| self.add(kind, Some(sum), term))
     }
 
     #[track_caller]
@@ -396,6 +396,21 @@ fn a_sum_that_overflows_only_on_the_way_is_undefined() {
     };
     assert_eq!(sum(&[0x7FFF_FFFF, -1, 1]), Ok(ints(&[1, 1, 1], &[0x7FFF_FFFF])));
     assert!(matches!(sum(&[0x7FFF_FFFF, 1, -1]), Err(Fault::Undefined(_))));
+}
+
+#[test]
+fn unsigned_bytes_are_read_as_such() {
+    let bytes = Tensor::from_blob(Integer(8), &[1, 1, 2, 1], vec![250, 100].into()).unwrap();
+    let unsigned = |tensor| Quantized { tensor, zero_point: 200, unsigned: true };
+    let only = |result: Result<Tensor, Fault>| result.unwrap().get(0).to_u64();
+    let pooling = Pooling { kernel: [1, 2], stride: [1; 2], pad: [0; 4] };
+    let order = Order { signed: false, nans: NanMode::Propagate };
+    assert_eq!(only(MaxPool { pooling, order }.apply(&bytes)), Some(250));
+    let average = AveragePool { pooling, accumulator: Integer(32), output_zero_point: 210 };
+    assert_eq!(only(average.apply(unsigned(&bytes))), Some(185));
+    let [row, column] = [[1, 1, 2], [1, 2, 1]].map(|shape| bytes.reshape(&shape).unwrap());
+    let product = MatMul { output: Integer(32) }.apply(unsigned(&row), unsigned(&column));
+    assert_eq!(only(product), Some(50 * 50 + 100 * 100));
 }
 
 #[test]

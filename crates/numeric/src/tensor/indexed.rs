@@ -1,5 +1,7 @@
 //! Reading and writing at coordinates that another tensor holds.
 
+use bitvec::prelude::*;
+
 use super::assemble::common_value;
 use super::lanes::checked_len;
 use super::{Output, Shape, Tensor, element_count};
@@ -70,6 +72,12 @@ impl Rows {
         let rest: Shape = rest.map(|dim| shape[dim]).collect();
         let picked_shape = positions.iter().chain(&rest).copied().collect();
         Ok(Self { perms, row_len: element_count(&rest), picked, picked_shape })
+    }
+
+    fn has_repeats(&self, tensor: &Tensor) -> Result<bool, Fault> {
+        let rows = self.picked.iter().max().map_or(0, |last| last + 1);
+        let mut seen = bitvec![0; checked_len(Element::BOOL, &[rows], &[tensor])?];
+        Ok(self.picked.iter().any(|&row| seen.replace(row, true)))
     }
 
     fn read(&self, tensor: &Tensor) -> Result<Tensor, Fault> {
@@ -160,9 +168,7 @@ impl Tensor {
         self.check_same_element(updates)?;
         let rows = Rows::new(&self.shape, indices, indexing)?;
         let updates = updates.reshape(&rows.picked_shape)?;
-        let mut sorted = rows.picked.clone();
-        sorted.sort_unstable();
-        if !updates.is_empty() && !sorted.is_sorted_by(|a, b| a < b) {
+        if !updates.is_empty() && rows.has_repeats(self)? {
             return Err(Fault::undefined("a scatter writes one element twice"));
         }
         Self::moving_poison(&[self, &updates], |operands| rows.write(operands[0], operands[1]))

@@ -54,13 +54,15 @@ pub(crate) fn fill_lanes(value: &Int, out: &mut [u8]) {
     }
 }
 
+type Task<'a, T> = dyn Fn(usize, &mut [T]) -> Result<(), Fault> + Sync + 'a;
+
 /// Calls `task` with each chunk of `items` and its index, on several threads if `work` steps are
 /// worth it. The fault of the first chunk that has one is returned, whatever the thread count.
 pub(crate) fn for_each_chunk<T: Send>(
     items: &mut [T],
     chunk_len: usize,
     work: usize,
-    task: &(dyn Fn(usize, &mut [T]) -> Result<(), Fault> + Sync),
+    task: &Task<T>,
 ) -> Result<(), Fault> {
     let chunk_len = chunk_len.max(1);
     if work < PARALLEL_WORK || items.len() <= chunk_len {
