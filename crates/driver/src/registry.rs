@@ -1,0 +1,63 @@
+//! The dialects that foldir's commands know.
+
+use foldir_ir::Registry;
+
+/// The other dialects that `mlir-opt` has. Their generic form passes through without a flag.
+const FOREIGN: &[&str] = &[
+    "acc",
+    "affine",
+    "amdgpu",
+    "amx",
+    "arm_neon",
+    "arm_sme",
+    "arm_sve",
+    "async",
+    "bufferization",
+    "complex",
+    "dlti",
+    "emitc",
+    "gpu",
+    "index",
+    "irdl",
+    "linalg",
+    "llvm",
+    "math",
+    "memref",
+    "ml_program",
+    "mpi",
+    "nvgpu",
+    "nvvm",
+    "omp",
+    "pdl",
+    "pdl_interp",
+    "ptr",
+    "quant",
+    "rocdl",
+    "shape",
+    "shard",
+    "smt",
+    "sparse_tensor",
+    "spirv",
+    "test",
+    "test_dyn",
+    "test_irdl_to_cpp",
+    "transform",
+    "ub",
+    "vector",
+    "wasmssa",
+    "x86vector",
+    "xegpu",
+    "xevm",
+];
+
+/// A registry of all of foldir's dialects.
+pub fn registry() -> Registry {
+    Registry::new(&[
+        &foldir_arith::ARITH,
+        &foldir_control::CF,
+        &foldir_control::SCF,
+        &foldir_tensor::TENSOR,
+        &foldir_tosa::TOSA,
+    ])
+    .with_foreign(FOREIGN)
+}

@@ -1,0 +1,394 @@
+//! Changes to a body. Each keeps the use lists, the op order and the predecessors right.
+
+use smallvec::SmallVec;
+
+use super::arena::Span;
+use super::{
+    BlockData, BlockId, Body, Extra, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Owner,
+    RegionData, RegionId, UseData, UseId, ValueData, ValueId,
+};
+use crate::{Attribute, Origin, Type};
+
+/// A position between ops.
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    /// Just before this op.
+    Before(OpId),
+    /// Just after this op.
+    After(OpId),
+    /// Before all ops of this block.
+    Start(BlockId),
+    /// After all ops of this block.
+    End(BlockId),
+}
+
+/// Ops.
+impl Body {
+    /// Makes the op that `new` describes, at `place`.
+    pub fn insert(&mut self, place: Place, new: NewOp) -> OpId {
+        let id = self.ops.next_id();
+        let operands = self.add_operands(id, &new.operands);
+        let results = Span::new(self.values.len(), new.result_types.len());
+        for &ty in &new.result_types {
+            self.values.add(ValueData { ty, owner: Owner::of_op(id), first_use: None });
+        }
+        let attributes =
+            if new.attributes.is_empty() { NO_ATTRIBUTES } else { self.attributes.len() as u32 };
+        self.attributes.extend(new.attributes);
+        let extra = new.extra.map(|mut extra| {
+            self.adopt(id, &mut extra);
+            self.extras.add(*extra)
+        });
+        if new.origin.location.is_some() {
+            self.locations.resize(id.index(), None);
+            self.locations.push(new.origin.location);
+        }
+        let (def, offset) = (new.def, new.origin.offset.unwrap_or(NO_OFFSET));
+        let (block, prev, next) = (None, None, None);
+        self.ops.add(OpData {
+            def,
+            offset,
+            block,
+            prev,
+            next,
+            operands,
+            results,
+            attributes,
+            extra,
+        });
+        self.link(id, place);
+        self.touch(id);
+        id
+    }
+
+    /// Makes `op` the user of its successors and the parent of its regions.
+    fn adopt(&mut self, op: OpId, extra: &mut Extra) {
+        for &successor in &extra.successors {
+            self.blocks[successor].predecessors.push(op);
+        }
+        if let Some(isolated) = &mut extra.isolated {
+            isolated.roots = extra.regions.clone();
+            isolated.index_width = self.index_width;
+            return;
+        }
+        for region in &mut extra.regions {
+            if self.regions[*region].parent.is_some() {
+                let taken = std::mem::replace(region, self.add_region());
+                self.move_blocks(taken, *region, None);
+            }
+            self.regions[*region].parent = Some(op);
+        }
+    }
+
+    /// Moves `op` to `place`.
+    pub fn move_op(&mut self, op: OpId, place: Place) {
+        if !matches!(place, Place::Before(other) | Place::After(other) if other == op) {
+            self.unlink(op);
+            self.link(op, place);
+        }
+    }
+
+    /// Erases `op` and all that is in it. Whatever still uses its results must go too.
+    pub fn erase(&mut self, op: OpId) {
+        self.unlink(op);
+        self.drop_operands(op);
+        let OpData { def, attributes, extra, .. } = self.ops[op];
+        if attributes != NO_ATTRIBUTES {
+            self.attributes[attributes as usize..][..def.slot_count()].fill(None);
+        }
+        let Some(extra) = extra else { return };
+        let extra = std::mem::take(&mut self.extras[extra]);
+        for successor in extra.successors {
+            self.forget_predecessor(successor, op);
+        }
+        if extra.isolated.is_none() {
+            extra.regions.into_iter().for_each(|region| self.clear_region(region));
+        }
+    }
+
+    /// Makes the users of each result of `op` use the matching one of `values`, and erases `op`.
+    pub fn replace(&mut self, op: OpId, values: impl IntoIterator<Item = ValueId>) {
+        for (result, value) in self.ops[op].results.indices().zip(values) {
+            self.replace_uses(ValueId::new(result), value);
+        }
+        self.erase(op);
+    }
+
+    /// Sets or clears the declared attribute in `slot`.
+    pub fn set_slot(&mut self, op: OpId, slot: usize, value: Option<Attribute>) {
+        let data = &mut self.ops[op];
+        let count = data.def.slot_count();
+        if data.attributes == NO_ATTRIBUTES {
+            data.attributes = self.attributes.len() as u32;
+            self.attributes.resize(self.attributes.len() + count, None);
+        }
+        self.attributes[data.attributes as usize..][..count][slot] = data.def.stored(slot, value);
+        self.touch(op);
+    }
+
+    #[inline]
+    fn link(&mut self, op: OpId, place: Place) {
+        let placed = |other: OpId| self.ops[other].block.expect("a place is beside a live op");
+        let (block, prev, next) = match place {
+            Place::Before(next) => (placed(next), self.ops[next].prev, Some(next)),
+            Place::After(prev) => (placed(prev), Some(prev), self.ops[prev].next),
+            Place::Start(block) => (block, None, self.blocks[block].first),
+            Place::End(block) => (block, self.blocks[block].last, None),
+        };
+        self.ops[op].block = Some(block);
+        self.join(block, prev, Some(op));
+        self.join(block, Some(op), next);
+    }
+
+    #[inline]
+    fn unlink(&mut self, op: OpId) {
+        let OpData { prev, next, .. } = self.ops[op];
+        if let Some(block) = self.ops[op].block.take() {
+            self.join(block, prev, next);
+        }
+    }
+
+    /// Makes `prev` and `next` neighbours, where `None` is an end of `block`.
+    #[inline]
+    fn join(&mut self, block: BlockId, prev: Option<OpId>, next: Option<OpId>) {
+        match prev {
+            Some(prev) => self.ops[prev].next = next,
+            None => self.blocks[block].first = next,
+        }
+        match next {
+            Some(next) => self.ops[next].prev = prev,
+            None => self.blocks[block].last = prev,
+        }
+    }
+}
+
+/// Values and their uses.
+impl Body {
+    /// Makes the operand of `op` at `index` use `value`.
+    pub fn set_operand(&mut self, op: OpId, index: usize, value: ValueId) {
+        let operand = self.ops[op].operands.indices().nth(index).expect("the op has this operand");
+        self.redirect(UseId::new(operand), value);
+    }
+
+    /// Gives `op` other operands. Attributes that give the sizes of groups are left as they are.
+    pub fn set_operands(&mut self, op: OpId, values: &[ValueId]) {
+        self.drop_operands(op);
+        self.ops[op].operands = self.add_operands(op, values);
+        self.touch(op);
+    }
+
+    /// Makes every user of `old` use `new`.
+    pub fn replace_uses(&mut self, old: ValueId, new: ValueId) {
+        while old != new
+            && let Some(operand) = self.values[old].first_use
+        {
+            self.redirect(operand, new);
+        }
+    }
+
+    /// Changes the type of `value`.
+    pub fn set_type(&mut self, value: ValueId, ty: Type) {
+        self.values[value].ty = ty;
+    }
+
+    /// A stand-in for a value whose definition a reader has yet to reach. Replace its uses then.
+    pub fn add_pending_value(&mut self, ty: Type) -> ValueId {
+        self.values.add(ValueData { ty, owner: Owner::PENDING, first_use: None })
+    }
+
+    #[inline]
+    fn add_operands(&mut self, user: OpId, values: &[ValueId]) -> Span {
+        let span = Span::new(self.uses.len(), values.len());
+        for &value in values {
+            let operand = self.uses.add(UseData { value, user, prev: None, next: None });
+            self.attach(operand, value);
+        }
+        span
+    }
+
+    fn drop_operands(&mut self, op: OpId) {
+        for operand in self.ops[op].operands.indices() {
+            self.detach(UseId::new(operand));
+        }
+        self.ops[op].operands.len = 0;
+    }
+
+    #[inline]
+    fn redirect(&mut self, operand: UseId, value: ValueId) {
+        self.detach(operand);
+        self.attach(operand, value);
+        self.touch(self.uses[operand].user);
+    }
+
+    #[inline]
+    fn attach(&mut self, operand: UseId, value: ValueId) {
+        let next = self.values[value].first_use.replace(operand);
+        let data = &mut self.uses[operand];
+        (data.value, data.prev, data.next) = (value, None, next);
+        if let Some(next) = next {
+            self.uses[next].prev = Some(operand);
+        }
+    }
+
+    #[inline]
+    fn detach(&mut self, operand: UseId) {
+        let UseData { value, prev, next, .. } = self.uses[operand];
+        match prev {
+            Some(prev) => self.uses[prev].next = next,
+            None => self.values[value].first_use = next,
+        }
+        if let Some(next) = next {
+            self.uses[next].prev = prev;
+        }
+        // An op left with one use or none may now be dead, or match a rule that wants one use.
+        if self.touched.is_some() {
+            let ValueData { owner, first_use, .. } = self.values[value];
+            if let Some(op) = owner.op()
+                && first_use.is_none_or(|first| self.uses[first].next.is_none())
+            {
+                self.touch(op);
+            }
+        }
+    }
+}
+
+/// Blocks and regions.
+impl Body {
+    /// An empty region, to give to a new op.
+    pub fn add_region(&mut self) -> RegionId {
+        self.regions.add(RegionData::default())
+    }
+
+    /// An empty block that is in no region yet.
+    pub fn add_block(&mut self) -> BlockId {
+        self.blocks.add(BlockData::default())
+    }
+
+    /// An empty block at the end of `region`.
+    pub fn append_block(&mut self, region: RegionId) -> BlockId {
+        let block = self.add_block();
+        self.place_block(block, region, None);
+        block
+    }
+
+    /// Puts `block` in `region`, ahead of `before` or else at the end.
+    pub fn place_block(&mut self, block: BlockId, region: RegionId, before: Option<BlockId>) {
+        self.unlink_block(block);
+        let prev = before.map_or(self.regions[region].last, |next| self.blocks[next].prev);
+        self.blocks[block].region = Some(region);
+        self.join_blocks(region, prev, Some(block));
+        self.join_blocks(region, Some(block), before);
+    }
+
+    /// Moves all blocks of `from` to `to`, ahead of `before` or else to the end.
+    pub fn move_blocks(&mut self, from: RegionId, to: RegionId, before: Option<BlockId>) {
+        while from != to
+            && let Some(block) = self.regions[from].first
+        {
+            self.place_block(block, to, before);
+        }
+    }
+
+    /// Moves all ops of `block` to `place` in another block, and erases `block`. Uses of its
+    /// arguments must be replaced.
+    pub fn inline_block(&mut self, block: BlockId, mut place: Place) {
+        while let Some(op) = self.blocks[block].first {
+            self.move_op(op, place);
+            self.touch(op);
+            place = Place::After(op);
+        }
+        self.unlink_block(block);
+    }
+
+    /// Erases `block` and its ops. Whatever branches to it or uses its values must go too.
+    pub fn erase_block(&mut self, block: BlockId) {
+        while let Some(op) = self.blocks[block].last {
+            self.erase(op);
+        }
+        self.unlink_block(block);
+    }
+
+    /// Erases all blocks of `region`.
+    pub fn clear_region(&mut self, region: RegionId) {
+        while let Some(block) = self.regions[region].last {
+            self.erase_block(block);
+        }
+    }
+
+    /// Appends an argument to `block`.
+    pub fn add_argument(&mut self, block: BlockId, ty: Type, origin: Origin) -> ValueId {
+        let value =
+            self.values.add(ValueData { ty, owner: Owner::of_block(block), first_use: None });
+        self.blocks[block].arguments.push((value, origin));
+        value
+    }
+
+    /// Drops the arguments of `block` whose positions `keep` refuses. They must be unused.
+    pub fn retain_arguments(&mut self, block: BlockId, mut keep: impl FnMut(usize) -> bool) {
+        let mut positions = 0..;
+        self.blocks[block].arguments.retain(|_| positions.next().is_some_and(&mut keep));
+    }
+
+    /// Makes the successor of `op` at `index` be `block`.
+    pub fn set_successor(&mut self, op: OpId, index: usize, block: BlockId) {
+        let extra = self.ops[op].extra.expect("the op has successors");
+        let old = std::mem::replace(&mut self.extras[extra].successors[index], block);
+        self.forget_predecessor(old, op);
+        self.blocks[block].predecessors.push(op);
+        self.touch(op);
+    }
+
+    fn forget_predecessor(&mut self, block: BlockId, op: OpId) {
+        let predecessors = &mut self.blocks[block].predecessors;
+        if let Some(position) = predecessors.iter().rposition(|&other| other == op) {
+            predecessors.swap_remove(position);
+        }
+        if let [only] = **predecessors {
+            self.touch(only);
+        }
+    }
+
+    fn unlink_block(&mut self, block: BlockId) {
+        let BlockData { prev, next, .. } = self.blocks[block];
+        if let Some(region) = self.blocks[block].region.take() {
+            self.join_blocks(region, prev, next);
+        }
+    }
+
+    fn join_blocks(&mut self, region: RegionId, prev: Option<BlockId>, next: Option<BlockId>) {
+        match prev {
+            Some(prev) => self.blocks[prev].next = next,
+            None => self.regions[region].first = next,
+        }
+        match next {
+            Some(next) => self.blocks[next].prev = prev,
+            None => self.regions[region].last = prev,
+        }
+    }
+
+    /// Makes `region` the only region of the body's owner.
+    pub(crate) fn set_root(&mut self, region: RegionId) {
+        self.roots = SmallVec::from_slice(&[region]);
+    }
+}
+
+/// The rewriter's record of edits.
+impl Body {
+    /// Starts or stops recording which ops are touched.
+    pub(crate) fn record_touches(&mut self, record: bool) {
+        self.touched = record.then(Vec::new);
+    }
+
+    /// The ops touched since the last call, in order, some perhaps twice or erased.
+    #[inline]
+    pub(crate) fn take_touched(&mut self) -> impl Iterator<Item = OpId> {
+        self.touched.iter_mut().flat_map(|touched| touched.drain(..))
+    }
+
+    #[inline]
+    fn touch(&mut self, op: OpId) {
+        if let Some(touched) = &mut self.touched {
+            touched.push(op);
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! The arenas that hold ops, values, blocks and regions.
+//!
+//! Each op that is isolated from above keeps its regions in a [`Body`] of its own, so functions
+//! are processed in parallel without locks. Ids are never reused: an id of something erased stays
+//! valid, and says so.
+
+mod arena;
+mod edit;
+mod new_op;
+mod op;
+mod region;
+mod value;
+
+use smallvec::SmallVec;
+
+use self::arena::{Arena, Span};
+pub use self::arena::{BlockId, OpId, RegionId, ValueId};
+pub(crate) use self::arena::{ExtraId, UseId};
+pub use self::edit::Place;
+pub use self::new_op::NewOp;
+pub use self::op::Op;
+pub use self::region::{Block, Region};
+pub use self::value::{Operands, Use, Value};
+use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type};
+
+const NO_OFFSET: usize = usize::MAX;
+const NO_ATTRIBUTES: u32 = u32::MAX;
+
+#[derive(Clone)]
+struct OpData {
+    def: &'static OpDef,
+    offset: usize,
+    /// `None` once the op is erased.
+    block: Option<BlockId>,
+    prev: Option<OpId>,
+    next: Option<OpId>,
+    operands: Span,
+    results: Span,
+    /// The first of one slot per declared attribute, or `NO_ATTRIBUTES` if all are absent.
+    attributes: u32,
+    extra: Option<ExtraId>,
+}
+
+/// What most ops do not have.
+#[derive(Clone, Default)]
+struct Extra {
+    /// These lie in `isolated`, if there is such a body.
+    regions: SmallVec<[RegionId; 2]>,
+    successors: SmallVec<[BlockId; 2]>,
+    discardable: Option<Dictionary>,
+    isolated: Option<Box<Body>>,
+}
+
+/// The op or block that defines a value, in 32 bits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Owner(u32);
+
+impl Owner {
+    /// A value that is used before the reader has seen its definition.
+    const PENDING: Self = Self(u32::MAX);
+    const BLOCK_BIT: u32 = 1 << 31;
+
+    fn of_op(op: OpId) -> Self {
+        Self(op.index() as u32)
+    }
+
+    fn of_block(block: BlockId) -> Self {
+        Self(block.index() as u32 | Self::BLOCK_BIT)
+    }
+
+    #[inline]
+    fn op(self) -> Option<OpId> {
+        (self.0 < Self::BLOCK_BIT).then(|| OpId::new(self.0 as usize))
+    }
+
+    fn block(self) -> Option<BlockId> {
+        (self.0 >= Self::BLOCK_BIT && self != Self::PENDING)
+            .then(|| BlockId::new((self.0 - Self::BLOCK_BIT) as usize))
+    }
+}
+
+#[derive(Clone)]
+struct ValueData {
+    ty: Type,
+    owner: Owner,
+    first_use: Option<UseId>,
+}
+
+/// An operand, and its place in the list of its value's uses.
+#[derive(Clone)]
+struct UseData {
+    value: ValueId,
+    user: OpId,
+    prev: Option<UseId>,
+    next: Option<UseId>,
+}
+
+#[derive(Clone, Default)]
+struct BlockData {
+    /// `None` until the block is placed, and once it is erased.
+    region: Option<RegionId>,
+    prev: Option<BlockId>,
+    next: Option<BlockId>,
+    first: Option<OpId>,
+    last: Option<OpId>,
+    arguments: Vec<(ValueId, Origin)>,
+    /// One terminator for each edge that leads here.
+    predecessors: SmallVec<[OpId; 2]>,
+}
+
+#[derive(Clone, Default)]
+struct RegionData {
+    /// `None` for a region of the op that owns the body.
+    parent: Option<OpId>,
+    first: Option<BlockId>,
+    last: Option<BlockId>,
+}
+
+/// The regions of one isolated op, such as a function, and all that is in them.
+///
+/// Read it through [`Op`], [`Value`], [`Block`] and [`Region`], and change it by id.
+#[derive(Clone)]
+pub struct Body {
+    owner: &'static OpDef,
+    roots: SmallVec<[RegionId; 2]>,
+    index_width: u32,
+    ops: Arena<OpId, OpData>,
+    values: Arena<ValueId, ValueData>,
+    uses: Arena<UseId, UseData>,
+    blocks: Arena<BlockId, BlockData>,
+    regions: Arena<RegionId, RegionData>,
+    extras: Arena<ExtraId, Extra>,
+    attributes: Vec<Option<Attribute>>,
+    /// By op, and only as long as needed.
+    locations: Vec<Option<Location>>,
+    /// While a rewriter is at work, the ops that edits may have made worth another look.
+    touched: Option<Vec<OpId>>,
+}
+
+impl Body {
+    /// An empty body for the regions of an `owner` op.
+    pub fn new(owner: &'static OpDef) -> Self {
+        Self {
+            owner,
+            roots: SmallVec::new(),
+            index_width: 64,
+            ops: Arena::new(),
+            values: Arena::new(),
+            uses: Arena::new(),
+            blocks: Arena::new(),
+            regions: Arena::new(),
+            extras: Arena::new(),
+            attributes: Vec::new(),
+            locations: Vec::new(),
+            touched: None,
+        }
+    }
+
+    /// The kind of op whose regions these are.
+    pub fn owner(&self) -> &'static OpDef {
+        self.owner
+    }
+
+    /// The owner's regions.
+    pub fn regions(&self) -> impl DoubleEndedIterator<Item = Region<'_>> {
+        self.roots.iter().map(|&id| self.region(id))
+    }
+
+    /// The regions, at any depth, that have more than one block.
+    pub fn branching_regions(&self) -> impl Iterator<Item = Region<'_>> {
+        let regions = self.regions.iter().enumerate().filter(|(_, data)| data.first != data.last);
+        regions.map(|(index, _)| self.region(RegionId::new(index)))
+    }
+
+    /// The bits in an `index` here: 64 unless a module's data layout says otherwise.
+    pub fn index_width(&self) -> u32 {
+        self.index_width
+    }
+
+    /// A bound on op ids, for sizing side tables.
+    pub fn op_id_bound(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// A bound on value ids, for sizing side tables.
+    pub fn value_id_bound(&self) -> usize {
+        self.values.len()
+    }
+
+    /// A bound on block ids, for sizing side tables.
+    pub fn block_id_bound(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The bodies of the isolated ops directly in this one.
+    pub fn nested(&self) -> impl Iterator<Item = &Self> {
+        self.extras.iter().filter_map(|extra| extra.isolated.as_deref())
+    }
+
+    /// The bodies of the isolated ops directly in this one, to change.
+    pub fn nested_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        self.extras.iter_mut().filter_map(|extra| extra.isolated.as_deref_mut())
+    }
+
+    /// The body of the isolated op `op`, to change.
+    pub fn isolated_mut(&mut self, op: OpId) -> Option<&mut Self> {
+        self.extras[self.ops[op].extra?].isolated.as_deref_mut()
+    }
+
+    /// Whether this body and those in it have so many ops that threads pay off.
+    pub fn is_worth_threads(&self) -> bool {
+        const ENOUGH_OPS: usize = 8192;
+        self.size() >= ENOUGH_OPS
+    }
+
+    fn size(&self) -> usize {
+        self.ops.len() + self.nested().map(Self::size).sum::<usize>()
+    }
+
+    /// Calls `visit` on each op, parents first, without entering the bodies of isolated ops.
+    pub fn walk<'a>(&'a self, mut visit: impl FnMut(Op<'a>)) {
+        self.regions().for_each(|region| region.walk(&mut visit));
+    }
+
+    /// Calls `visit` on each op, parents first, in this body and all that are nested in it.
+    pub fn walk_all<'a>(&'a self, visit: &mut impl FnMut(Op<'a>)) {
+        self.walk(|op| {
+            visit(op);
+            if let Some(nested) = op.isolated_body() {
+                nested.walk_all(visit);
+            }
+        });
+    }
+
+    /// Sets the width of `index` here and in nested bodies, as `declared_by` overrides it.
+    pub(crate) fn set_index_width(
+        &mut self,
+        width: u32,
+        declared_by: fn(&Dictionary) -> Option<u32>,
+    ) {
+        self.index_width = width;
+        for extra in self.extras.iter_mut() {
+            if let Some(nested) = &mut extra.isolated {
+                let declared = extra.discardable.as_ref().and_then(declared_by);
+                nested.set_index_width(declared.unwrap_or(width), declared_by);
+            }
+        }
+    }
+
+    /// Calls `update` on each location written on an op or argument, here and in nested bodies.
+    pub(crate) fn update_locations(&mut self, update: &impl Fn(&mut Location)) {
+        let arguments = self.blocks.iter_mut().flat_map(|block| &mut block.arguments);
+        let of_arguments = arguments.map(|(_, origin)| &mut origin.location);
+        self.locations.iter_mut().chain(of_arguments).flatten().for_each(update);
+        self.nested_mut().for_each(|nested| nested.update_locations(update));
+    }
+
+    /// Makes every location unknown, here and in nested bodies.
+    pub fn strip_locations(&mut self) {
+        self.locations = Vec::new();
+        self.ops.iter_mut().for_each(|op| op.offset = NO_OFFSET);
+        let arguments = self.blocks.iter_mut().flat_map(|block| &mut block.arguments);
+        arguments.for_each(|(_, origin)| *origin = Origin::default());
+        self.nested_mut().for_each(Self::strip_locations);
+    }
+}

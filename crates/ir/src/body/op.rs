@@ -1,0 +1,319 @@
+//! The read-only view of an op.
+
+use std::fmt;
+
+use super::arena::Span;
+use super::{
+    Block, Body, Extra, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Operands, Region, Value,
+    ValueId,
+};
+use crate::define::group_range;
+use crate::{Attribute, Diagnostic, OpDef, Origin, Text, Traits, Type, View};
+
+/// An op in a [`Body`].
+#[derive(Clone, Copy)]
+pub struct Op<'a> {
+    body: &'a Body,
+    id: OpId,
+    data: &'a OpData,
+}
+
+impl Body {
+    /// The op called `id`.
+    #[inline]
+    pub fn op(&self, id: OpId) -> Op<'_> {
+        Op { body: self, id, data: &self.ops[id] }
+    }
+}
+
+impl<'a> Op<'a> {
+    #[inline]
+    fn extra(self) -> Option<&'a Extra> {
+        self.data.extra.map(|extra| &self.body.extras[extra])
+    }
+
+    /// The op's id.
+    #[inline]
+    pub fn id(self) -> OpId {
+        self.id
+    }
+
+    /// The body that the op is in.
+    #[inline]
+    pub fn body(self) -> &'a Body {
+        self.body
+    }
+
+    /// What kind of op this is.
+    #[inline]
+    pub fn def(self) -> &'static OpDef {
+        self.data.def
+    }
+
+    /// The full name, such as `arith.addi`.
+    pub fn name(self) -> &'static str {
+        self.def().name
+    }
+
+    /// Whether the op has any of `traits`.
+    #[inline]
+    pub fn has(self, traits: Traits) -> bool {
+        self.def().traits.intersects(traits)
+    }
+
+    /// The typed view of this op, if it is of that kind or family.
+    #[inline]
+    pub fn to<V: View<'a>>(self) -> Option<V> {
+        self.is::<V>().then(|| V::assume(self))
+    }
+
+    /// Whether this op is of the kind or family `V`.
+    #[inline]
+    pub fn is<V: View<'a>>(self) -> bool {
+        V::describes(self.def())
+    }
+
+    /// Whether the op has been erased.
+    #[inline]
+    pub fn is_erased(self) -> bool {
+        self.data.block.is_none()
+    }
+
+    /// All operands.
+    #[inline]
+    pub fn operands(self) -> Operands<'a> {
+        Operands::new(self.body, self.data.operands)
+    }
+
+    /// The operand at `index`, which must exist.
+    #[inline]
+    pub fn operand(self, index: usize) -> Value<'a> {
+        self.operands().get(index).expect("the op has this operand")
+    }
+
+    /// The operands of the declared group at `group`.
+    #[inline]
+    pub fn operand_group(self, group: usize) -> Operands<'a> {
+        let (def, all) = (self.def(), self.data.operands);
+        let sizes = def.segments_slot().and_then(|slot| self.slot(slot)?.as_dense_array(Type::I32));
+        let range = group_range(def.operands, group, all.len as usize, sizes);
+        Operands::new(self.body, Span::new(all.start as usize + range.start, range.len()))
+    }
+
+    /// Where `group`, a run of this op's operands, starts among them all.
+    pub fn position_of(self, group: &Operands<'_>) -> usize {
+        group.start() - self.data.operands.start as usize
+    }
+
+    /// All results.
+    #[inline]
+    pub fn results(
+        self,
+    ) -> impl ExactSizeIterator<Item = Value<'a>> + DoubleEndedIterator + Clone + use<'a> {
+        self.data.results.indices().map(move |index| self.body.value(ValueId::new(index)))
+    }
+
+    /// The results of the declared group at `group`.
+    #[inline]
+    pub fn result_group(
+        self,
+        group: usize,
+    ) -> impl ExactSizeIterator<Item = Value<'a>> + DoubleEndedIterator + Clone + use<'a> {
+        let all = self.data.results;
+        let range = group_range(self.def().results, group, all.len as usize, None);
+        range.map(move |index| self.body.value(ValueId::new(all.start as usize + index)))
+    }
+
+    /// The result at `index`, which must exist.
+    #[inline]
+    pub fn result_at(self, index: usize) -> Value<'a> {
+        assert!(index < self.data.results.len as usize, "the op has this result");
+        self.body.value(ValueId::new(self.data.results.start as usize + index))
+    }
+
+    /// The type of the first result, which must exist.
+    #[inline]
+    pub fn ty(self) -> Type {
+        self.result_at(0).ty()
+    }
+
+    /// Whether no result is used.
+    #[inline]
+    pub fn is_unused(self) -> bool {
+        self.results().all(Value::is_unused)
+    }
+
+    /// The declared attribute in `slot`, as stored: an absent one is not given its default.
+    #[inline]
+    pub fn slot(self, slot: usize) -> Option<&'a Attribute> {
+        self.slots().get(slot)?.as_ref()
+    }
+
+    /// One slot per declared attribute, or none if all are absent.
+    #[inline]
+    pub fn slots(self) -> &'a [Option<Attribute>] {
+        match self.data.attributes {
+            NO_ATTRIBUTES => &[],
+            start => &self.body.attributes[start as usize..][..self.def().slot_count()],
+        }
+    }
+
+    /// The attributes that the op does not declare, in the order of their names.
+    #[inline]
+    pub fn discardable(self) -> &'a [(Text, Attribute)] {
+        self.extra().and_then(|extra| extra.discardable.as_deref()).unwrap_or_default()
+    }
+
+    /// The declared or discardable attribute called `name`.
+    pub fn attribute(self, name: &str) -> Option<&'a Attribute> {
+        match self.def().slot_named(name.as_bytes()) {
+            Some(slot) => self.slot(slot),
+            None => self.extra()?.discardable.as_ref()?.get(name),
+        }
+    }
+
+    /// The name under which this op is a symbol.
+    pub fn symbol_name(self) -> Option<&'a Text> {
+        self.attribute("sym_name")?.as_text()
+    }
+
+    /// The value of a constant op.
+    #[inline]
+    pub fn constant_attribute(self) -> Option<&'a Attribute> {
+        if self.has(Traits::CONSTANT) { self.slot(0) } else { None }
+    }
+
+    /// The body that holds this op's regions, if the op is isolated from above.
+    #[inline]
+    pub fn isolated_body(self) -> Option<&'a Body> {
+        self.extra()?.isolated.as_deref()
+    }
+
+    /// All regions.
+    #[inline]
+    pub fn regions(
+        self,
+    ) -> impl ExactSizeIterator<Item = Region<'a>> + DoubleEndedIterator + Clone + use<'a> {
+        let body = self.isolated_body().unwrap_or(self.body);
+        let regions = self.extra().map_or(&[][..], |extra| &extra.regions);
+        regions.iter().map(|&id| body.region(id))
+    }
+
+    /// The region at `index`, which must exist.
+    pub fn region(self, index: usize) -> Region<'a> {
+        self.regions().nth(index).expect("the op has this region")
+    }
+
+    /// Whether the op has a region.
+    #[inline]
+    pub fn has_regions(self) -> bool {
+        self.extra().is_some_and(|extra| !extra.regions.is_empty())
+    }
+
+    /// The blocks that this terminator may branch to.
+    #[inline]
+    pub fn successors(self) -> impl ExactSizeIterator<Item = Block<'a>> + Clone + use<'a> {
+        let successors = self.extra().map_or(&[][..], |extra| &extra.successors);
+        successors.iter().map(move |&id| self.body.block(id))
+    }
+
+    /// The successor at `index`, which must exist.
+    pub fn successor(self, index: usize) -> Block<'a> {
+        self.successors().nth(index).expect("the op has this successor")
+    }
+
+    /// The operands that this terminator passes to its successor at `index`, if that is known.
+    pub fn successor_operands(self, index: usize) -> Option<Operands<'a>> {
+        Some((self.def().successor_operands?)(self, index))
+    }
+
+    /// The block that the op, which must not be erased, is in.
+    #[inline]
+    pub fn block(self) -> Block<'a> {
+        self.body.block(self.data.block.expect("the op is not erased"))
+    }
+
+    /// The enclosing op, unless that is the isolated op that owns the body.
+    pub fn parent(self) -> Option<Self> {
+        self.block().region().parent()
+    }
+
+    /// The kind of the enclosing op, isolated or not.
+    pub fn parent_def(self) -> &'static OpDef {
+        self.parent().map_or(self.body.owner, Self::def)
+    }
+
+    /// The op after this one in its block.
+    #[inline]
+    pub fn next(self) -> Option<Self> {
+        self.data.next.map(|id| self.body.op(id))
+    }
+
+    /// The op before this one in its block.
+    #[inline]
+    pub fn prev(self) -> Option<Self> {
+        self.data.prev.map(|id| self.body.op(id))
+    }
+
+    /// Whether running the op does nothing but give its results.
+    #[inline]
+    pub fn is_pure(self) -> bool {
+        self.has(Traits::PURE) || (self.has(Traits::PURE_IF_REGIONS_ARE) && self.has_pure_regions())
+    }
+
+    fn has_pure_regions(self) -> bool {
+        self.regions().flat_map(Region::blocks).flat_map(Block::ops).all(Self::is_pure)
+    }
+
+    /// Whether erasing the op would change nothing.
+    #[inline]
+    pub fn is_dead(self) -> bool {
+        self.is_unused() && !self.has(Traits::TERMINATOR | Traits::SYMBOL) && self.is_pure()
+    }
+
+    /// Where the op came from.
+    #[inline]
+    pub fn origin(self) -> Origin {
+        Origin {
+            offset: Some(self.data.offset).filter(|&offset| offset != NO_OFFSET),
+            location: self.body.locations.get(self.id.index()).cloned().flatten(),
+        }
+    }
+
+    /// An error about this op.
+    pub fn error(self, message: impl fmt::Display) -> Diagnostic {
+        Diagnostic::new(self.origin(), format_args!("'{}' {message}", self.name()))
+    }
+
+    /// A description of an op like this one, to alter and insert. It takes over the regions.
+    pub fn to_new(self) -> NewOp {
+        let mut new = NewOp::new(self.def());
+        new.operands.extend(self.operands().map(Value::id));
+        new.result_types.extend(self.results().map(Value::ty));
+        new.origin = self.origin();
+        new.attributes.extend(self.slots().iter().cloned());
+        new.extra = self.extra().cloned().map(Box::new);
+        new
+    }
+}
+
+impl PartialEq for Op<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.data, other.data)
+    }
+}
+
+impl Eq for Op<'_> {}
+
+impl From<Op<'_>> for OpId {
+    fn from(op: Op<'_>) -> Self {
+        op.id
+    }
+}
+
+impl fmt::Debug for Op<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} #{}", self.name(), self.id.index())
+    }
+}

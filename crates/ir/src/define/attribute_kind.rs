@@ -1,0 +1,338 @@
+//! What a declared attribute may hold, and the Rust value that its accessor gives.
+
+use std::marker::PhantomData;
+
+use super::EnumDef;
+use crate::text::Parsed;
+use crate::{Attribute, Elements, Parser, Printer, Text, Type};
+
+/// How an attribute is spelled where a format string names it.
+#[derive(Clone, Copy)]
+pub struct AttributeSyntax {
+    /// Reads it.
+    pub parse: fn(&mut Parser<'_>) -> Parsed<Attribute>,
+    /// Writes it.
+    pub print: fn(&Attribute, &mut Printer<'_>),
+}
+
+impl AttributeSyntax {
+    /// As in an attribute dictionary.
+    pub const FULL: Self = Self {
+        parse: |parser| parser.attribute(),
+        print: |attribute, printer| printer.attribute(attribute),
+    };
+}
+
+/// A kind of attribute, with the Rust value that stands for it.
+pub trait AttributeKind {
+    /// What accessors give and constructors take.
+    type Value<'a>;
+    /// Completes the sentence "it must be …".
+    const SUMMARY: &'static str;
+    /// The spelling in custom syntax.
+    const SYNTAX: AttributeSyntax = AttributeSyntax::FULL;
+    /// The enumeration, for a kind that is one.
+    const ENUM: Option<&'static EnumDef> = None;
+
+    /// The value of `attribute`, if it is of this kind.
+    fn from_attribute(attribute: &Attribute) -> Option<Self::Value<'_>>;
+
+    /// The attribute for `value`.
+    fn to_attribute(value: Self::Value<'_>) -> Attribute;
+}
+
+/// An [`AttributeKind`] and whether it must be present, for generic code.
+#[derive(Clone, Copy)]
+pub struct AttributeConstraint {
+    /// Completes the sentence "it must be …".
+    pub summary: &'static str,
+    /// Whether an attribute is of the kind.
+    pub accepts: fn(&Attribute) -> bool,
+    /// The spelling in custom syntax.
+    pub syntax: AttributeSyntax,
+    /// The enumeration, for a kind that is one.
+    pub enumeration: Option<&'static EnumDef>,
+    /// Whether the attribute must be present.
+    pub is_required: bool,
+    /// What an absent attribute stands for. Custom syntax leaves this value out.
+    pub default: Option<fn() -> Attribute>,
+    /// Whether generic syntax spells out the default.
+    pub is_populated: bool,
+}
+
+/// What a declaration may give as an attribute's type: a kind, which is then required, or
+/// [`Optional`], [`Defaulted`], [`Implied`] or [`Flag`].
+pub trait AttributeSlot {
+    /// What the accessor gives and the constructor takes.
+    type Value<'a>;
+    /// What the verifier checks.
+    const CONSTRAINT: AttributeConstraint;
+
+    /// The value in a slot of a verified op.
+    fn read(slot: Option<&Attribute>) -> Self::Value<'_>;
+
+    /// What to store for `value`.
+    fn write(value: Self::Value<'_>) -> Option<Attribute>;
+}
+
+impl<K: AttributeKind> AttributeSlot for K {
+    type Value<'a> = K::Value<'a>;
+    const CONSTRAINT: AttributeConstraint = AttributeConstraint {
+        summary: K::SUMMARY,
+        accepts: |attribute| K::from_attribute(attribute).is_some(),
+        syntax: K::SYNTAX,
+        enumeration: K::ENUM,
+        is_required: true,
+        default: None,
+        is_populated: false,
+    };
+
+    #[inline]
+    fn read(slot: Option<&Attribute>) -> K::Value<'_> {
+        slot.and_then(K::from_attribute).expect("the op's attributes have been verified")
+    }
+
+    #[inline]
+    fn write(value: K::Value<'_>) -> Option<Attribute> {
+        Some(K::to_attribute(value))
+    }
+}
+
+/// An attribute that may be absent.
+pub struct Optional<K>(PhantomData<K>);
+
+impl<K: AttributeKind> AttributeSlot for Optional<K> {
+    type Value<'a> = Option<K::Value<'a>>;
+    const CONSTRAINT: AttributeConstraint =
+        AttributeConstraint { is_required: false, ..<K as AttributeSlot>::CONSTRAINT };
+
+    fn read(slot: Option<&Attribute>) -> Self::Value<'_> {
+        slot.and_then(K::from_attribute)
+    }
+
+    fn write(value: Self::Value<'_>) -> Option<Attribute> {
+        value.map(K::to_attribute)
+    }
+}
+
+/// An attribute with a default, which generic syntax spells out if `POPULATED`.
+pub struct WithDefault<K, const POPULATED: bool>(PhantomData<K>);
+
+/// An attribute that is given its default when it is left out.
+pub type Defaulted<K> = WithDefault<K, true>;
+
+/// An attribute that stays absent when it is left out, and then means its default.
+pub type Implied<K> = WithDefault<K, false>;
+
+impl<K: AttributeKind, const POPULATED: bool> AttributeSlot for WithDefault<K, POPULATED>
+where
+    for<'a> K::Value<'a>: Default + PartialEq,
+{
+    type Value<'a> = K::Value<'a>;
+    const CONSTRAINT: AttributeConstraint = AttributeConstraint {
+        default: Some(|| K::to_attribute(Default::default())),
+        is_populated: POPULATED,
+        ..Optional::<K>::CONSTRAINT
+    };
+
+    #[inline]
+    fn read(slot: Option<&Attribute>) -> K::Value<'_> {
+        slot.and_then(K::from_attribute).unwrap_or_default()
+    }
+
+    #[inline]
+    fn write(value: K::Value<'_>) -> Option<Attribute> {
+        (value != Default::default()).then(|| K::to_attribute(value))
+    }
+}
+
+/// A unit attribute, read as whether it is present.
+pub struct Flag;
+
+impl AttributeSlot for Flag {
+    type Value<'a> = bool;
+    const CONSTRAINT: AttributeConstraint = AttributeConstraint {
+        summary: "unit",
+        accepts: |attribute| matches!(attribute, Attribute::Unit),
+        syntax: AttributeSyntax { parse: |_| Ok(Attribute::Unit), print: |_, _| {} },
+        ..Optional::<AnyAttribute>::CONSTRAINT
+    };
+
+    fn read(slot: Option<&Attribute>) -> bool {
+        slot.is_some()
+    }
+
+    fn write(present: bool) -> Option<Attribute> {
+        present.then_some(Attribute::Unit)
+    }
+}
+
+/// Declares an [`AttributeKind`].
+///
+/// ```
+/// # use foldir_ir::{Attribute, Type, attribute_kind};
+/// attribute_kind! {
+///     /// A height and a width.
+///     pub Window: &'a [i64] {
+///         summary: "an i64 array of two elements",
+///         read: |attribute| attribute.as_dense_array(Type::I64).filter(|sides| sides.len() == 2),
+///         write: |sides| Attribute::dense_array(Type::I64, sides),
+///     }
+/// }
+/// ```
+#[macro_export]
+macro_rules! attribute_kind {
+    ($(
+        $(#[$doc:meta])*
+        $visibility:vis $name:ident: $value:ty {
+            summary: $summary:expr,
+            read: |$attribute:ident| $read:expr,
+            write: |$written:ident| $write:expr,
+            $(syntax: $syntax:expr,)?
+        }
+    )*) => {$(
+        $(#[$doc])*
+        $visibility struct $name;
+
+        impl $crate::AttributeKind for $name {
+            type Value<'a> = $value;
+            const SUMMARY: &'static str = $summary;
+            $(const SYNTAX: $crate::AttributeSyntax = $syntax;)?
+
+            #[inline]
+            fn from_attribute($attribute: &$crate::Attribute) -> Option<Self::Value<'_>> {
+                $read
+            }
+
+            #[inline]
+            fn to_attribute($written: Self::Value<'_>) -> $crate::Attribute {
+                $write
+            }
+        }
+    )*};
+}
+
+fn integer_of(ty: Type, attribute: &Attribute) -> Option<i64> {
+    attribute.as_i64().filter(|_| attribute.ty() == Some(ty))
+}
+
+/// An integer of `WIDTH` bits, without its type.
+const fn bare_integer<const WIDTH: u32>() -> AttributeSyntax {
+    AttributeSyntax {
+        parse: |parser| parser.attribute_of_type(Type::int(WIDTH)),
+        print: |attribute, printer| printer.attribute_without_type(attribute),
+    }
+}
+
+/// A dense array of `WIDTH`-bit integers, as `[1, 2]`.
+const fn bare_array<const WIDTH: u32>() -> AttributeSyntax {
+    AttributeSyntax {
+        parse: |parser| parser.bare_dense_array(Type::int(WIDTH)),
+        print: |attribute, printer| {
+            printer.integer_list(attribute.as_dense_array(Type::int(WIDTH)).unwrap_or_default());
+        },
+    }
+}
+
+attribute_kind! {
+    /// Any attribute.
+    pub AnyAttribute: Attribute {
+        summary: "any attribute",
+        read: |attribute| Some(attribute.clone()),
+        write: |attribute| attribute,
+    }
+
+    /// An attribute that has a type.
+    pub TypedAttribute: Attribute {
+        summary: "an attribute with a type",
+        read: |attribute| attribute.ty().map(|_| attribute.clone()),
+        write: |attribute| attribute,
+    }
+
+    /// Dense, sparse or resource elements.
+    pub AnyElements: &'a Elements {
+        summary: "a constant vector or tensor",
+        read: |attribute| attribute.as_elements(),
+        write: |elements| elements.clone().into(),
+    }
+
+    /// `true` or `false`.
+    pub Bool: bool {
+        summary: "true or false",
+        read: |attribute| integer_of(Type::BOOL, attribute).map(|bit| bit != 0),
+        write: |value| Attribute::bool(value),
+    }
+
+    /// A signless 32-bit integer.
+    pub I32: i64 {
+        summary: "an i32",
+        read: |attribute| integer_of(Type::I32, attribute),
+        write: |value| Attribute::int(Type::I32, value),
+        syntax: bare_integer::<32>(),
+    }
+
+    /// A signless 64-bit integer.
+    pub I64: i64 {
+        summary: "an i64",
+        read: |attribute| integer_of(Type::I64, attribute),
+        write: |value| Attribute::int(Type::I64, value),
+        syntax: bare_integer::<64>(),
+    }
+
+    /// `array<i32: …>`
+    pub I32Array: &'a [i64] {
+        summary: "an i32 dense array",
+        read: |attribute| attribute.as_dense_array(Type::I32),
+        write: |values| Attribute::dense_array(Type::I32, values),
+        syntax: bare_array::<32>(),
+    }
+
+    /// `array<i64: …>`
+    pub I64Array: &'a [i64] {
+        summary: "an i64 dense array",
+        read: |attribute| attribute.as_dense_array(Type::I64),
+        write: |values| Attribute::dense_array(Type::I64, values),
+        syntax: bare_array::<64>(),
+    }
+
+    /// A string.
+    pub Str: &'a Text {
+        summary: "a string",
+        read: |attribute| attribute.as_text(),
+        write: |text| Attribute::string(text.clone()),
+    }
+
+    /// A string that custom syntax spells as `@name`.
+    pub SymbolName: &'a Text {
+        summary: "a string",
+        read: |attribute| attribute.as_text(),
+        write: |name| Attribute::string(name.clone()),
+        syntax: AttributeSyntax {
+            parse: |parser| parser.symbol_name().map(Attribute::string),
+            print: |name, printer| printer.symbol_name(name.as_text().map_or(&[], |name| name)),
+        },
+    }
+
+    /// `@name`
+    pub SymbolRef: &'a Text {
+        summary: "a reference to a symbol, such as @name",
+        read: |attribute| if let Attribute::Symbol(name) = attribute { Some(name) } else { None },
+        write: |name| Attribute::Symbol(name.clone()),
+    }
+
+    /// A type.
+    pub AnyType: Type {
+        summary: "a type",
+        read: |attribute| if let Attribute::Type(ty) = attribute { Some(*ty) } else { None },
+        write: |ty| Attribute::Type(ty),
+    }
+
+    /// An array of dictionaries.
+    pub Dictionaries: &'a [Attribute] {
+        summary: "an array of dictionaries",
+        read: |attribute| {
+            attribute.as_array().filter(|items| items.iter().all(|item| item.as_dictionary().is_some()))
+        },
+        write: |items| Attribute::Array(items.into()),
+    }
+}

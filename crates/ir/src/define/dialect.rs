@@ -1,0 +1,191 @@
+//! Dialects, and the registry that readers look names up in.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldir_numeric::Tensor;
+
+use super::{EnumDef, EnumStorage, OpDef};
+use crate::text::Parsed;
+use crate::{Attribute, Parser, Printer, Rewrite, Type, Value, builtin, func};
+
+/// A type or attribute that a dialect defines, whose contents are a list of attributes.
+pub struct ParametricDef {
+    /// The full name, without the `!` or `#`.
+    pub name: &'static str,
+    /// Reads and checks what follows the name.
+    pub parse: fn(&mut Parser<'_>) -> Parsed<Vec<Attribute>>,
+    /// Writes what follows the name.
+    pub print: fn(&[Attribute], &mut Printer<'_>),
+    /// For a type whose values are numbers, the builtin type that holds them.
+    pub storage: Option<fn(&[Attribute]) -> Option<Type>>,
+}
+
+impl PartialEq for ParametricDef {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for ParametricDef {}
+
+impl Hash for ParametricDef {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
+impl fmt::Debug for ParametricDef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// An instance of a [`ParametricDef`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Parametric {
+    /// Which type or attribute it is.
+    pub def: &'static ParametricDef,
+    /// Its contents.
+    pub parameters: Arc<[Attribute]>,
+}
+
+/// Plans the ops that give a value of a type, holding the given numbers.
+type Materializer = for<'a> fn(&mut Rewrite<'a>, Type, Tensor) -> Option<Value<'a>>;
+
+/// A namespace of ops, types and attributes.
+pub struct Dialect {
+    /// The prefix of its names.
+    pub name: &'static str,
+    /// Its ops.
+    pub ops: &'static [&'static OpDef],
+    /// Its types.
+    pub types: &'static [&'static ParametricDef],
+    /// Its attributes, enumerations aside.
+    pub attributes: &'static [&'static ParametricDef],
+    /// Its enumerations that are stored as dialect attributes.
+    pub enums: &'static [&'static EnumDef],
+    /// The dialects whose ops its rules and syntax need. They are registered with it.
+    pub dependencies: &'static [&'static Dialect],
+    /// Whether foldir declares only some of the dialect. The rest is then kept in generic form.
+    pub is_partial: bool,
+    /// Makes the constant that replaces a folded op of this dialect.
+    pub materialize: Option<Materializer>,
+}
+
+impl Dialect {
+    /// A dialect that has nothing yet.
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            ops: &[],
+            types: &[],
+            attributes: &[],
+            enums: &[],
+            dependencies: &[],
+            is_partial: false,
+            materialize: None,
+        }
+    }
+}
+
+/// The dialects that a reader knows. `builtin` and `func` are always among them.
+#[derive(Clone)]
+pub struct Registry {
+    dialects: Vec<&'static Dialect>,
+    ops: HashMap<&'static [u8], &'static OpDef>,
+    foreign: &'static [&'static str],
+    allows_unregistered: bool,
+}
+
+impl Registry {
+    /// A registry of `dialects` and those that they depend on.
+    pub fn new(dialects: &[&'static Dialect]) -> Self {
+        let mut registry = Self {
+            dialects: Vec::new(),
+            ops: HashMap::default(),
+            foreign: &[],
+            allows_unregistered: false,
+        };
+        [&builtin::BUILTIN, &func::FUNC].iter().chain(dialects).for_each(|own| registry.add(own));
+        registry
+    }
+
+    fn add(&mut self, dialect: &'static Dialect) {
+        if self.dialect(dialect.name.as_bytes()).is_none() {
+            self.dialects.push(dialect);
+            self.ops.extend(dialect.ops.iter().map(|&def| (def.name.as_bytes(), def)));
+            dialect.dependencies.iter().for_each(|dependency| self.add(dependency));
+        }
+    }
+
+    /// Lets ops, types and attributes of the named dialects pass through, though undeclared.
+    #[must_use]
+    pub fn with_foreign(self, foreign: &'static [&'static str]) -> Self {
+        Self { foreign, ..self }
+    }
+
+    /// Lets ops, types and attributes of any undeclared dialect pass through.
+    #[must_use]
+    pub fn allowing_unregistered(self, allows_unregistered: bool) -> Self {
+        Self { allows_unregistered, ..self }
+    }
+
+    /// The dialects, in the order in which they were added.
+    pub fn dialects(&self) -> &[&'static Dialect] {
+        &self.dialects
+    }
+
+    /// The dialect called `name`.
+    pub fn dialect(&self, name: &[u8]) -> Option<&'static Dialect> {
+        self.dialects.iter().copied().find(|dialect| dialect.name.as_bytes() == name)
+    }
+
+    /// The op with this full name.
+    #[inline]
+    pub fn op(&self, name: &[u8]) -> Option<&'static OpDef> {
+        self.ops.get(name).copied()
+    }
+
+    /// The type with this full name.
+    pub fn type_def(&self, name: &[u8]) -> Option<&'static ParametricDef> {
+        self.owner_of(name)?.types.iter().copied().find(|def| def.name.as_bytes() == name)
+    }
+
+    /// The attribute, enumerations aside, with this full name.
+    pub fn attribute_def(&self, name: &[u8]) -> Option<&'static ParametricDef> {
+        self.owner_of(name)?.attributes.iter().copied().find(|def| def.name.as_bytes() == name)
+    }
+
+    /// The enumeration attribute with this full name.
+    pub fn enum_def(&self, name: &[u8]) -> Option<&'static EnumDef> {
+        let is_named = |def: &&EnumDef| matches!(def.storage, EnumStorage::Dialect(own) if own.as_bytes() == name);
+        self.owner_of(name)?.enums.iter().copied().find(is_named)
+    }
+
+    /// Checks that the undeclared op, type or attribute called `name` may pass through.
+    pub fn admit_undeclared(&self, what: &str, name: &[u8]) -> Result<(), String> {
+        let prefix = String::from_utf8_lossy(namespace(name));
+        let shown = || String::from_utf8_lossy(name);
+        match self.owner_of(name) {
+            Some(dialect) if dialect.is_partial => Ok(()),
+            Some(_) => Err(format!("the {prefix} dialect has no {what} '{}'", shown())),
+            None if self.allows_unregistered || self.foreign.contains(&&*prefix) => Ok(()),
+            None => Err(format!(
+                "the {what} '{}' belongs to no known dialect; \
+                 --allow-unregistered-dialect lets it pass through",
+                shown()
+            )),
+        }
+    }
+
+    fn owner_of(&self, name: &[u8]) -> Option<&'static Dialect> {
+        self.dialect(namespace(name))
+    }
+}
+
+fn namespace(name: &[u8]) -> &[u8] {
+    &name[..memchr::memchr(b'.', name).unwrap_or(name.len())]
+}

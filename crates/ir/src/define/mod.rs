@@ -1,0 +1,21 @@
+//! How dialects declare their ops, types and attributes.
+
+mod attribute_kind;
+mod constraint;
+mod dialect;
+mod enumeration;
+mod macros;
+mod op_def;
+mod traits;
+
+pub use self::attribute_kind::*;
+pub use self::constraint::*;
+pub use self::dialect::{Dialect, Parametric, ParametricDef, Registry};
+pub use self::enumeration::{EnumDef, EnumStorage};
+pub use self::macros::hooks;
+pub use self::op_def::{
+    AttributeDef, Family, InferredTypes, OpDef, RegionDef, RegionShape, SuccessorDef, ValueDef,
+    View,
+};
+pub(crate) use self::op_def::{Part, SEGMENT_SIZES, group_range};
+pub use self::traits::Traits;

@@ -1,0 +1,4 @@
+//! The dialects that every module needs.
+
+pub mod builtin;
+pub mod func;

@@ -1,0 +1,185 @@
+//! Tensor constants. Inline, sparse and resource data all read as one [`Tensor`].
+
+use std::sync::Arc;
+
+use foldir_numeric::{Blob, Element, Int, Tensor};
+
+use crate::{Resource, ResourceData, Text, Type, ensure};
+
+/// The most elements that a sparse constant is expanded to.
+const MAX_EXPANDED_SPARSE: u64 = 1 << 24;
+
+/// How an [`Elements`] is stored.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ElementsData {
+    /// `dense<[1, 2]>`
+    Dense(Tensor),
+    /// `dense<["a", "b"]>`: a string for each element, or one for all of them.
+    Strings(Box<[Text]>),
+    /// `sparse<[[0, 1]], [5]>`
+    Sparse {
+        /// One row of `i64` coordinates for each value.
+        indices: Arc<Elements>,
+        /// The elements that are not zero.
+        values: Arc<Elements>,
+    },
+    /// `dense_resource<name>`
+    Resource(Arc<Resource>),
+}
+
+/// A constant of a shaped type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Elements {
+    ty: Type,
+    data: ElementsData,
+}
+
+impl Elements {
+    /// Elements as a reader found them; `data` must have the shape and storage of `ty`.
+    pub fn new(ty: Type, data: ElementsData) -> Self {
+        Self { ty, data }
+    }
+
+    /// Inline elements, if `ty` is static and describes `value`.
+    pub fn dense(ty: Type, value: Tensor) -> Option<Self> {
+        let fits = ty.has_static_shape()
+            && ty.admits(value.shape())
+            && ty.storage() == Some(value.element())
+            && (!ty.is_scalable() || value.splat_value().is_some());
+        fits.then(|| Self::new(ty, ElementsData::Dense(value.compact())))
+    }
+
+    /// Inline elements from MLIR's raw data: one element for all, or each in turn. `i1` data may
+    /// be packed eight to a byte, as LLVM 22 has it, or take a byte each, as LLVM 24 has it.
+    pub fn from_raw(ty: Type, data: Blob) -> Result<Self, String> {
+        let (element, extents) =
+            ty.storage().zip(ty.extents()).ok_or_else(|| format!("{ty} cannot hold dense data"))?;
+        let (len, count) = (data.len(), ty.element_count().unwrap_or(u64::MAX));
+        let is_bool = element == Element::BOOL;
+        let is_one_for_all = len == element.stored_bytes()
+            && (!is_bool || count == 1 || matches!(data.to_vec()[..], [0 | 0xFF]));
+        let value = if is_one_for_all {
+            Some(Tensor::splat(
+                element,
+                &extents,
+                Int::from_le_bytes(element.width(), &data.to_vec()),
+            ))
+        } else if is_bool && len as u64 == count.div_ceil(8) {
+            Tensor::from_packed_bits(&extents, &data.to_vec())
+        } else {
+            Tensor::from_blob(element, &extents, data)
+        };
+        let value = value.ok_or_else(|| format!("{len} bytes of data do not fill {ty}"))?;
+        Ok(Self::new(ty, ElementsData::Dense(value)))
+    }
+
+    /// String elements: one for all, or one for each.
+    pub fn strings(ty: Type, mut strings: Vec<Text>) -> Self {
+        if strings.windows(2).all(|pair| pair[0] == pair[1]) {
+            strings.truncate(1);
+        }
+        Self::new(ty, ElementsData::Strings(strings.into()))
+    }
+
+    /// Elements that are zero but for `values`, each at the matching row of `indices`.
+    pub fn sparse(ty: Type, indices: Self, values: Self) -> Result<Self, String> {
+        let shape = ty.shape().unwrap_or_default();
+        let coordinates = indices.to_tensor().ok_or("sparse indices must be integers")?;
+        let expected =
+            values.ty.element_count().and_then(|count| count.checked_mul(shape.len() as u64));
+        ensure!(expected == Some(coordinates.len() as u64), "each sparse value needs one index");
+        // A splat of coordinates is checked once, however many it stands for.
+        let checked = if coordinates.splat_value().is_some() { shape.len() } else { usize::MAX };
+        for (coordinate, &extent) in coordinates.iter().zip(shape.iter().cycle()).take(checked) {
+            let is_inside = coordinate.to_i64().is_some_and(|at| (0..extent).contains(&at));
+            ensure!(is_inside, "a sparse index lies outside {ty}");
+        }
+        Ok(Self::new(
+            ty,
+            ElementsData::Sparse { indices: Arc::new(indices), values: Arc::new(values) },
+        ))
+    }
+
+    /// The same dense value as a new resource, named after the one that it was computed from.
+    pub(crate) fn as_resource_like(&self, origin: &Resource) -> Option<Self> {
+        const SUFFIX: &[u8] = b"_folded";
+        let ElementsData::Dense(value) = &self.data else { return None };
+        let stem = origin.name().strip_suffix(SUFFIX).unwrap_or(origin.name());
+        let resource = Resource::declare([stem, SUFFIX].concat().as_slice().into());
+        resource.define(ResourceData::Computed(value.clone()));
+        Some(Self::new(self.ty, ElementsData::Resource(Arc::new(resource))))
+    }
+
+    /// The shaped type.
+    #[inline]
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    /// How the elements are stored.
+    #[inline]
+    pub fn data(&self) -> &ElementsData {
+        &self.data
+    }
+
+    /// The resource that holds the elements, if one does.
+    pub fn resource(&self) -> Option<&Arc<Resource>> {
+        match &self.data {
+            ElementsData::Resource(resource) => Some(resource),
+            _ => None,
+        }
+    }
+
+    /// The numbers. There are none for strings, for a resource that is elided or does not match
+    /// its type, and for a sparse constant too large to expand.
+    pub fn to_tensor(&self) -> Option<Tensor> {
+        match &self.data {
+            ElementsData::Dense(value) => Some(value.clone()),
+            ElementsData::Strings(_) => None,
+            ElementsData::Sparse { indices, values } => {
+                let (extents, values) = (self.ty.extents()?, values.to_tensor()?);
+                if !values.is_empty() && self.ty.element_count()? > MAX_EXPANDED_SPARSE {
+                    return None;
+                }
+                Tensor::from_sparse(&extents, &indices.to_tensor()?, &values).ok()
+            }
+            ElementsData::Resource(resource) => match resource.data()? {
+                ResourceData::Computed(value) => Some(value.clone()),
+                ResourceData::Blob { bytes, .. } => {
+                    Tensor::from_blob(self.ty.storage()?, &self.ty.extents()?, bytes.clone())
+                }
+            },
+        }
+    }
+
+    /// The bits that all elements share.
+    pub fn splat_bits(&self) -> Option<Int> {
+        match &self.data {
+            ElementsData::Dense(value) => value.splat_value(),
+            ElementsData::Resource(_) => self.to_tensor()?.splat_value(),
+            ElementsData::Strings(_) | ElementsData::Sparse { .. } => None,
+        }
+    }
+
+    /// The bytes of data that this constant adds to a module. A splat stores one element.
+    pub fn stored_bytes(&self) -> u64 {
+        match &self.data {
+            ElementsData::Dense(value) => stored_bytes(value),
+            ElementsData::Strings(strings) => strings.iter().map(|text| text.len() as u64).sum(),
+            ElementsData::Sparse { indices, values } => {
+                indices.stored_bytes().saturating_add(values.stored_bytes())
+            }
+            ElementsData::Resource(resource) => match resource.data() {
+                Some(ResourceData::Blob { bytes, .. }) => bytes.len() as u64,
+                Some(ResourceData::Computed(value)) => stored_bytes(value),
+                None => 0,
+            },
+        }
+    }
+}
+
+/// The bytes that `value` would add to a module as a constant. A splat stores one element.
+pub fn stored_bytes(value: &Tensor) -> u64 {
+    let count = if value.splat_value().is_some() { 1 } else { value.len() as u64 };
+    count.saturating_mul(value.element().stored_bytes() as u64)
+}

@@ -1,0 +1,155 @@
+//! A whole file's worth of IR.
+
+use std::ops::Range;
+use std::{fmt, io};
+
+use foldir_numeric::Blob;
+
+use crate::builtin::{self, ModuleOp};
+use crate::verify::verify_body;
+use crate::{
+    Body, Diagnostic, Location, LocationKind, NewOp, Op, Place, PrintOptions, RegionId, Registry,
+    Scope, SourceFile, SymbolTable, Text, text,
+};
+
+/// An entry of the resource section that no constant refers to.
+#[derive(Clone, Debug)]
+pub enum ResourceValue {
+    /// `true` or `false`
+    Bool(bool),
+    /// A string.
+    String(Text),
+    /// Bytes.
+    Blob {
+        /// The alignment that the bytes ask for.
+        alignment: u32,
+        /// The bytes.
+        bytes: Blob,
+    },
+}
+
+/// The resources of another dialect or tool. They pass through unchanged.
+#[derive(Clone, Debug)]
+pub struct ResourceGroup {
+    /// Whether the owner is a tool, and not a dialect.
+    pub is_external: bool,
+    /// The dialect or tool.
+    pub owner: Text,
+    /// The resources, by key.
+    pub entries: Vec<(Text, ResourceValue)>,
+}
+
+/// A `builtin.module` op with all that is in it.
+///
+/// It displays as MLIR text.
+#[derive(Clone)]
+pub struct Module {
+    /// Holds the module op and nothing else.
+    top: Body,
+    file: Option<SourceFile>,
+    resource_groups: Vec<ResourceGroup>,
+}
+
+impl Module {
+    /// Reads and verifies MLIR text.
+    pub fn parse(text: &str, registry: &Registry) -> Result<Self, Diagnostic> {
+        let file = SourceFile::new("<string>", text.as_bytes().to_vec().into());
+        Self::parse_file(&file, 0..text.len(), registry)
+    }
+
+    /// Reads and verifies the MLIR text in `range` of `file`.
+    pub fn parse_file(
+        file: &SourceFile,
+        range: Range<usize>,
+        registry: &Registry,
+    ) -> Result<Self, Diagnostic> {
+        let parsed = text::parse_module(file, range, registry);
+        let module = parsed.map_err(|error| error.in_file(Some(file)))?;
+        module.verify().map(|()| module)
+    }
+
+    /// The module made of the ops in `region` of `body`, which must have one block. Unless that
+    /// holds one `builtin.module` and nothing else, one is put around them. Verify the result.
+    pub fn assemble(
+        mut body: Body,
+        mut region: RegionId,
+        file: Option<SourceFile>,
+        resource_groups: Vec<ResourceGroup>,
+    ) -> Self {
+        let first = body.region(region).entry().and_then(|block| block.first_op());
+        if !first.is_some_and(|op| op.is::<ModuleOp>() && op.next().is_none()) {
+            let mut op = NewOp::new(ModuleOp::DEF);
+            op.origin.location = file.as_ref().map(|file| {
+                Location::new(LocationKind::File {
+                    name: file.name().clone(),
+                    start: (0, 0),
+                    end: (0, 0),
+                })
+            });
+            std::mem::swap(&mut body, op.isolated_body());
+            op.add_region(region);
+            region = body.add_region();
+            let block = body.append_block(region);
+            body.insert(Place::End(block), op);
+        }
+        body.set_root(region);
+        body.set_index_width(64, builtin::declared_index_width);
+        Self { top: body, file, resource_groups }
+    }
+
+    /// The `builtin.module` op.
+    pub fn op(&self) -> Op<'_> {
+        let block = self.top.regions().next().and_then(|region| region.entry());
+        block.and_then(|block| block.first_op()).expect("the top body holds the module op")
+    }
+
+    /// What is in the module op.
+    pub fn body(&self) -> &Body {
+        self.top.nested().next().expect("a verified module has a region")
+    }
+
+    /// What is in the module op, to change.
+    pub fn body_mut(&mut self) -> &mut Body {
+        self.top.nested_mut().next().expect("a verified module has a region")
+    }
+
+    /// The input that the module was read from.
+    pub fn file(&self) -> Option<&SourceFile> {
+        self.file.as_ref()
+    }
+
+    /// The resources of other dialects and tools.
+    pub fn resource_groups(&self) -> &[ResourceGroup] {
+        &self.resource_groups
+    }
+
+    /// Makes every location unknown.
+    pub fn strip_locations(&mut self) {
+        self.top.strip_locations();
+    }
+
+    /// Checks that the module is valid, and gives the first error if it is not.
+    pub fn verify(&self) -> Result<(), Diagnostic> {
+        let scope = Scope { owner: self.op(), symbols: &SymbolTable::default() };
+        verify_body(&self.top, &scope).map_err(|error| error.in_file(self.file()))
+    }
+
+    /// Writes the module as MLIR text. `out` needs no buffer of its own.
+    pub fn write(&self, options: &PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
+        text::write_module(self, options, out)
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = Vec::new();
+        self.write(&PrintOptions::default(), &mut text).map_err(|_| fmt::Error)?;
+        f.write_str(&String::from_utf8_lossy(&text))
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,148 @@
+//! Carries out a plan, if it is within the budget and leaves the IR valid.
+
+use smallvec::SmallVec;
+
+use super::plan::{Plan, Step};
+use crate::verify::verify_op;
+use crate::{Attribute, Body, Op, OpId, RegionId, Traits, Value, ValueId};
+
+/// A rewrite that would add more constant data than it frees.
+#[derive(Clone, Copy, Debug)]
+pub struct Growth<'a> {
+    /// The op that would be rewritten.
+    pub op: Op<'a>,
+    /// The bytes of the new constants.
+    pub added: u64,
+    /// The bytes of the constants that would lose their last use.
+    pub freed: u64,
+}
+
+impl Growth<'_> {
+    /// Constants of up to this many bytes cost nothing: the op that they replace is no smaller.
+    pub const FREE_BYTES: u64 = 64;
+
+    /// The bytes by which the module would grow.
+    pub fn net(self) -> u64 {
+        self.added.saturating_sub(self.freed)
+    }
+}
+
+/// An inserted op, with the regions that it took from others.
+type Inserted = (OpId, SmallVec<[RegionId; 2]>);
+
+impl Plan {
+    /// Makes the planned change, or none at all. Says which.
+    pub(super) fn commit(
+        &mut self,
+        body: &mut Body,
+        root: OpId,
+        allow: &mut dyn FnMut(Growth<'_>) -> bool,
+    ) -> bool {
+        let growth = self.growth(body.op(root));
+        let inserted: SmallVec<[Inserted; 4]> = (self.new_ops.drain(..))
+            .map(|(place, op)| {
+                let regions = op.regions().into();
+                (body.insert(place, op), regions)
+            })
+            .collect();
+        let is_accepted = inserted.iter().all(|&(op, _)| is_valid_so_far(body.op(op)))
+            && self.keeps_types(body)
+            && self.keeps_users_valid(body)
+            && growth
+                .is_none_or(|(added, freed)| allow(Growth { op: body.op(root), added, freed }));
+        if !is_accepted {
+            withdraw(body, inserted);
+            return false;
+        }
+        for step in self.steps.drain(..) {
+            match step {
+                Step::ReplaceUses(old, new) => body.replace_uses(old, new),
+                Step::SetOperand(op, index, value) => body.set_operand(op, index, value),
+                Step::Erase(op) => body.erase(op),
+                Step::Inline(block, place) => body.inline_block(block, place),
+                Step::Edit(edit) => edit(body),
+            }
+        }
+        true
+    }
+
+    /// The bytes added and freed, if the module would grow.
+    fn growth(&self, root: Op<'_>) -> Option<(u64, u64)> {
+        let attributes = self.new_ops.iter().flat_map(|(_, op)| op.attributes());
+        let added = attributes.map(Attribute::stored_bytes).fold(0, u64::saturating_add);
+        if added <= Growth::FREE_BYTES {
+            return None;
+        }
+        let erased = self.steps.iter().filter_map(|step| match step {
+            Step::Erase(op) => Some(root.body().op(*op)),
+            _ => None,
+        });
+        let reused: foldhash::HashSet<ValueId> =
+            self.new_ops.iter().flat_map(|(_, op)| op.operands.iter().copied()).collect();
+        let mut seen = foldhash::HashSet::default();
+        let mut dies = |value: &Value<'_>| {
+            seen.insert(value.id())
+                && !reused.contains(&value.id())
+                && value.users().all(|user| erased.clone().any(|op| op == user))
+        };
+        let dying = erased.clone().flat_map(Op::operands).filter(|value| dies(value));
+        let freed = dying.filter_map(Value::constant_attribute).map(Attribute::stored_bytes).sum();
+        (added > freed).then_some((added, freed))
+    }
+
+    /// Whether each value is replaced by another of its type. In a graph region a rule can come
+    /// up with the value itself.
+    fn keeps_types(&self, body: &Body) -> bool {
+        self.steps.iter().all(|step| match *step {
+            Step::ReplaceUses(old, new) => {
+                old != new && body.value(old).ty() == body.value(new).ty()
+            }
+            _ => true,
+        })
+    }
+
+    /// Tries each new constant on the users whose verifiers look at constants.
+    fn keeps_users_valid(&self, body: &mut Body) -> bool {
+        let mut trials = SmallVec::<[(OpId, usize, ValueId); 4]>::new();
+        for step in &self.steps {
+            match *step {
+                Step::ReplaceUses(old, new) if body.value(new).constant_attribute().is_some() => {
+                    let uses = body.value(old).uses();
+                    let checked = uses.filter(|usage| usage.user().has(Traits::CHECKS_CONSTANTS));
+                    trials.extend(checked.map(|usage| (usage.user().id(), usage.position(), new)));
+                }
+                Step::SetOperand(op, index, new) if body.op(op).has(Traits::CHECKS_CONSTANTS) => {
+                    trials.push((op, index, new));
+                }
+                _ => {}
+            }
+        }
+        let exchange = |body: &mut Body, (op, index, value): &mut (OpId, usize, ValueId)| {
+            let previous = body.op(*op).operand(*index).id();
+            body.set_operand(*op, *index, std::mem::replace(value, previous));
+        };
+        trials.iter_mut().for_each(|trial| exchange(body, trial));
+        let are_valid = trials.iter().all(|&(op, ..)| verify_op(body.op(op)).is_ok());
+        trials.iter_mut().rev().for_each(|trial| exchange(body, trial));
+        are_valid
+    }
+}
+
+/// An op with regions or successors may only become valid through the steps that follow.
+fn is_valid_so_far(op: Op<'_>) -> bool {
+    op.has_regions() || op.has(Traits::TERMINATOR) || verify_op(op).is_ok()
+}
+
+fn withdraw(
+    body: &mut Body,
+    inserted: impl IntoIterator<Item = Inserted, IntoIter: DoubleEndedIterator>,
+) {
+    for (op, taken) in inserted.into_iter().rev() {
+        for (index, home) in taken.into_iter().enumerate() {
+            body.move_blocks(body.op(op).region(index).id(), home, None);
+        }
+        body.erase(op);
+    }
+    // Nothing has changed, and another look would only plan the same again.
+    body.take_touched().for_each(drop);
+}

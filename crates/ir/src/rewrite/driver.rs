@@ -1,0 +1,243 @@
+//! The greedy rewriter.
+//!
+//! It visits ops in the order that MLIR's does, which decides where new constants end up, and so
+//! whether the output is the same to the byte.
+
+use bitvec::vec::BitVec;
+
+use super::constants::ConstantPool;
+use super::plan::Plan;
+use super::unreachable::erase_unreachable_blocks;
+use super::{Growth, Matched, Rewrite, require};
+use crate::{Body, Diagnostic, Op, OpDef, OpId, Traits};
+
+/// A rule set that needs more sweeps than this, or more rewrites for each op, does not converge.
+const MAX_SWEEPS: usize = 1000;
+const MAX_REWRITES_PER_OP: usize = 1000;
+
+type RuleFn = dyn for<'a> Fn(Op<'a>, &mut Rewrite<'a>) -> Matched + Send + Sync;
+type Observer = dyn Fn(&'static OpDef, &'static str) + Send + Sync;
+
+/// A rule that the caller adds to those that an op declares. It is tried after them.
+pub struct ExtraRule {
+    def: &'static OpDef,
+    name: &'static str,
+    apply: Box<RuleFn>,
+}
+
+impl ExtraRule {
+    /// A rule called `name` for ops of kind `def`.
+    pub fn new(
+        def: &'static OpDef,
+        name: &'static str,
+        apply: impl for<'a> Fn(Op<'a>, &mut Rewrite<'a>) -> Matched + Send + Sync + 'static,
+    ) -> Self {
+        Self { def, name, apply: Box::new(apply) }
+    }
+}
+
+/// How a [`Rewriter`] goes about its work.
+#[derive(Default)]
+pub struct RewriteOptions {
+    /// Start each sweep at the last op, and not the first.
+    pub bottom_up: bool,
+    /// Leave unreachable blocks alone.
+    pub keep_regions: bool,
+    /// Stop after this many sweeps, done or not.
+    pub max_sweeps: Option<usize>,
+    /// End a sweep after this many rewrites.
+    pub max_rewrites: Option<usize>,
+    /// The names of rules not to apply.
+    pub disabled: Vec<String>,
+    /// More rules.
+    pub extra_rules: Vec<ExtraRule>,
+    /// Is told of each rule that is applied, with the kind of its op.
+    pub observer: Option<Box<Observer>>,
+}
+
+/// A stack of ops, none of them twice.
+#[derive(Default)]
+struct Worklist {
+    ops: Vec<OpId>,
+    holds: BitVec,
+}
+
+impl Worklist {
+    #[inline]
+    fn push(&mut self, op: OpId) {
+        if op.index() >= self.holds.len() {
+            self.holds.resize(op.index() * 2 + 64, false);
+        }
+        if !self.holds.replace(op.index(), true) {
+            self.ops.push(op);
+        }
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<OpId> {
+        self.ops.pop().inspect(|op| self.holds.set(op.index(), false))
+    }
+}
+
+/// Applies rules. Keep one for many bodies: it reuses its memory.
+pub struct Rewriter<'o> {
+    options: &'o RewriteOptions,
+    plan: Plan,
+    constants: ConstantPool,
+    in_order: Vec<OpId>,
+    worklist: Worklist,
+    /// Ops with a change inside. They wait until that has settled, so that each costs one look.
+    enclosing: Worklist,
+}
+
+impl<'o> Rewriter<'o> {
+    /// A rewriter with these options.
+    pub fn new(options: &'o RewriteOptions) -> Self {
+        Self {
+            options,
+            plan: Plan::default(),
+            constants: ConstantPool::default(),
+            in_order: Vec::new(),
+            worklist: Worklist::default(),
+            enclosing: Worklist::default(),
+        }
+    }
+
+    /// Rewrites `body` and all that are nested in it to a fixed point, with no bound on growth.
+    pub fn run_all(&mut self, body: &mut Body) -> Result<(), Diagnostic> {
+        body.nested_mut().try_for_each(|nested| self.run_all(nested))?;
+        self.run(body, &mut |_| true)
+    }
+
+    /// Rewrites `body`, but not those nested in it, to a fixed point. A rewrite that would grow
+    /// the module is made only if `allow` agrees.
+    pub fn run(
+        &mut self,
+        body: &mut Body,
+        allow: &mut dyn FnMut(Growth<'_>) -> bool,
+    ) -> Result<(), Diagnostic> {
+        body.record_touches(true);
+        let outcome = self.sweep_until_settled(body, allow);
+        body.record_touches(false);
+        outcome
+    }
+
+    /// Tries one rule on one op, with the same checks as [`Rewriter::run`]. Says whether it applied.
+    #[inline]
+    pub fn apply(
+        &mut self,
+        body: &mut Body,
+        op: OpId,
+        allow: &mut dyn FnMut(Growth<'_>) -> bool,
+        rule: impl for<'a> FnOnce(Op<'a>, &mut Rewrite<'a>) -> Matched,
+    ) -> bool {
+        let root = body.op(op);
+        rule(root, &mut Rewrite::new(root, &mut self.plan)).is_some()
+            && self.plan.commit(body, op, allow)
+    }
+
+    fn sweep_until_settled(
+        &mut self,
+        body: &mut Body,
+        allow: &mut dyn FnMut(Growth<'_>) -> bool,
+    ) -> Result<(), Diagnostic> {
+        let mut fuel = (body.op_id_bound() + body.value_id_bound()) * MAX_REWRITES_PER_OP;
+        for sweep in 0..self.options.max_sweeps.unwrap_or(usize::MAX) {
+            let mut changed = !self.options.keep_regions && erase_unreachable_blocks(body);
+            self.fill_worklist(body);
+            let mut rewrites = 0;
+            while let Some(op) = self.worklist.pop().or_else(|| self.enclosing.pop()) {
+                if body.op(op).is_erased()
+                    || self.options.max_rewrites.is_some_and(|n| rewrites >= n)
+                {
+                    continue;
+                }
+                if body.op(op).is_dead() {
+                    body.erase(op);
+                } else if let Some(rule) = self.try_rules(body, op, allow) {
+                    rewrites += 1;
+                    if rewrites > fuel || sweep > MAX_SWEEPS {
+                        let message = format!("is rewritten without end, last by the rule {rule}");
+                        return Err(body.op(op).error(message));
+                    }
+                } else {
+                    continue;
+                }
+                changed = true;
+                self.revisit_touched(body);
+            }
+            fuel -= rewrites;
+            if !changed {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_worklist(&mut self, body: &mut Body) {
+        body.take_touched().for_each(drop);
+        self.constants.reset(body);
+        self.in_order.clear();
+        body.walk(|op| self.in_order.push(op.id()));
+        for &op in &self.in_order {
+            if !body.op(op).has(Traits::CONSTANT) || self.constants.add(body, op) {
+                self.worklist.push(op);
+            } else {
+                body.take_touched().for_each(|user| self.worklist.push(user));
+            }
+        }
+        if !self.options.bottom_up {
+            self.worklist.ops.reverse();
+        }
+    }
+
+    fn revisit_touched(&mut self, body: &mut Body) {
+        let first_new = self.worklist.ops.len();
+        body.take_touched().for_each(|op| self.worklist.push(op));
+        let touched = self.worklist.ops[first_new..].iter().map(|&op| body.op(op));
+        let parents = touched.filter(|op| !op.is_erased()).filter_map(Op::parent);
+        parents.for_each(|parent| self.enclosing.push(parent.id()));
+    }
+
+    /// Applies the first rule that matches, and gives its name.
+    #[inline]
+    fn try_rules(
+        &mut self,
+        body: &mut Body,
+        op: OpId,
+        allow: &mut dyn FnMut(Growth<'_>) -> bool,
+    ) -> Option<&'static str> {
+        let (def, options) = (body.op(op).def(), self.options);
+        let is_enabled = |name: &str| !options.disabled.iter().any(|disabled| disabled == name);
+        let applied = 'found: {
+            if def.traits.intersects(Traits::COMMUTATIVE)
+                && self.apply(body, op, allow, move_constant_right)
+            {
+                break 'found "move_constant_right";
+            }
+            for rules in def.rules {
+                for rule in rules {
+                    if is_enabled(rule.name) && self.apply(body, op, allow, rule.apply) {
+                        break 'found rule.name;
+                    }
+                }
+            }
+            let mut extra = options.extra_rules.iter().filter(|rule| rule.def == def);
+            extra.find(|rule| self.apply(body, op, allow, &rule.apply))?.name
+        };
+        if let Some(observer) = &options.observer {
+            observer(def, applied);
+        }
+        Some(applied)
+    }
+}
+
+/// `op(constant, x)` → `op(x, constant)`
+#[inline]
+fn move_constant_right(op: Op<'_>, rewrite: &mut Rewrite<'_>) -> Matched {
+    let is_constant =
+        |index| op.operand(index).defining_op().is_some_and(|def| def.has(Traits::CONSTANT));
+    require(is_constant(0) && !is_constant(1))?;
+    rewrite.set_operand(op, 0, op.operand(1))?;
+    rewrite.set_operand(op, 1, op.operand(0))
+}

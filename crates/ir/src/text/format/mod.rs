@@ -1,0 +1,65 @@
+//! Format strings: an op's custom syntax, declared once for reading and writing.
+//!
+//! They are spelled and spaced like MLIR's assembly formats, with these elements:
+//!
+//! | Element | Stands for |
+//! |---|---|
+//! | `` `,` ``, `` `to` `` | Punctuation or a keyword. An empty pair of backquotes leaves out the next space. |
+//! | `$name` | An operand, operand group, attribute, region or successor |
+//! | `operands` | All operands |
+//! | `type(x)` | The types of `$name`, `operands` or `results` |
+//! | `functional-type(x, y)` | `(types of x) -> types of y` |
+//! | `attr-dict` | The attributes that the format does not name, in braces |
+//! | `attr-dict-with-keyword` | The same after `attributes` |
+//! | `attr-dict-with-bare-enums` | The same as `attr-dict`, with enumerations as bare cases |
+//! | `index-list($operands, $numbers)` | `[%a, 4]`, from a group and an `i64` dense array |
+//! | `( … $name^ … )?` | Elements that are there only if the one marked `^` is |
+//!
+//! A type that the format does not give must be fixed by its constraint, or derived from another.
+
+mod compile;
+mod parse;
+mod print;
+
+use crate::DictionaryStyle;
+use crate::define::Part;
+
+/// Whose types an element gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Typed {
+    Part(Part),
+    Operands,
+    Results,
+}
+
+enum Element {
+    Literal(&'static str),
+    /// A declared group, or else all operands.
+    Operands(Option<usize>),
+    Attribute(usize),
+    Region(usize),
+    Successor(usize),
+    Types(Typed),
+    FunctionalType(Typed, Typed),
+    Dictionary(DictionaryStyle),
+    IndexList {
+        group: usize,
+        slot: usize,
+    },
+    Optional {
+        items: Vec<Item>,
+        anchor: usize,
+    },
+}
+
+struct Item {
+    follows_space: bool,
+    element: Element,
+}
+
+/// A format string, ready to run.
+pub(crate) struct Format {
+    items: Vec<Item>,
+    /// The IR names of the attributes that the format spells, and the dictionary leaves out.
+    spelled: Vec<&'static str>,
+}

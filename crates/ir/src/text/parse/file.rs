@@ -1,0 +1,123 @@
+//! The top level of a file: ops, aliases and the resource section.
+
+use std::ops::Range;
+
+use foldir_numeric::Blob;
+
+use super::{Parsed, Parser, shown};
+use crate::builtin::ModuleOp;
+use crate::{Body, Module, Registry, ResourceData, ResourceGroup, ResourceValue, SourceFile, Text};
+
+/// Reads `range` of `file`, without verifying it.
+pub(crate) fn parse_module(
+    file: &SourceFile,
+    range: Range<usize>,
+    registry: &Registry,
+) -> Parsed<Module> {
+    let mut parser = Parser::new(file.source(), range, registry);
+    let region = parser.body.add_region();
+    let block = parser.body.append_block(region);
+    let mut groups = Vec::new();
+    while !parser.is_at_end() {
+        match parser.peek() {
+            b'#' | b'!' => parser.alias_definition()?,
+            b'{' if parser.is_at("{-#") => parser.resource_section(&mut groups)?,
+            _ => parser.op(block)?,
+        }
+    }
+    parser.check_blocks_defined()?;
+    parser.check_all_defined()?;
+    let mut body = std::mem::replace(&mut parser.body, Body::new(ModuleOp::DEF));
+    parser.resolve_later_locations(&mut body)?;
+    Ok(Module::assemble(body, region, Some(file.clone()), groups))
+}
+
+impl Parser<'_> {
+    fn alias_definition(&mut self) -> Parsed {
+        let (start, is_type) = (self.at, self.peek() == b'!');
+        let Some(name) = self.alias_name()? else {
+            return Err(self.error("the name of an alias cannot contain a '.'"));
+        };
+        self.expect("=")?;
+        let is_repeat = if is_type {
+            let alias = self.define_alias(Self::ty)?;
+            self.type_aliases.insert(name, alias).is_some()
+        } else {
+            let alias = self.define_alias(Self::attribute)?;
+            self.attribute_aliases.insert(name, alias).is_some()
+        };
+        if is_repeat {
+            return Err(self.error_at(start, format_args!("{} is defined twice", shown(name))));
+        }
+        Ok(())
+    }
+
+    fn resource_section(&mut self, groups: &mut Vec<ResourceGroup>) -> Parsed {
+        self.delimited("{-#", "#-}", |parser| {
+            let is_external = parser.eat("external_resources");
+            if !is_external {
+                parser.expect("dialect_resources")?;
+            }
+            parser.expect(":")?;
+            parser.keyed(|parser, owner| {
+                if !is_external && *owner == *b"builtin" {
+                    return parser.keyed(Self::builtin_resource);
+                }
+                let mut entries = Vec::new();
+                parser.keyed(|parser, key| {
+                    parser.resource_value().map(|value| entries.push((key, value)))
+                })?;
+                groups.push(ResourceGroup { is_external, owner, entries });
+                Ok(())
+            })
+        })
+    }
+
+    /// `{key: …, key: …}`, where `value` reads what follows each colon.
+    fn keyed(&mut self, mut value: impl FnMut(&mut Self, Text) -> Parsed) -> Parsed {
+        self.delimited("{", "}", |parser| {
+            let key = (*parser.keyword_or_string()?).into();
+            parser.expect(":")?;
+            value(parser, key)
+        })
+    }
+
+    fn resource_value(&mut self) -> Parsed<ResourceValue> {
+        if self.is_at("\"0x") {
+            return self.blob().map(|(alignment, bytes)| ResourceValue::Blob { alignment, bytes });
+        }
+        match self.peek() {
+            b't' if self.eat("true") => Ok(ResourceValue::Bool(true)),
+            b'f' if self.eat("false") => Ok(ResourceValue::Bool(false)),
+            _ => self.string().map(ResourceValue::String),
+        }
+    }
+
+    fn builtin_resource(&mut self, name: Text) -> Parsed {
+        let start = self.at;
+        let (alignment, bytes) = self.blob()?;
+        if !self.resource(name.clone()).define(ResourceData::Blob { alignment, bytes }) {
+            return Err(self
+                .error_at(start, format_args!("the resource '{}' is given twice", shown(&name))));
+        }
+        Ok(())
+    }
+
+    /// Hex whose first four bytes give the alignment of the rest.
+    fn blob(&mut self) -> Parsed<(u32, Blob)> {
+        let start = self.at;
+        let Some(blob) = self.hex_string() else {
+            return Err(self.error("expected a string of \"0x\" and an even number of hex digits"));
+        };
+        let prefix = blob.slice(0..blob.len().min(4)).to_vec();
+        match prefix.try_into().map(u32::from_le_bytes) {
+            Ok(alignment) if alignment.is_power_of_two() => {
+                Ok((alignment, blob.slice(4..blob.len())))
+            }
+            _ => Err(self.error_at(
+                start,
+                "a blob starts with its alignment, a power of two, in four bytes",
+            )),
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Puts a file together: aliases, ops and the resource section, with every hole filled.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldir_numeric::{Piece, write_pieces};
+
+use super::{Aliased, Chunk, Hole, Mention, PrintOptions, Printer};
+use crate::{
+    Attribute, Distinct, Module, Resource, ResourceData, ResourceGroup, ResourceNames,
+    ResourceValue,
+};
+
+pub(crate) fn write_module(
+    module: &Module,
+    options: &PrintOptions,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut printer = Printer::new(options, module.file());
+    printer.op(module.op());
+    printer.text(if options.local_scope { "" } else { "\n" });
+
+    let mut aliases = Aliases::default();
+    for mention in std::mem::take(&mut printer.mentions) {
+        aliases.mention(&printer, mention);
+    }
+    let mut fillings = Fillings::default();
+    let (above, below) = aliases.into_definitions(&mut fillings);
+    let chunks: Vec<Chunk> = above.into_iter().chain(printer.into_chunks()).chain(below).collect();
+    fillings.complete(&chunks);
+
+    let mut section =
+        Section { printer: Printer::new(options, None), blobs: Vec::new(), open: None };
+    if !options.local_scope {
+        section.write(&fillings.resources, module.resource_groups());
+    }
+    let text = chunks.iter().flat_map(|chunk| fillings.pieces(chunk));
+    write_pieces(text.chain(section.pieces()).chain([Piece::Bytes(b"\n")]), out)
+}
+
+impl Printer<'_> {
+    fn into_chunks(self) -> impl Iterator<Item = Chunk> {
+        self.finished.into_iter().chain([self.chunk])
+    }
+
+    /// The text that `print` writes, without aliases.
+    pub fn render(
+        options: &PrintOptions,
+        print: impl FnOnce(&mut Printer<'_>),
+    ) -> io::Result<Vec<u8>> {
+        let options = PrintOptions { local_scope: true, ..options.clone() };
+        let mut printer = Printer::new(&options, None);
+        print(&mut printer);
+        let chunks: Vec<Chunk> = printer.into_chunks().collect();
+        let mut fillings = Fillings::default();
+        fillings.complete(&chunks);
+        let mut text = Vec::new();
+        write_pieces(chunks.iter().flat_map(|chunk| fillings.pieces(chunk)), &mut text)?;
+        Ok(text)
+    }
+}
+
+struct Alias {
+    aliased: Aliased,
+    definition: Chunk,
+    /// The aliases that the definition uses.
+    parts: Vec<usize>,
+    /// One more than that of any of its parts.
+    depth: usize,
+    is_deferrable: bool,
+}
+
+/// The aliases in the order of their first mention.
+#[derive(Default)]
+struct Aliases {
+    all: Vec<Alias>,
+    positions: HashMap<Aliased, usize>,
+}
+
+impl Aliases {
+    fn mention(
+        &mut self,
+        printer: &Printer<'_>,
+        Mention { aliased, is_deferrable }: Mention,
+    ) -> usize {
+        if let Some(&position) = self.positions.get(&aliased) {
+            if !is_deferrable {
+                self.pin(position);
+            }
+            return position;
+        }
+        let mut definition = printer.fork();
+        match &aliased {
+            Aliased::Type(ty) => definition.type_in_full(*ty),
+            Aliased::Attribute(attribute) => definition.attribute_in_full(attribute),
+        }
+        definition.text("\n");
+        let (position, mentions) = (self.all.len(), definition.mentions);
+        self.positions.insert(aliased.clone(), position);
+        let (definition, parts) = (definition.chunk, Vec::new());
+        self.all.push(Alias { aliased, definition, parts, depth: 1, is_deferrable });
+        for Mention { aliased, .. } in mentions {
+            let part = self.mention(printer, Mention { aliased, is_deferrable });
+            self.all[position].depth = self.all[position].depth.max(self.all[part].depth + 1);
+            self.all[position].parts.push(part);
+        }
+        position
+    }
+
+    /// Makes an alias and its parts be defined above the ops.
+    fn pin(&mut self, position: usize) {
+        if std::mem::take(&mut self.all[position].is_deferrable) {
+            std::mem::take(&mut self.all[position].parts)
+                .into_iter()
+                .for_each(|part| self.pin(part));
+        }
+    }
+
+    /// Names the aliases, and gives the definitions that go above the ops and those that go below.
+    fn into_definitions(mut self, fillings: &mut Fillings) -> (Vec<Chunk>, Vec<Chunk>) {
+        let stem = |alias: &Alias| match &alias.aliased {
+            Aliased::Type(_) => "!tuple",
+            Aliased::Attribute(attribute) => Attribute::alias_stem(attribute).unwrap_or_default(),
+        };
+        self.all.sort_by_key(|alias| (alias.depth, stem(alias)));
+        let (mut above, mut below) = (Vec::new(), Vec::new());
+        let mut counts = HashMap::<&str, usize>::default();
+        for alias in self.all {
+            let count = counts.entry(stem(&alias)).and_modify(|count| *count += 1).or_default();
+            let name =
+                if *count == 0 { stem(&alias).into() } else { format!("{}{count}", stem(&alias)) };
+            let head = Chunk { text: format!("{name} = ").into(), holes: Vec::new() };
+            if alias.is_deferrable { &mut below } else { &mut above }
+                .extend([head, alias.definition]);
+            fillings.aliases.insert(alias.aliased, name);
+        }
+        (above, below)
+    }
+}
+
+/// What goes in the holes.
+#[derive(Default)]
+struct Fillings {
+    aliases: HashMap<Aliased, String>,
+    distinct: HashMap<Distinct, String>,
+    /// In the order of first use, each with its name as it is written.
+    resources: Vec<(Arc<Resource>, Vec<u8>)>,
+    resource_positions: HashMap<usize, usize>,
+}
+
+impl Fillings {
+    /// Numbers the distinct attributes and names the resources in `chunks`.
+    fn complete(&mut self, chunks: &[Chunk]) {
+        let (options, mut names) = (PrintOptions::default(), ResourceNames::default());
+        for (_, hole) in chunks.iter().flat_map(|chunk| &chunk.holes) {
+            match hole {
+                Hole::DistinctNumber(distinct) => {
+                    let number = self.distinct.len();
+                    self.distinct.entry(distinct.clone()).or_insert_with(|| number.to_string());
+                }
+                Hole::ResourceName(resource) => {
+                    self.resource_positions.entry(Arc::as_ptr(resource).addr()).or_insert_with(
+                        || {
+                            let mut name = Printer::new(&options, None);
+                            name.keyword_or_string(&names.claim(resource));
+                            self.resources.push((resource.clone(), name.chunk.text));
+                            self.resources.len() - 1
+                        },
+                    );
+                }
+                Hole::Alias(_) | Hole::Hex(_) => {}
+            }
+        }
+    }
+
+    fn pieces<'a>(&'a self, chunk: &'a Chunk) -> impl Iterator<Item = Piece<'a>> {
+        let fill = |hole: &'a Hole| match hole {
+            Hole::Alias(aliased) => Piece::Bytes(self.aliases[aliased].as_bytes()),
+            Hole::DistinctNumber(distinct) => Piece::Bytes(self.distinct[distinct].as_bytes()),
+            Hole::ResourceName(resource) => Piece::Bytes(
+                &self.resources[self.resource_positions[&Arc::as_ptr(resource).addr()]].1,
+            ),
+            Hole::Hex(value) => Piece::TensorHex(value),
+        };
+        interleave(&chunk.text, chunk.holes.iter().map(move |(offset, hole)| (*offset, fill(hole))))
+    }
+}
+
+/// `text`, with each of `insertions` at its offset.
+fn interleave<'a>(
+    text: &'a [u8],
+    insertions: impl Iterator<Item = (usize, Piece<'a>)>,
+) -> impl Iterator<Item = Piece<'a>> {
+    let mut written = 0;
+    insertions.chain([(text.len(), Piece::Bytes(&[]))]).flat_map(move |(offset, piece)| {
+        [Piece::Bytes(&text[std::mem::replace(&mut written, offset)..offset]), piece]
+    })
+}
+
+/// The resource section. A heading is written only once something comes under it.
+struct Section<'a> {
+    printer: Printer<'a>,
+    blobs: Vec<(usize, Piece<'a>)>,
+    /// The group of the last entry: whether it is external, and its owner.
+    open: Option<(bool, &'a [u8])>,
+}
+
+impl<'a> Section<'a> {
+    fn write(&mut self, resources: &'a [(Arc<Resource>, Vec<u8>)], groups: &'a [ResourceGroup]) {
+        for (resource, name) in resources {
+            let (alignment, len, bytes) = match resource.data() {
+                Some(ResourceData::Blob { alignment, bytes }) => {
+                    (*alignment, bytes.len(), Piece::BlobHex(bytes))
+                }
+                Some(data @ ResourceData::Computed(value)) => {
+                    let len = value.len().saturating_mul(value.element().stored_bytes());
+                    (data.alignment(), len, Piece::TensorHex(value))
+                }
+                None => continue,
+            };
+            if self.has_room_for_blob(len) {
+                self.start_entry((false, b"builtin"));
+                self.printer.bytes(name);
+                self.blob(alignment, bytes);
+            }
+        }
+        for is_external in [false, true] {
+            for group in groups.iter().filter(|group| group.is_external == is_external) {
+                group.entries.iter().for_each(|(key, value)| self.foreign_entry(group, key, value));
+            }
+        }
+        if self.open.is_some() {
+            self.printer.text("\n    }\n  }\n#-}\n");
+        }
+    }
+
+    fn foreign_entry(&mut self, group: &'a ResourceGroup, key: &[u8], value: &'a ResourceValue) {
+        if matches!(value, ResourceValue::Blob { bytes, .. } if !self.has_room_for_blob(bytes.len()))
+        {
+            return;
+        }
+        self.start_entry((group.is_external, &group.owner));
+        self.printer.keyword_or_string(key);
+        match value {
+            ResourceValue::Bool(value) => {
+                self.printer.text(if *value { ": true" } else { ": false" })
+            }
+            ResourceValue::String(text) => self.printer.list(": ", "", [&**text], Printer::string),
+            ResourceValue::Blob { alignment, bytes } => {
+                self.blob(*alignment, Piece::BlobHex(bytes))
+            }
+        }
+    }
+
+    fn has_room_for_blob(&self, len: usize) -> bool {
+        let text = (len as u64).saturating_mul(2).saturating_add("\"0x01000000\"".len() as u64);
+        self.printer.options.elide_resources_over.is_none_or(|limit| text <= limit)
+    }
+
+    fn start_entry(&mut self, group: (bool, &'a [u8])) {
+        let heading =
+            if group.0 { "  external_resources: {\n" } else { "  dialect_resources: {\n" };
+        match self.open.replace(group) {
+            Some(open) if open == group => return self.printer.text(",\n      "),
+            Some(open) if open.0 == group.0 => self.printer.text("\n    },\n"),
+            Some(_) => self.printer.list("\n    }\n  },\n", "", [heading], Printer::text),
+            None => self.printer.list("\n{-#\n", "", [heading], Printer::text),
+        }
+        self.printer.list("    ", ": {\n      ", [group.1], Printer::keyword_or_string);
+    }
+
+    fn blob(&mut self, alignment: u32, bytes: Piece<'a>) {
+        self.printer.text(&format!(": \"0x{:08X}", alignment.swap_bytes()));
+        self.blobs.push((self.printer.chunk.text.len(), bytes));
+        self.printer.text("\"");
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        interleave(&self.printer.chunk.text, self.blobs.iter().copied())
+    }
+}

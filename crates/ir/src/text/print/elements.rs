@@ -1,0 +1,113 @@
+//! `dense<…>`, `sparse<…>` and `dense_resource<…>`.
+
+use foldir_numeric::{Element, Int, Tensor};
+
+use super::{Hole, Printer};
+use crate::{Elements, ElementsData, Type, TypeKind};
+
+impl Printer<'_> {
+    pub(super) fn elements(&mut self, elements: &Elements) {
+        match elements.data() {
+            ElementsData::Resource(resource) => {
+                self.text("dense_resource<");
+                self.hole(Hole::ResourceName(resource.clone()));
+            }
+            ElementsData::Sparse { indices, values }
+                if !self.elides(indices) && !self.elides(values) =>
+            {
+                self.text("sparse<");
+                if indices.ty().element_count() != Some(0) {
+                    self.literal(indices, false);
+                    self.text(", ");
+                    self.literal(values, true);
+                }
+            }
+            ElementsData::Dense(_) | ElementsData::Strings(_) if !self.elides(elements) => {
+                self.text("dense<");
+                self.literal(elements, true);
+            }
+            _ => self.text("dense_resource<__elided__"),
+        }
+        self.text(">");
+    }
+
+    fn elides(&self, elements: &Elements) -> bool {
+        self.options
+            .elide_elements_over
+            .is_some_and(|limit| elements.ty().element_count() > Some(limit))
+            && elements.splat_bits().is_none()
+            && !matches!(elements.data(), ElementsData::Strings(strings) if strings.len() == 1)
+    }
+
+    fn literal(&mut self, elements: &Elements, allows_hex: bool) {
+        let (shape, element) = (elements.ty().shape().unwrap_or_default(), elements.ty().element());
+        match elements.data() {
+            ElementsData::Strings(strings) => {
+                let shape = if strings.len() == 1 { &[] } else { shape };
+                self.rows(shape, strings.iter(), |printer, text| printer.string(text));
+            }
+            ElementsData::Dense(value) => {
+                let is_large =
+                    self.options.hex_over.is_some_and(|limit| value.len() as u64 > limit);
+                match value.splat_value() {
+                    Some(bits) => self.number(element, &bits),
+                    None if allows_hex && is_large => self.hex(element, value),
+                    None => self
+                        .rows(shape, value.iter(), |printer, bits| printer.number(element, &bits)),
+                }
+            }
+            ElementsData::Sparse { .. } | ElementsData::Resource(_) => self.elements(elements),
+        }
+    }
+
+    fn hex(&mut self, element: Type, value: &Tensor) {
+        let packed = || {
+            let bytes = value.to_packed_bits().ok()?;
+            Tensor::from_blob(Element::Int(8), &[bytes.len()], bytes.into())
+        };
+        let packed = (element.width() == Some(1)).then(packed).flatten();
+        self.text("\"0x");
+        self.hole(Hole::Hex(packed.unwrap_or_else(|| value.clone())));
+        self.text("\"");
+    }
+
+    #[inline]
+    fn number(&mut self, element: Type, bits: &Int) {
+        let TypeKind::Complex(part) = *element.kind() else {
+            self.scalar(if element.width() == Some(1) { Type::BOOL } else { element }, bits);
+            return;
+        };
+        let mut bytes = Vec::new();
+        bits.write_le_bytes(&mut bytes);
+        let (real, imaginary) = bytes.split_at(bytes.len() / 2);
+        for (before, half) in [("(", real), (",", imaginary)] {
+            self.text(before);
+            self.number(part, &Int::from_le_bytes(part.width().unwrap_or(0), half));
+        }
+        self.text(")");
+    }
+
+    /// Writes `items` as nested lists of `shape`.
+    fn rows<T>(
+        &mut self,
+        shape: &[i64],
+        items: impl Iterator<Item = T>,
+        print: impl Fn(&mut Self, T),
+    ) {
+        let mut position = smallvec::SmallVec::<[i64; 6]>::from_elem(0, shape.len());
+        let mut closed = shape.len();
+        self.separated(items, |printer, item| {
+            (0..closed).for_each(|_| printer.text("["));
+            print(printer, item);
+            closed = 0;
+            for (index, &extent) in position.iter_mut().zip(shape).rev() {
+                *index = (*index + 1) % extent;
+                if *index != 0 {
+                    break;
+                }
+                printer.text("]");
+                closed += 1;
+            }
+        });
+    }
+}

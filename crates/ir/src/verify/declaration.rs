@@ -1,0 +1,168 @@
+//! Checks an op against its declaration.
+
+use super::Verified;
+use crate::define::{Part, SEGMENT_SIZES};
+use crate::{Diagnostic, Op, RegionShape, Traits, Type, Value, ValueDef, ensure};
+
+/// Verifies one op against its declaration and its own verifiers, taking what surrounds it and
+/// what is inside it as valid.
+pub fn verify_op(op: Op<'_>) -> Result<(), Diagnostic> {
+    check(op).map_err(|why| op.error(why))?;
+    run_verifiers(op)
+}
+
+#[inline]
+pub(super) fn run_verifiers(op: Op<'_>) -> Result<(), Diagnostic> {
+    let mut verifiers = op.def().verifiers.iter().flatten();
+    verifiers.try_for_each(|verify| verify(op)).map_err(|why| op.error(why))
+}
+
+pub(super) fn check(op: Op<'_>) -> Verified {
+    let def = op.def();
+    if !def.is_registered() {
+        return Ok(());
+    }
+    check_attributes(op)?;
+    match def.segments_slot() {
+        Some(slot) => check_segments(op, slot)?,
+        None => {
+            check_count("operand", op.operands().len(), def.operands.iter().map(|d| d.is_variadic))?
+        }
+    }
+    check_count("result", op.results().len(), def.results.iter().map(|d| d.is_variadic))?;
+    check_count("region", op.regions().len(), def.regions.iter().map(|d| d.is_variadic))?;
+    check_count("successor", op.successors().len(), def.successors.iter().map(|d| d.is_variadic))?;
+    check_types("operand", def.operands, op.operands(), |group| op.operand_group(group).len())?;
+    check_types("result", def.results, op.results(), |group| op.result_group(group).len())?;
+    check_derived_types(op)?;
+    check_regions(op)
+}
+
+#[inline]
+fn check_attributes(op: Op<'_>) -> Verified {
+    for (slot, declared) in op.def().attributes.iter().enumerate() {
+        let (name, constraint) = (declared.name, &declared.constraint);
+        match op.slot(slot) {
+            Some(value) => ensure!(
+                (constraint.accepts)(value),
+                "needs its attribute '{name}' to be {}, not {value:.100}",
+                constraint.summary
+            ),
+            None => ensure!(!constraint.is_required, "needs the attribute '{name}'"),
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_count(
+    what: &str,
+    count: usize,
+    variadic: impl ExactSizeIterator<Item = bool>,
+) -> Verified {
+    let declared = variadic.len();
+    let fixed = variadic.filter(|is_variadic| !is_variadic).count();
+    let is_open = fixed < declared;
+    ensure!(
+        count == fixed || (is_open && count > fixed),
+        "takes {}{fixed} {what}{}, but has {count}",
+        if is_open { "at least " } else { "" },
+        if fixed == 1 { "" } else { "s" }
+    );
+    Ok(())
+}
+
+fn check_segments(op: Op<'_>, slot: usize) -> Verified {
+    let groups = op.def().operands;
+    let sizes = op.slot(slot).and_then(|sizes| sizes.as_dense_array(Type::I32)).unwrap_or_default();
+    ensure!(
+        sizes.len() == groups.len(),
+        "needs '{SEGMENT_SIZES}' to be an i32 dense array of {} sizes",
+        groups.len()
+    );
+    for (&size, group) in sizes.iter().zip(groups) {
+        let is_allowed = size == 1 || (group.is_variadic && size >= 0);
+        ensure!(is_allowed, "cannot have {size} operands for '{}'", group.name);
+    }
+    let (total, count) = (sizes.iter().sum::<i64>(), op.operands().len());
+    ensure!(
+        total == count as i64,
+        "has {count} operands, but '{SEGMENT_SIZES}' adds up to {total}"
+    );
+    Ok(())
+}
+
+#[inline]
+fn check_types<'a>(
+    what: &str,
+    groups: &[ValueDef],
+    mut values: impl Iterator<Item = Value<'a>>,
+    size_of: impl Fn(usize) -> usize,
+) -> Verified {
+    for (index, group) in groups.iter().enumerate() {
+        let size = if group.is_variadic { size_of(index) } else { 1 };
+        for ty in values.by_ref().take(size).map(Value::ty) {
+            let (name, summary) = (group.name, group.constraint.summary);
+            ensure!(
+                (group.constraint.accepts)(ty),
+                "needs its {what} '{name}' to be {summary}, not {ty}"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_derived_types(op: Op<'_>) -> Verified {
+    let def = op.def();
+    for &(part, source, derive) in &def.prepared().derivations {
+        let given = match source {
+            Part::Operand(group) => op.operand_group(group).next().map(Value::ty),
+            Part::Result(group) => op.result_group(group).next().map(Value::ty),
+            Part::Attribute(slot) => op.slot(slot).and_then(|attribute| attribute.ty()),
+        };
+        let Some(given) = given else { continue };
+        let expected = derive(given);
+        let differs = |value: &Value<'_>| value.ty() != expected;
+        let odd_one = match part {
+            Part::Operand(group) => op.operand_group(group).find(differs),
+            Part::Result(group) => op.result_group(group).find(differs),
+            Part::Attribute(_) => None,
+        };
+        if let Some(value) = odd_one {
+            let (name, source, ty) = (def.part_name(part), def.part_name(source), value.ty());
+            return Err(format!(
+                "needs '{name}' to be {expected} as '{source}' is {given}, not {ty}"
+            ));
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_regions(op: Op<'_>) -> Verified {
+    let def = op.def();
+    for (index, region) in op.regions().enumerate() {
+        let declared = &def.regions[index.min(def.regions.len() - 1)];
+        let (name, blocks) = (declared.name, region.blocks().take(2).count());
+        match declared.shape {
+            RegionShape::Any => {}
+            RegionShape::OneBlock => ensure!(blocks == 1, "needs one block in its region '{name}'"),
+            RegionShape::AtMostOneBlock => {
+                ensure!(blocks <= 1, "needs at most one block in its region '{name}'");
+            }
+        }
+        if op.has(Traits::NO_REGION_ARGUMENTS) {
+            let has_none = region.entry().is_none_or(|entry| entry.arguments().len() == 0);
+            ensure!(has_none, "takes no arguments in its region '{name}'");
+        }
+        if let (Some(expected), Some(last)) = (def.implicit_terminator, region.terminator()) {
+            let (expected_name, found) = (expected.name, last.name());
+            ensure!(
+                last.def() == expected,
+                "needs '{name}' to end with {expected_name}, not {found}"
+            );
+        }
+    }
+    Ok(())
+}

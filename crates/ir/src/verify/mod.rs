@@ -1,0 +1,137 @@
+//! The verifier: what every valid module obeys.
+
+mod declaration;
+mod dominance;
+mod symbols;
+
+use rayon::prelude::*;
+
+pub use self::declaration::verify_op;
+pub use self::dominance::DominanceStep;
+pub use self::symbols::SymbolTable;
+use crate::{Block, Body, Diagnostic, Op, Region, Traits};
+
+/// What an op's verifier returns. An error continues a sentence that starts with the op's name.
+pub type Verified = Result<(), String>;
+
+/// Returns a verifier's error, formatted from the other arguments, unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(::std::format!($($message)+).into());
+        }
+    };
+}
+
+/// What surrounds an op that is being verified.
+pub struct Scope<'a> {
+    /// The nearest enclosing op that is isolated from above, such as a function.
+    pub owner: Op<'a>,
+    /// The symbols of the nearest module. They may not have been verified yet.
+    pub symbols: &'a SymbolTable<'a>,
+}
+
+/// Verifies all that is in `body`, nested bodies too, and gives the first error.
+pub(crate) fn verify_body(body: &Body, scope: &Scope<'_>) -> Result<(), Diagnostic> {
+    let mut verifier = Verifier { scope, isolated: Vec::new() };
+    body.regions().try_for_each(|region| verifier.region(region))?;
+    let nested = |&op: &Op<'_>| -> Result<(), Diagnostic> {
+        let Some(body) = op.isolated_body() else { return Ok(()) };
+        let own = op.has(Traits::SYMBOL_TABLE).then(|| SymbolTable::new(op)).transpose()?;
+        verify_body(body, &Scope { owner: op, symbols: own.as_ref().unwrap_or(scope.symbols) })?;
+        declaration::run_verifiers(op)
+    };
+    if verifier.isolated.len() > 1 && body.is_worth_threads() {
+        verifier.isolated.par_iter().find_map_first(|op| nested(op).err()).map_or(Ok(()), Err)?;
+    } else {
+        verifier.isolated.iter().try_for_each(nested)?;
+    }
+    dominance::verify(body)
+}
+
+struct Verifier<'a, 's> {
+    scope: &'s Scope<'s>,
+    /// Their bodies are verified afterwards, in parallel.
+    isolated: Vec<Op<'a>>,
+}
+
+impl<'a> Verifier<'a, '_> {
+    fn region(&mut self, region: Region<'a>) -> Result<(), Diagnostic> {
+        if let Some(branch) = region.entry().and_then(|entry| entry.predecessors().next()) {
+            return Err(branch.error("branches to the entry block of its region"));
+        }
+        for block in region.blocks() {
+            block.ops().try_for_each(|op| self.op(op))?;
+            if let Some(last) = block.last_op()
+                && needs_terminator(block)
+                && !last.has(Traits::TERMINATOR | Traits::UNREGISTERED)
+            {
+                return Err(last.error("is the last op of its block, but is not a terminator"));
+            }
+        }
+        Ok(())
+    }
+
+    /// An op's own verifiers run after its regions are verified, so that they can rely on them.
+    #[inline]
+    fn op(&mut self, op: Op<'a>) -> Result<(), Diagnostic> {
+        declaration::check(op).and_then(|()| check_structure(op)).map_err(|why| op.error(why))?;
+        if op.isolated_body().is_some() {
+            self.isolated.push(op);
+            return Ok(());
+        }
+        op.regions().try_for_each(|region| self.region(region))?;
+        declaration::run_verifiers(op)?;
+        let in_scope = op.def().verify_in_scope.map_or(Ok(()), |verify| verify(op, self.scope));
+        in_scope.map_err(|why| op.error(why))
+    }
+}
+
+fn needs_terminator(block: Block<'_>) -> bool {
+    let region = block.region();
+    region.only_block().is_none()
+        || !region.parent_def().traits.intersects(Traits::NO_TERMINATOR | Traits::UNREGISTERED)
+}
+
+/// Checks how `op` fits among its parent, blocks and successors.
+#[inline]
+fn check_structure(op: Op<'_>) -> Verified {
+    let def = op.def();
+    if op.has(Traits::TERMINATOR) || op.successors().len() > 0 {
+        ensure!(op.next().is_none(), "must be the last op of its block");
+    }
+    if !def.parents.is_empty() {
+        let parent = op.parent_def().name;
+        ensure!(
+            def.parents.contains(&parent),
+            "must be in {}, not in {parent}",
+            def.parents.join(" or ")
+        );
+    }
+    for (index, successor) in op.successors().enumerate() {
+        let is_sibling =
+            successor.is_placed() && successor.region().id() == op.block().region().id();
+        ensure!(is_sibling, "branches to a block of another region");
+        let Some(passed) = op.successor_operands(index) else { continue };
+        let (given, taken) = (passed.len(), successor.arguments().len());
+        ensure!(given == taken, "passes {given} values to successor #{index}, which takes {taken}");
+        for (value, argument) in passed.zip(successor.arguments()) {
+            let (given, taken) = (value.ty(), argument.ty());
+            ensure!(given == taken, "passes {given} to successor #{index}, which takes {taken}");
+        }
+    }
+    for (index, region) in op.regions().enumerate() {
+        for block in region.blocks() {
+            let is_complete = block.first_op().is_some() || !needs_terminator(block);
+            ensure!(
+                is_complete,
+                "has an empty block in region #{index}, where a terminator is needed"
+            );
+        }
+    }
+    if op.has(Traits::SYMBOL) && op.symbol_name().is_some() {
+        symbols::check_symbol(op)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! Runs a job on a body and on all that are nested in it.
+
+use foldir_ir::Body;
+use rayon::prelude::*;
+
+/// Runs `job` on each body, inner ones first, in parallel where that pays. Each thread makes its
+/// own `state`. Gives the results that are `Some`, in an order that threads do not affect.
+pub(crate) fn map_bodies<S, T: Send>(
+    body: &mut Body,
+    state: &(impl Fn() -> S + Sync),
+    job: &(impl Fn(&mut S, &mut Body) -> Option<T> + Sync),
+) -> Vec<T> {
+    let mut results = Vec::new();
+    visit(body, &mut state(), state, job, &mut results);
+    results
+}
+
+fn visit<S, T: Send>(
+    body: &mut Body,
+    own: &mut S,
+    state: &(impl Fn() -> S + Sync),
+    job: &(impl Fn(&mut S, &mut Body) -> Option<T> + Sync),
+    results: &mut Vec<T>,
+) {
+    if body.nested().nth(1).is_some() && body.is_worth_threads() {
+        let nested: Vec<&mut Body> = body.nested_mut().collect();
+        results.par_extend(
+            nested
+                .into_par_iter()
+                .map_init(state, |own, nested| {
+                    let mut results = Vec::new();
+                    visit(nested, own, state, job, &mut results);
+                    results
+                })
+                .flatten_iter(),
+        );
+    } else {
+        body.nested_mut().for_each(|nested| visit(nested, own, state, job, results));
+    }
+    results.extend(job(own, body));
+}
+
+/// Runs `job` on each body in turn, in the order of [`map_bodies`].
+pub(crate) fn for_each_body(body: &mut Body, job: &mut impl FnMut(&mut Body)) {
+    body.nested_mut().for_each(|nested| for_each_body(nested, job));
+    job(body);
+}

@@ -1,0 +1,36 @@
+//! `--canonicalize`: applies each op's rules until nothing changes.
+
+use foldir_ir::{Body, Diagnostic, RewriteOptions, Rewriter};
+
+use crate::Budget;
+use crate::bodies::{for_each_body, map_bodies};
+
+/// Rewrites `body`, and all that is nested in it, to a fixed point.
+///
+/// # Errors
+/// If the rules do not converge.
+pub fn canonicalize(
+    body: &mut Body,
+    options: &RewriteOptions,
+    budget: &mut Budget,
+) -> Result<(), Diagnostic> {
+    // Threads cannot share a budget without their timing showing in the output. So they put off
+    // whatever would draw on it, and the bodies that did are then finished one by one.
+    let is_unlimited = matches!(budget, Budget::Unlimited);
+    let outcomes = map_bodies(body, &|| Rewriter::new(options), &|rewriter, body| {
+        let mut is_finished = true;
+        let outcome = rewriter.run(body, &mut |_| {
+            is_finished = is_unlimited;
+            is_unlimited
+        });
+        Some(outcome.map(|()| is_finished))
+    });
+    let mut are_finished = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter();
+    let (mut rewriter, mut outcome) = (Rewriter::new(options), Ok(()));
+    for_each_body(body, &mut |body| {
+        if are_finished.next() != Some(true) && outcome.is_ok() {
+            outcome = rewriter.run(body, &mut |growth| budget.spend(growth));
+        }
+    });
+    outcome
+}

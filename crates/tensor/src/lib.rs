@@ -1,0 +1,6 @@
+//! MLIR's `tensor` dialect.
+
+use foldir_ir::Dialect;
+
+/// The `tensor` dialect.
+pub static TENSOR: Dialect = Dialect::new("tensor");
