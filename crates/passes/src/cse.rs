@@ -114,7 +114,8 @@ impl Merger {
         };
         if let Some(&position) = self.known.find(hash, is_twin) {
             let twin = self.in_scope[position as usize].1;
-            for index in 0..op.results().len() {
+            let count = op.results().len();
+            for index in 0..count {
                 let [old, new] = [id, twin].map(|op| body.op(op).result_at(index).id());
                 body.replace_uses(old, new);
             }
