@@ -23,8 +23,8 @@ pub use self::compare::{Extremum, NanMode, Order, Predicate};
 pub use self::fixed_point::Rescale;
 pub use self::float::{FastMath, FloatOp};
 pub use self::function::FloatUnary;
-pub(crate) use self::int::overflows;
 pub use self::int::{IntOp, IntUnary, NoWrap};
+pub(crate) use self::int::{check_product_work, overflows};
 pub(crate) use self::machine::{Machine, Real, Word, by_real, by_word};
 pub(crate) use self::shortcut::{Shortcut, Stage, vectorized};
 use crate::tensor::{Lanes, Output, fill_lanes};
@@ -75,8 +75,31 @@ impl Tensor {
     }
 }
 
-/// The one path of every elementwise op.
+/// The one path of every elementwise op. Plain scalars are settled here, where the definition can
+/// be inlined.
+#[inline(always)]
 pub(crate) fn evaluate<'a, const N: usize>(
+    operands: [&Tensor; N],
+    element: Element,
+    definition: Definition<N>,
+    shortcut: &dyn Fn() -> Option<Shortcut<'a>>,
+) -> Result<Tensor, Fault> {
+    let is_plain = operands.iter().all(|operand| operand.rank() == 0 && !operand.has_poison());
+    match splat_values(operands) {
+        Some(values) if is_plain => Ok(splat_of(definition(values)?, element, &[])),
+        _ => evaluate_shaped(operands, element, definition, shortcut),
+    }
+}
+
+#[inline(always)]
+fn splat_of(outcome: Option<Int>, element: Element, shape: &[usize]) -> Tensor {
+    match outcome {
+        Some(value) => Tensor::splat(element, shape, value),
+        None => Tensor::poison(element, shape),
+    }
+}
+
+fn evaluate_shaped<'a, const N: usize>(
     operands: [&Tensor; N],
     element: Element,
     definition: Definition<N>,
@@ -87,13 +110,11 @@ pub(crate) fn evaluate<'a, const N: usize>(
         return Ok(Tensor::zeros(element, &shape));
     }
     let inherited = inherited_poison(&operands, &shape)?;
-    let result = if inherited.as_ref().is_some_and(|mask| mask.splat_value().is_some()) {
+    if inherited.as_ref().is_some_and(|mask| mask.splat_value().is_some()) {
         return Ok(Tensor::poison(element, &shape));
-    } else if let Some(values) = splat_values(operands) {
-        match definition(values)? {
-            Some(value) => Tensor::splat(element, &shape, value),
-            None => Tensor::poison(element, &shape),
-        }
+    }
+    let result = if let Some(values) = splat_values(operands) {
+        splat_of(definition(values)?, element, &shape)
     } else {
         let operands = operands.iter().map(|operand| streamable(operand, &shape));
         let operands: SmallVec<[_; 3]> = operands.collect::<Result<_, _>>()?;

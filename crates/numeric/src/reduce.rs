@@ -8,7 +8,7 @@ mod sweep;
 
 use std::ops::Range;
 
-use crate::elementwise::{DEFINITION_COST, RUN, held};
+use crate::elementwise::{DEFINITION_COST, RUN, check_product_work, held};
 use crate::tensor::{Output, element_count, fill_lanes};
 use crate::{
     Cast, Element, Extremum, Fault, FloatFormat, FloatOp, Int, IntOp, NanMode, NoWrap, Order,
@@ -64,6 +64,10 @@ impl Reduction {
         }
         if shape.contains(&0) {
             return Ok(Tensor::zeros(element, &shape));
+        }
+        if let (Self::Product, Element::Int(width)) = (self, element) {
+            let by_squaring = 2 * len.max(1).ilog2() as usize;
+            check_product_work(width, tensor.stored_splat().map_or(tensor.len(), |_| by_squaring))?;
         }
         if let Some(value) = tensor.stored_splat() {
             return Ok(Tensor::splat(

@@ -72,18 +72,19 @@ impl FloatUnary {
         })
     }
 
-    /// The implementation of a function that is only approximated.
+    /// The implementation of a function that is only approximated. `pxfm` rounds correctly, so its
+    /// bits do not depend on the instructions that it picks, and `libm` picks none.
     fn portable(self) -> Option<Portable> {
         Some(match self {
-            Self::Rsqrt => (|x| x.sqrt().recip(), |x| x.sqrt().recip()),
-            Self::Exp => (libm::expf, libm::exp),
-            Self::Log => (libm::logf, libm::log),
-            Self::Sin => (libm::sinf, libm::sin),
-            Self::Cos => (libm::cosf, libm::cos),
-            Self::Tanh => (libm::tanhf, libm::tanh),
-            Self::Erf => (libm::erff, libm::erf),
+            Self::Rsqrt => (rsqrt, rsqrt),
+            Self::Exp => (pxfm::f_expf, libm::exp),
+            Self::Log => (pxfm::f_logf, libm::log),
+            Self::Sin => (pxfm::f_sinf, libm::sin),
+            Self::Cos => (pxfm::f_cosf, libm::cos),
+            Self::Tanh => (pxfm::f_tanhf, libm::tanh),
+            Self::Erf => (pxfm::f_erff, libm::erf),
             Self::Sigmoid => (
-                |x| (1.0 + f64::from(libm::expf(-x))).recip() as f32,
+                |x| (1.0 + f64::from(pxfm::f_expf(-x))).recip() as f32,
                 |x| (1.0 + libm::exp(-x)).recip(),
             ),
             _ => return None,
@@ -122,10 +123,15 @@ impl FloatUnary {
             Self::Ceil => doubting_nans(R::ceil),
             Self::Floor => doubting_nans(R::floor),
             Self::Reciprocal => doubting_nans(R::recip),
-            Self::Rsqrt => doubting_nans(|x: R| x.sqrt().recip()),
+            Self::Rsqrt => doubting_nans(rsqrt::<R>),
             _ => return None,
         })
     }
+}
+
+#[inline(always)]
+fn rsqrt<R: Real>(x: R) -> R {
+    x.sqrt().recip()
 }
 
 fn calling<R: Real>(function: fn(R) -> R) -> Shortcut<'static> {

@@ -2,7 +2,8 @@
 
 use num_traits::AsPrimitive;
 
-use super::{Outcome, Shortcut, Word, by_word, evaluate};
+use super::{Definition, Outcome, Shortcut, Word, broadcast_shape, by_word, evaluate};
+use crate::tensor::element_count;
 use crate::{Fault, Int, Tensor};
 
 /// The readings under which a result must not wrap: `nsw` and `nuw`.
@@ -123,14 +124,15 @@ impl IntOp {
     }
 
     #[inline]
-    fn evaluate(
-        self,
-        a: &Tensor,
-        b: &Tensor,
-        definition: super::Definition<2>,
-    ) -> Result<Tensor, Fault> {
+    fn evaluate(self, a: &Tensor, b: &Tensor, definition: Definition<2>) -> Result<Tensor, Fault> {
         let element = a.common_element(b)?;
         let width = element.int_width()?;
+        if width > 64 && (self.is_division() || matches!(self, Self::Mul(_) | Self::MulHigh { .. }))
+        {
+            let are_splats = a.stored_splat().is_some() && b.stored_splat().is_some();
+            let count = if are_splats { 1 } else { element_count(&broadcast_shape(&[a, b])?) };
+            check_product_work(width, count)?;
+        }
         if a.has_poison() || b.has_poison() {
             self.check_poison_in_division(a, b)?;
         }
@@ -239,6 +241,16 @@ impl IntOp {
             }
         }
     }
+}
+
+/// Refuses `count` products or quotients of `width` bits if they would take more than seconds.
+pub(crate) fn check_product_work(width: u32, count: usize) -> Result<(), Fault> {
+    const MAX_WORD_PRODUCTS: u64 = 1 << 34;
+    let words = u64::from(width.div_ceil(u64::BITS));
+    if (words * words).saturating_mul(count as u64) > MAX_WORD_PRODUCTS {
+        return Err(Fault::limit("multiplying or dividing such wide integers would take too long"));
+    }
+    Ok(())
 }
 
 /// Whether `a + b = sum` overflows as signed at the bit `signed`, or carries out of `unsigned`.

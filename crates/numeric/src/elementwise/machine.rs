@@ -15,11 +15,15 @@ use crate::{Element, FloatFormat};
 
 /// A type that vector loops read and write.
 pub(crate) trait Machine: Pod + PartialOrd + Send + Sync {
-    /// The loop from lanes of `element` to this type, unless they are alike. It doubts nothing.
-    fn decoder(element: Element) -> Option<Stage<'static>>;
+    /// The loop from an element's lanes to this type, unless they are alike. It never doubts.
+    fn decoder(_: Element) -> Option<Stage<'static>> {
+        None
+    }
 
-    /// The loop from this type to lanes of `element`, unless they are alike.
-    fn encoder(element: Element) -> Option<Stage<'static>>;
+    /// The loop from this type to an element's lanes, unless they are alike.
+    fn encoder(_: Element) -> Option<Stage<'static>> {
+        None
+    }
 }
 
 /// A machine integer. It is read sign-extended, which keeps both the signed and the unsigned order,
@@ -154,15 +158,7 @@ fn truncate<W: Word + AsPrimitive<L>, L: Pod>(width: u32) -> Stage<'static> {
 }
 
 /// A boolean, as 0 or 1.
-impl Machine for u8 {
-    fn decoder(_: Element) -> Option<Stage<'static>> {
-        None
-    }
-
-    fn encoder(_: Element) -> Option<Stage<'static>> {
-        None
-    }
-}
+impl Machine for u8 {}
 
 impl Real for f64 {
     #[inline(always)]
@@ -175,15 +171,7 @@ impl Real for f64 {
     }
 }
 
-impl Machine for f64 {
-    fn decoder(_: Element) -> Option<Stage<'static>> {
-        None
-    }
-
-    fn encoder(_: Element) -> Option<Stage<'static>> {
-        None
-    }
-}
+impl Machine for f64 {}
 
 impl Real for f32 {
     #[inline(always)]
@@ -192,7 +180,7 @@ impl Real for f32 {
     }
 
     fn power(self, exponent: Self) -> Self {
-        libm::powf(self, exponent)
+        pxfm::f_powf(self, exponent)
     }
 }
 

@@ -66,6 +66,13 @@ fn poison_does_not_hide_an_undefined_division() {
 }
 
 #[test]
+fn work_on_wide_integers_is_bounded() {
+    let wide =
+        Cast::Extend { signed: true }.apply(&ints(8, &[-3, -5]), Element::Int(1 << 23)).unwrap();
+    assert!(matches!(IntOp::FloorDiv.apply(&wide, &wide), Err(Fault::Limit(_))));
+}
+
+#[test]
 fn shifts_check_their_amount_and_flags() {
     let (a, b) = (ints(8, &[1, 1, -1, 65, 6]), ints(8, &[8, 7, 7, 1, 1]));
     let shl = |signed| poison_of(IntOp::Shl(NoWrap::reading(signed)).apply(&a, &b));
