@@ -78,7 +78,9 @@ impl Scope<'_> {
                 let entry = self
                     .by_name
                     .find_entry(widen(definition.hash), |&own| own as usize == position);
-                entry.into_iter().for_each(|entry| drop(entry.remove()));
+                if let Ok(entry) = entry {
+                    entry.remove();
+                }
             }
         }
         self.definitions.truncate(mark);
