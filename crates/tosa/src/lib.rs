@@ -1,6 +1,28 @@
 //! MLIR's TOSA dialect, with the quant types.
 
+mod attributes;
+mod constant;
+mod constraints;
+mod extent;
+mod types;
+
 use foldir_ir::Dialect;
 
+pub use self::attributes::{BlockSize, NanPropagation, ResizeMode, RoundingMode};
+pub use self::constant::*;
+pub use self::types::{shape_rank, shape_type};
+
 /// The `tosa` dialect.
-pub static TOSA: Dialect = Dialect::new("tosa");
+pub static TOSA: Dialect = Dialect {
+    ops: &[
+        // Constants
+        Const::DEF,
+        ConstShape::DEF,
+        Identity::DEF,
+    ],
+    types: &[&types::SHAPE_TYPE, &types::MXINT8_TYPE],
+    enums: &[BlockSize::DEF, NanPropagation::DEF, ResizeMode::DEF, RoundingMode::DEF],
+    dependencies: &[&foldir_tensor::TENSOR],
+    materialize: Some(materialize),
+    ..Dialect::new("tosa")
+};

@@ -1,0 +1,94 @@
+//! Constants, and the op that passes its operand on.
+
+use foldir_ir::{AnyElements, Elements, Eval, Rewrite, Type, Value, Verified, ensure, one, op};
+use foldir_numeric::{Element, Int, Tensor};
+
+use crate::TOSA;
+use crate::constraints::{FORMAT, Indices, SHAPE, TENSOR};
+use crate::types::{quantized_storage, shape_rank, shape_type, stored_element};
+
+op! {
+    /// A tensor. One of a quantized type is given by its stored integers.
+    Const = "tosa.const" in TOSA {
+        attributes: (values: AnyElements),
+        results: (output: TENSOR),
+        traits: PURE | CONSTANT,
+        verify: verify_const,
+    }
+}
+
+op! {
+    /// A shape.
+    ConstShape = "tosa.const_shape" in TOSA {
+        attributes: (values: Indices),
+        results: (output: SHAPE),
+        traits: PURE | CONSTANT,
+        format: FORMAT,
+        verify: verify_const_shape,
+        evaluate: |op: ConstShape, _: &mut Eval| one(Ok(op.extents())),
+    }
+}
+
+op! {
+    /// Its operand.
+    Identity = "tosa.identity" in TOSA {
+        operands: (input: TENSOR),
+        results: (output: TENSOR),
+        traits: PURE,
+        format: FORMAT,
+        evaluate: |_: Identity, eval: &mut Eval| one(Ok(eval.all_operands()[0].clone())),
+    }
+}
+
+impl ConstShape<'_> {
+    /// The extents. A shape of rank 0 may be written with one element, which means nothing.
+    pub(crate) fn extents(self) -> Tensor {
+        let listed = self.values().to_tensor().filter(|_| shape_rank(self.ty()) != Some(0));
+        listed.unwrap_or_else(|| Tensor::zeros(Element::Int(64), &[0]))
+    }
+}
+
+fn verify_const(op: Const) -> Verified {
+    let (given, ty) = (op.values().ty(), op.ty());
+    ensure!(
+        given.is_tensor() && given.shape() == ty.shape(),
+        "cannot give {ty} from values of type {given}"
+    );
+    let is_storage = quantized_storage(ty.element()) == Some(given.element());
+    ensure!(
+        given.element() == ty.element() || is_storage,
+        "cannot give elements of type {} from values of type {given}",
+        ty.element()
+    );
+    Ok(())
+}
+
+fn verify_const_shape(op: ConstShape) -> Verified {
+    let (given, ty) = (op.values().ty(), op.ty());
+    let fits = match (given.shape(), shape_rank(ty)) {
+        (Some([1]), Some(0)) => true,
+        (Some(&[count]), Some(rank)) => usize::try_from(count) == Ok(rank),
+        _ => false,
+    };
+    ensure!(fits, "needs a 1-D list of as many values as {ty} has, not {given}");
+    Ok(())
+}
+
+/// Plans a `tosa.const` or `tosa.const_shape` of type `ty` that holds `value`, if there can be one.
+pub fn materialize<'a>(rewrite: &mut Rewrite<'a>, ty: Type, value: Tensor) -> Option<Value<'a>> {
+    if shape_rank(ty).is_some() {
+        let listed = Type::tensor(&[value.len().try_into().ok()?], Type::INDEX);
+        return Some(rewrite.add(ConstShape::new(&Elements::dense(listed, value)?, ty)));
+    }
+    let exact = ty.with_extents(value.shape()).filter(|_| ty.is_tensor())?;
+    let values = rewrite.constant_attribute(exact.with_element(stored_element(ty)), value)?;
+    let constant = rewrite.add(Const::new(values.as_elements()?, exact));
+    (exact == ty).then_some(constant)
+}
+
+/// Plans a `tosa.const_shape` of `extents`.
+pub fn shape_constant<'a>(rewrite: &mut Rewrite<'a>, extents: &[i64]) -> Option<Value<'a>> {
+    let values = extents.iter().map(|&extent| Int::from_i64(64, extent));
+    let value = Tensor::from_ints(Element::Int(64), &[extents.len()], values).ok()?;
+    materialize(rewrite, shape_type(extents.len().try_into().ok()?), value)
+}
