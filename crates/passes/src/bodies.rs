@@ -45,3 +45,14 @@ pub(crate) fn for_each_body(body: &mut Body, job: &mut impl FnMut(&mut Body)) {
     body.nested_mut().for_each(|nested| for_each_body(nested, job));
     job(body);
 }
+
+/// Each body, in the order of [`map_bodies`].
+pub(crate) fn all_bodies(body: &Body) -> Vec<&Body> {
+    fn collect<'a>(body: &'a Body, all: &mut Vec<&'a Body>) {
+        body.nested().for_each(|nested| collect(nested, all));
+        all.push(body);
+    }
+    let mut all = Vec::new();
+    collect(body, &mut all);
+    all
+}

@@ -1,0 +1,156 @@
+//! `--fold-constants`: evaluates whole constant subgraphs, and stores only the values that other
+//! ops use.
+//!
+//! Each body's subgraph is found ([`graph`]) and evaluated ([`evaluate`]). Knowing the sizes, the
+//! ops to fold are chosen ([`select`]), and then replaced ([`store`]). Only the choice among folds
+//! that grow the module looks at all bodies together; the rest runs on each body in parallel.
+
+mod evaluate;
+mod graph;
+mod select;
+mod store;
+
+use std::fmt;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldir_ir::{Attribute, Body, Origin, Resource, RewriteOptions, Rewriter};
+use foldir_numeric::Fault;
+
+use self::graph::Graph;
+use crate::Budget;
+use crate::bodies::{all_bodies, for_each_body, map_bodies};
+
+/// Which ops [`fold_constants`] evaluates.
+#[derive(Clone, Debug, Default)]
+pub struct FoldOptions {
+    /// Only those of the dialect with this name.
+    pub dialect: Option<&'static str>,
+}
+
+/// Why an op whose operands are all constant was left.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// Its result would grow the module by this many bytes, which the budget does not allow.
+    OverBudget(u64),
+    /// It is undefined, not supported, or too much work.
+    Fault(Fault),
+    /// Its result holds poison.
+    Poison,
+    /// An operand's data is elided, or is not dense numbers.
+    Elided,
+    /// No constant can have its type, or a user would reject the constant.
+    Unstorable,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OverBudget(bytes) => write!(f, "over the budget: it would add {bytes} bytes"),
+            Self::Fault(fault) => fault.fmt(f),
+            Self::Poison => f.write_str("its result holds poison"),
+            Self::Elided => f.write_str("an operand is elided, or is not dense numbers"),
+            Self::Unstorable => f.write_str("no constant of its type would be valid here"),
+        }
+    }
+}
+
+/// An op on constants that was left.
+#[derive(Clone, Debug)]
+pub struct Unfolded {
+    /// The op's name.
+    pub name: &'static str,
+    /// Where it came from.
+    pub origin: Origin,
+    /// Why it was left.
+    pub reason: Reason,
+}
+
+/// What [`fold_constants`] did.
+#[derive(Clone, Debug, Default)]
+pub struct FoldReport {
+    /// How many ops it evaluated and removed.
+    pub folded: usize,
+    /// The ops on constants that it left.
+    pub left: Vec<Unfolded>,
+}
+
+impl FoldReport {
+    fn absorb(&mut self, mut other: Self) {
+        self.folded += other.folded;
+        self.left.append(&mut other.left);
+    }
+}
+
+/// How many ops refer to each resource, by its address.
+type ResourceUses = HashMap<usize, usize>;
+
+fn address(resource: &Arc<Resource>) -> usize {
+    Arc::as_ptr(resource).addr()
+}
+
+/// Counts the uses of each resource, and the bytes of constant data.
+fn survey(body: &Body) -> (ResourceUses, u64) {
+    let (mut uses, mut bytes) = (ResourceUses::default(), 0u64);
+    body.walk_all(&mut |op| {
+        let discardable = op.discardable().iter().map(|(_, attribute)| attribute);
+        for elements in
+            op.slots().iter().flatten().chain(discardable).filter_map(Attribute::as_elements)
+        {
+            let count =
+                elements.resource().map(|resource| uses.entry(address(resource)).or_default());
+            if count.is_none_or(|count| std::mem::replace(count, *count + 1) == 0) {
+                bytes = bytes.saturating_add(elements.stored_bytes());
+            }
+        }
+    });
+    (uses, bytes)
+}
+
+/// The bytes of constant tensor data in `body` and all that is nested in it. A splat counts as one
+/// element, and a resource once.
+pub fn constant_bytes(body: &Body) -> u64 {
+    survey(body).1
+}
+
+/// A body after the folds that do not grow it have been chosen.
+enum Progress {
+    Done(FoldReport),
+    /// These groups of ops would grow it.
+    Waiting(Graph, Vec<select::Group>),
+}
+
+/// Folds every pure op whose operands are constant, in `body` and all that is nested in it.
+///
+/// What does not grow the module is always folded. The rest is folded cheapest first, as far as
+/// `budget` allows.
+pub fn fold_constants(body: &mut Body, options: &FoldOptions, budget: &mut Budget) -> FoldReport {
+    let (resource_uses, _) = survey(body);
+    let (rewriting, is_unlimited) =
+        (RewriteOptions::default(), matches!(budget, Budget::Unlimited));
+    let mut progress = map_bodies(body, &|| Rewriter::new(&rewriting), &|rewriter, body| {
+        let mut graph = Graph::evaluated(body, options, &resource_uses, is_unlimited);
+        let growing = graph.select_free(is_unlimited);
+        Some(if growing.is_empty() {
+            Progress::Done(graph.store(body, rewriter))
+        } else {
+            Progress::Waiting(graph, growing)
+        })
+    });
+
+    let waiting =
+        progress.iter_mut().zip(all_bodies(body)).filter_map(|(progress, body)| match progress {
+            Progress::Waiting(graph, groups) => Some((body, graph, std::mem::take(groups))),
+            Progress::Done(_) => None,
+        });
+    select::within_budget(waiting, budget);
+
+    let (mut report, mut rewriter) = (FoldReport::default(), Rewriter::new(&rewriting));
+    let mut progress = progress.into_iter();
+    for_each_body(body, &mut |body| match progress.next() {
+        Some(Progress::Done(done)) => report.absorb(done),
+        Some(Progress::Waiting(graph, _)) => report.absorb(graph.store(body, &mut rewriter)),
+        None => {}
+    });
+    report
+}

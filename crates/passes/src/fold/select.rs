@@ -1,0 +1,233 @@
+//! Chooses what to fold, from sizes alone.
+//!
+//! Nodes are weighed in groups, since a large value may be needed only on the way to a small one,
+//! and a large constant may die only once all its slices are folded. A group that costs too much
+//! is split, and its parts are weighed in turn.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use foldir_ir::{Body, Growth};
+use petgraph::unionfind::UnionFind;
+
+use super::graph::{Graph, State};
+use super::{Reason, address};
+use crate::Budget;
+
+/// Open nodes that are folded together, in rising order.
+pub(super) type Group = Vec<usize>;
+
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    added: u64,
+    freed: u64,
+    /// Whether a value that cannot be a constant would have to be one.
+    is_impossible: bool,
+}
+
+impl Cost {
+    fn growth(self) -> u64 {
+        if self.is_impossible { u64::MAX } else { self.added.saturating_sub(self.freed) }
+    }
+}
+
+impl Graph {
+    /// Selects what does not grow the module, or with `is_unlimited` all that can be stored. Gives
+    /// the groups that remain.
+    pub(super) fn select_free(&mut self, is_unlimited: bool) -> Vec<Group> {
+        let mut open = Group::new();
+        for index in 0..self.nodes.len() {
+            match self.nodes[index].state {
+                State::Open if self.is_trivial(index) => self.select(&[index]),
+                State::Open => open.push(index),
+                _ => {}
+            }
+        }
+        let (mut pending, mut growing) = (self.connected(&open), Vec::new());
+        while let Some(group) = pending.pop() {
+            match self.cost(&group) {
+                cost if cost.is_impossible => pending.extend(self.split(group)),
+                cost if cost.growth() == 0 || is_unlimited => self.select(&group),
+                _ => growing.push(group),
+            }
+        }
+        growing
+    }
+
+    /// Whether a node and its inputs are all too small to matter.
+    fn is_trivial(&self, index: usize) -> bool {
+        let node = &self.nodes[index];
+        let mut all = node.inputs.iter().map(|&input| &self.nodes[input as usize]).chain([node]);
+        all.all(|node| node.weight() == 0 && node.obstacle.is_none())
+    }
+
+    fn select(&mut self, group: &[usize]) {
+        for &index in group {
+            self.nodes[index].state = State::Selected;
+            for input in self.nodes[index].inputs.clone() {
+                self.nodes[input as usize].uses -= 1;
+            }
+        }
+    }
+
+    /// How many uses `group` makes of each node.
+    fn uses_by(&self, group: &[usize]) -> HashMap<usize, usize> {
+        let mut uses = HashMap::default();
+        for &input in group.iter().flat_map(|&index| &self.nodes[index].inputs) {
+            *uses.entry(input as usize).or_default() += 1;
+        }
+        uses
+    }
+
+    fn cost(&self, group: &[usize]) -> Cost {
+        let (inner_uses, mut cost) = (self.uses_by(group), Cost::default());
+        for &index in group {
+            let node = &self.nodes[index];
+            if node.uses > inner_uses.get(&index).copied().unwrap_or(0) {
+                cost.added = cost.added.saturating_add(node.weight());
+                cost.is_impossible |= node.obstacle.is_some();
+            }
+        }
+        // A resource goes only with the last op that refers to it.
+        let mut dying_uses = HashMap::<usize, usize>::default();
+        for (node, _) in inner_uses
+            .iter()
+            .map(|(&index, uses)| (&self.nodes[index], uses))
+            .filter(|(node, uses)| node.uses == **uses)
+        {
+            let dies = match (&node.state, &node.resource) {
+                (State::Source, Some((resource, uses))) => {
+                    *dying_uses
+                        .entry(address(resource))
+                        .and_modify(|count| *count += 1)
+                        .or_insert(1)
+                        == *uses
+                }
+                (state, _) => matches!(state, State::Source | State::Selected),
+            };
+            cost.freed = cost.freed.saturating_add(if dies { node.weight() } else { 0 });
+        }
+        cost
+    }
+
+    /// Divides `nodes` into groups that share no value or resource that matters.
+    fn connected(&self, nodes: &[usize]) -> Vec<Group> {
+        let mut sets = UnionFind::new(nodes.len());
+        let mut first_to_touch = HashMap::default();
+        for (position, &index) in nodes.iter().enumerate() {
+            for touched in
+                self.nodes[index].inputs.iter().map(|&input| input as usize).chain([index])
+            {
+                let node = &self.nodes[touched];
+                let key = match (&node.state, &node.resource) {
+                    _ if node.weight() == 0 && node.obstacle.is_none() => continue,
+                    (State::Source, Some((resource, _))) => Err(address(resource)),
+                    _ => Ok(touched),
+                };
+                sets.union(position, *first_to_touch.entry(key).or_insert(position));
+            }
+        }
+        group_by(nodes, sets.into_labeling())
+    }
+
+    /// Smaller groups in place of one that cannot be folded whole.
+    fn split(&mut self, group: Group) -> Vec<Group> {
+        let growth = self.cost(&group).growth();
+        let rest = self.select_free_prefix(&group);
+        if rest.len() < group.len() {
+            return self.connected(&rest);
+        }
+        let parts = self.by_exit(&group);
+        if parts.len() > 1 {
+            return parts;
+        }
+        let Some((&last, others)) = group.split_last() else { return Vec::new() };
+        let node = &mut self.nodes[last];
+        node.state = State::Left(node.obstacle.clone().unwrap_or(Some(Reason::OverBudget(growth))));
+        self.connected(others)
+    }
+
+    /// Selects the nodes that come before any value grows, as far as they are free, and gives the
+    /// others.
+    fn select_free_prefix(&mut self, group: &[usize]) -> Group {
+        let mut prefix = Group::new();
+        for &index in group {
+            let node = &self.nodes[index];
+            let inputs = || node.inputs.iter().map(|&input| input as usize);
+            let is_ready = |input: usize| {
+                self.nodes[input].state != State::Open || prefix.binary_search(&input).is_ok()
+            };
+            let input_weight =
+                inputs().fold(0u64, |sum, input| sum.saturating_add(self.nodes[input].weight()));
+            if node.obstacle.is_none() && node.weight() <= input_weight && inputs().all(is_ready) {
+                prefix.push(index);
+            }
+        }
+        for part in self.connected(&prefix) {
+            if self.cost(&part).growth() == 0 {
+                self.select(&part);
+            }
+        }
+        group.iter().copied().filter(|&index| self.nodes[index].state == State::Open).collect()
+    }
+
+    /// Groups each node with the one node that all its uses lead to, if there is one.
+    fn by_exit(&self, group: &[usize]) -> Vec<Group> {
+        let inner_uses = self.uses_by(group);
+        let mut exits_of_users = HashMap::<usize, Option<usize>>::default();
+        let mut exits = vec![0; group.len()];
+        for (exit, &index) in exits.iter_mut().zip(group).rev() {
+            let is_inner = inner_uses.get(&index) == Some(&self.nodes[index].uses);
+            *exit =
+                exits_of_users.get(&index).copied().flatten().filter(|_| is_inner).unwrap_or(index);
+            for &input in &self.nodes[index].inputs {
+                let shared = exits_of_users.entry(input as usize).or_insert(Some(*exit));
+                *shared = shared.filter(|shared| shared == exit);
+            }
+        }
+        group_by(group, exits)
+    }
+}
+
+fn group_by(nodes: &[usize], labels: Vec<usize>) -> Vec<Group> {
+    let mut labelled: Vec<_> = labels.into_iter().zip(nodes.iter().copied()).collect();
+    labelled.sort_unstable();
+    labelled
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|run| run.iter().map(|&(_, node)| node).collect())
+        .collect()
+}
+
+/// Selects among the groups of all bodies, cheapest first, as far as `budget` allows.
+pub(super) fn within_budget<'a>(
+    waiting: impl Iterator<Item = (&'a Body, &'a mut Graph, Vec<Group>)>,
+    budget: &mut Budget,
+) {
+    let (mut graphs, mut queue) = (Vec::new(), BTreeMap::new());
+    let keyed = |graph: &Graph, owner: usize, group: Group| {
+        ((graph.cost(&group).growth(), owner, group[0]), group)
+    };
+    for (body, graph, groups) in waiting {
+        queue.extend(groups.into_iter().map(|group| keyed(graph, graphs.len(), group)));
+        graphs.push((body, graph));
+    }
+    loop {
+        // What is sure not to fit is split first, so that its cheap parts get their turn.
+        let is_hopeless = |growth: u64| matches!(*budget, Budget::Bytes(left) if growth > left);
+        let dearest = queue.last_entry().filter(|entry| is_hopeless(entry.key().0));
+        let Some(((_, owner, _), group)) =
+            dearest.map(|entry| entry.remove_entry()).or_else(|| queue.pop_first())
+        else {
+            return;
+        };
+        let (body, graph) = &mut graphs[owner];
+        let cost @ Cost { added, freed, is_impossible } = graph.cost(&group);
+        let op = body.op(graph.nodes[group[group.len() - 1]].op);
+        if cost.growth() == 0 || (!is_impossible && budget.spend(Growth { op, added, freed })) {
+            graph.select(&group);
+        } else {
+            let parts = graph.split(group);
+            queue.extend(parts.into_iter().map(|part| keyed(graph, owner, part)));
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Replaces the selected ops by constants.
+
+use foldir_ir::{Body, Rewriter};
+
+use super::graph::{Graph, State};
+use super::{FoldReport, Reason, Unfolded};
+
+impl Graph {
+    /// Goes from the last op to the first, so that one used only by folded ops is never stored.
+    pub(super) fn store(mut self, body: &mut Body, rewriter: &mut Rewriter<'_>) -> FoldReport {
+        let is_stored = |&index: &usize| {
+            self.nodes[index].state == State::Selected && self.nodes[index].uses > 0
+        };
+        let stored: Vec<usize> = (0..self.nodes.len()).filter(is_stored).collect();
+        self.restore(body, stored);
+        let mut report = FoldReport::default();
+        for index in (0..self.nodes.len()).rev() {
+            let id = self.nodes[index].op;
+            if body.op(id).is_erased() {
+                continue;
+            }
+            if body.op(id).is_unused() {
+                body.erase(id);
+            } else if self.nodes[index].state == State::Selected
+                && !self.replace(body, index, rewriter)
+            {
+                self.nodes[index].state = State::Left(Some(Reason::Unstorable));
+            }
+            let (op, node) = (body.op(id), &mut self.nodes[index]);
+            node.values = None;
+            match &node.state {
+                State::Source => {}
+                _ if op.is_erased() => report.folded += 1,
+                State::Left(Some(reason)) => {
+                    report.left.push(Unfolded {
+                        name: op.name(),
+                        origin: op.origin(),
+                        reason: reason.clone(),
+                    });
+                }
+                _ => {}
+            }
+        }
+        report.left.reverse();
+        report
+    }
+
+    fn replace(&mut self, body: &mut Body, index: usize, rewriter: &mut Rewriter<'_>) -> bool {
+        self.restore(body, [index]);
+        let node = &mut self.nodes[index];
+        let Some(values) = node.values.take() else { return false };
+        rewriter.apply(body, node.op, &mut |_| true, |_, rewrite| {
+            if let Some((resource, _)) = &node.resource {
+                rewrite.derive_from(resource.clone());
+            }
+            rewrite.replace_with_constants(*values)
+        })
+    }
+}
