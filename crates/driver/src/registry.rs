@@ -42,8 +42,6 @@ const FOREIGN: &[&str] = &[
     "test_dyn",
     "test_irdl_to_cpp",
     "transform",
-    "ub",
-    "vector",
     "wasmssa",
     "x86vector",
     "xegpu",
@@ -54,6 +52,8 @@ const FOREIGN: &[&str] = &[
 pub fn registry() -> Registry {
     Registry::new(&[
         &foldir_arith::ARITH,
+        &foldir_arith::UB,
+        &foldir_arith::VECTOR,
         &foldir_control::CF,
         &foldir_control::SCF,
         &foldir_tensor::TENSOR,

@@ -1,0 +1,197 @@
+//! Conversions between element types.
+
+mod folder;
+mod scaling;
+
+use foldir_ir::{Defaulted, Eval, Evaluated, Op, Optional, Type, Verified, ensure, one, op, ops};
+use foldir_numeric::{Cast, Rounding};
+
+pub use self::folder::evaluate_cast;
+pub use self::scaling::{ScalingExtF, ScalingTruncF};
+use crate::constraints::{BITCASTABLE, FLOATS, INDEX_CASTABLE, INTS, check_same_layout};
+use crate::lanes::{binding, element};
+use crate::{ARITH, FastMath, Overflow, RoundingMode};
+
+const FORMAT: &str = "$input attr-dict `:` type($input) `to` type($result)";
+
+ops! {
+    /// An integer, made wider.
+    Extension in ARITH {
+        operands: (input: INTS),
+        results: (result: INTS),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_widening,
+    }
+    /// The operand, extended with zeros.
+    ExtUI = "arith.extui" {
+        evaluate: by(Cast::Extend { signed: false }),
+    }
+    /// The operand, extended with its sign.
+    ExtSI = "arith.extsi" {
+        evaluate: by(Cast::Extend { signed: true }),
+    }
+}
+
+op! {
+    /// The low bits of an integer. The flags make it poison to lose the value.
+    TruncI = "arith.trunci" in ARITH {
+        operands: (input: INTS),
+        attributes: (overflow as "overflowFlags": Defaulted<Overflow>),
+        results: (result: INTS),
+        traits: PURE,
+        format: "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($result)",
+        verify: verify_narrowing,
+        evaluate: truncate,
+    }
+}
+
+op! {
+    /// A float in a wider format.
+    ExtF = "arith.extf" in ARITH {
+        operands: (input: FLOATS),
+        attributes: (fastmath: Optional<FastMath>),
+        results: (result: FLOATS),
+        traits: PURE,
+        format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
+        verify: verify_widening,
+        evaluate: |op: ExtF, eval| reformat(*op, Rounding::NearestEven, op.fastmath(), eval),
+    }
+}
+
+op! {
+    /// A float, rounded to a narrower format.
+    TruncF = "arith.truncf" in ARITH {
+        operands: (input: FLOATS),
+        attributes: (
+            rounding as "roundingmode": Optional<RoundingMode>,
+            fastmath: Optional<FastMath>,
+        ),
+        results: (result: FLOATS),
+        traits: PURE,
+        format: "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict \
+                 `:` type($input) `to` type($result)",
+        verify: verify_narrowing,
+        evaluate: |op: TruncF, eval| {
+            reformat(*op, op.rounding().unwrap_or_default().into(), op.fastmath(), eval)
+        },
+    }
+}
+
+ops! {
+    /// The float that is nearest to an integer.
+    IntToFloat in ARITH {
+        operands: (input: INTS),
+        results: (result: FLOATS),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_shape,
+    }
+    /// The float that is nearest to an unsigned integer.
+    UIToFP = "arith.uitofp" {
+        evaluate: by(Cast::IntToFloat { signed: false }),
+    }
+    /// The float that is nearest to a signed integer.
+    SIToFP = "arith.sitofp" {
+        evaluate: by(Cast::IntToFloat { signed: true }),
+    }
+}
+
+ops! {
+    /// A float without its fraction, or poison if the result type cannot hold that.
+    FloatToInt in ARITH {
+        operands: (input: FLOATS),
+        results: (result: INTS),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_shape,
+    }
+    /// A float as an unsigned integer.
+    FPToUI = "arith.fptoui" {
+        evaluate: by(Cast::FloatToInt { signed: false }),
+    }
+    /// A float as a signed integer.
+    FPToSI = "arith.fptosi" {
+        evaluate: by(Cast::FloatToInt { signed: true }),
+    }
+}
+
+ops! {
+    /// An integer as an `index`, or the reverse. It is extended or truncated to fit.
+    IndexConversion in ARITH {
+        operands: (input: INDEX_CASTABLE),
+        results: (result: INDEX_CASTABLE),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_index_conversion,
+    }
+    /// A cast to or from `index` that extends with the sign.
+    IndexCast = "arith.index_cast" {
+        evaluate: by(Cast::Extend { signed: true }),
+    }
+    /// A cast to or from `index` that extends with zeros.
+    IndexCastUI = "arith.index_castui" {
+        evaluate: by(Cast::Extend { signed: false }),
+    }
+}
+
+op! {
+    /// The same bits as another type.
+    Bitcast = "arith.bitcast" in ARITH {
+        operands: (input: BITCASTABLE),
+        results: (result: BITCASTABLE),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_bitcast,
+        evaluate: |op: Op, eval: &mut Eval| one(eval.operands::<1>()[0].bitcast(element(op, op.ty()))),
+    }
+}
+
+fn by(cast: Cast) -> impl Fn(Op, &mut Eval) -> Evaluated {
+    move |op, eval| evaluate_cast(op, cast, eval)
+}
+
+fn truncate(op: TruncI, eval: &mut Eval) -> Evaluated {
+    evaluate_cast(*op, Cast::Truncate(binding(op.overflow(), eval).into()), eval)
+}
+
+fn reformat(op: Op, rounding: Rounding, flags: Option<FastMath>, eval: &mut Eval) -> Evaluated {
+    let assumptions = foldir_numeric::FastMath::from(binding(flags, eval).unwrap_or_default());
+    folder::convert(op, Cast::Float(rounding), assumptions, eval)
+}
+
+fn verify_shape(op: Op) -> Verified {
+    let (from, to) = (op.operand(0).ty(), op.ty());
+    check_same_layout(from, to)?;
+    ensure!(!from.is_tensor() || from.shape() == to.shape(), "cannot reshape {from} to {to}");
+    Ok(())
+}
+
+/// The element types of a cast's operand and result, once their shapes are seen to match.
+fn checked_elements(op: Op) -> Result<(Type, Type), String> {
+    verify_shape(op).map(|()| (op.operand(0).ty().element(), op.ty().element()))
+}
+
+fn verify_widening(op: Op) -> Verified {
+    let (from, to) = checked_elements(op)?;
+    ensure!(to.width() > from.width(), "needs a result wider than {from}, not {to}");
+    Ok(())
+}
+
+fn verify_narrowing(op: Op) -> Verified {
+    let (from, to) = checked_elements(op)?;
+    ensure!(to.width() < from.width(), "needs a result narrower than {from}, not {to}");
+    Ok(())
+}
+
+fn verify_index_conversion(op: Op) -> Verified {
+    let (from, to) = checked_elements(op)?;
+    ensure!(from.is_int() != to.is_int(), "needs index on exactly one side, not {from} to {to}");
+    Ok(())
+}
+
+fn verify_bitcast(op: Op) -> Verified {
+    let (from, to) = checked_elements(op)?;
+    ensure!(to.width() == from.width(), "needs a result as wide as {from}, not {to}");
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! The part of the `ub` dialect that folds need: poison.
+
+use foldir_ir::{
+    ANY, Attribute, Defaulted, Dialect, Eval, Evaluated, Parametric, ParametricDef, attribute_kind,
+    one, op,
+};
+use foldir_numeric::{Fault, Tensor};
+
+/// The `ub` dialect, as far as `ub.poison`.
+pub static UB: Dialect =
+    Dialect { ops: &[Poison::DEF], attributes: &[&POISON], is_partial: true, ..Dialect::new("ub") };
+
+/// `#ub.poison`
+static POISON: ParametricDef =
+    ParametricDef { name: "ub.poison", parse: |_| Ok(Vec::new()), print: |_, _| {}, storage: None };
+
+attribute_kind! {
+    /// `#ub.poison`, which says that all of a value is poison.
+    pub WhollyPoison: () {
+        summary: "#ub.poison",
+        read: |attribute| matches!(attribute, Attribute::Dialect(own) if *own.def == POISON).then_some(()),
+        write: |_unit| Attribute::Dialect(Parametric { def: &POISON, parameters: [].into() }),
+    }
+}
+
+op! {
+    /// A value that any other may replace.
+    Poison = "ub.poison" in UB {
+        attributes: (value: Defaulted<WhollyPoison>),
+        results: (result: ANY),
+        traits: PURE | CONSTANT,
+        format: "attr-dict (`<` $value^ `>`)? `:` type($result)",
+        evaluate: poison,
+    }
+}
+
+fn poison(op: Poison, eval: &mut Eval) -> Evaluated {
+    let extents = op.ty().extents().filter(|_| !op.ty().is_scalable());
+    let extents = extents.ok_or(Fault::unsupported("poison of an unknown shape"))?;
+    one(Ok(Tensor::poison(eval.element(op.ty())?, &extents)))
+}

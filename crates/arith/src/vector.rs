@@ -1,0 +1,58 @@
+//! The part of the `vector` dialect that `arith` code relies on: broadcasts.
+
+use foldir_ir::{
+    ANY, Dialect, Eval, Evaluated, Type, TypeConstraint, TypeKind, Verified, ensure, one, op,
+};
+use foldir_numeric::Fault;
+
+use crate::{ARITH, materialize};
+
+/// The `vector` dialect, as far as `vector.broadcast`.
+pub static VECTOR: Dialect = Dialect {
+    ops: &[Broadcast::DEF],
+    dependencies: &[&ARITH],
+    is_partial: true,
+    materialize: Some(materialize),
+    ..Dialect::new("vector")
+};
+
+const VECTORS: TypeConstraint = TypeConstraint::new("a vector", Type::is_vector);
+
+op! {
+    /// A scalar or vector, repeated along new leading dimensions and along those of extent one.
+    Broadcast = "vector.broadcast" in VECTOR {
+        operands: (source: ANY),
+        results: (vector: VECTORS),
+        traits: PURE,
+        format: "$source attr-dict `:` type($source) `to` type($vector)",
+        verify: verify_broadcast,
+        evaluate: broadcast,
+    }
+}
+
+/// Each extent of a vector type, with whether it is scalable, from the last to the first.
+fn trailing_dimensions(ty: Type) -> impl ExactSizeIterator<Item = (i64, bool)> {
+    let (shape, scalable) = match ty.kind() {
+        TypeKind::Vector { shape, scalable, .. } => (&shape[..], &scalable[..]),
+        _ => Default::default(),
+    };
+    shape.iter().enumerate().rev().map(|(dim, &extent)| (extent, scalable.contains(&dim)))
+}
+
+fn verify_broadcast(op: Broadcast) -> Verified {
+    let (from, to) = (op.source().ty(), op.ty());
+    let element = if from.is_vector() { from.element() } else { from };
+    ensure!(element == to.element(), "needs a scalar or vector of {}, not {from}", to.element());
+    let (sources, targets) = (trailing_dimensions(from), trailing_dimensions(to));
+    ensure!(sources.len() <= targets.len(), "cannot lower the rank from {from} to {to}");
+    ensure!(
+        sources.zip(targets).all(|(source, target)| source == target || source == (1, false)),
+        "can only stretch a fixed extent of 1, so {from} cannot become {to}"
+    );
+    Ok(())
+}
+
+fn broadcast(op: Broadcast, eval: &mut Eval) -> Evaluated {
+    let [source] = eval.operands();
+    one(source.broadcast(&op.ty().extents().ok_or(Fault::limit("the extents of a vector"))?))
+}
