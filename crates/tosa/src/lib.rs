@@ -4,12 +4,14 @@ mod attributes;
 mod constant;
 mod constraints;
 mod extent;
+mod quant;
 mod types;
 
 use foldir_ir::Dialect;
 
 pub use self::attributes::{BlockSize, NanPropagation, ResizeMode, RoundingMode};
 pub use self::constant::*;
+pub use self::quant::QUANT;
 pub use self::types::{shape_rank, shape_type};
 
 /// The `tosa` dialect.
@@ -22,7 +24,7 @@ pub static TOSA: Dialect = Dialect {
     ],
     types: &[&types::SHAPE_TYPE, &types::MXINT8_TYPE],
     enums: &[BlockSize::DEF, NanPropagation::DEF, ResizeMode::DEF, RoundingMode::DEF],
-    dependencies: &[&foldir_tensor::TENSOR],
+    dependencies: &[&foldir_tensor::TENSOR, &QUANT],
     materialize: Some(materialize),
     ..Dialect::new("tosa")
 };
