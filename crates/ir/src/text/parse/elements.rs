@@ -2,7 +2,7 @@
 //!
 //! The type follows the literal, so a literal is passed over first, and read once that is known.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use foldir_numeric::{Blob, Tensor};
 
@@ -30,7 +30,8 @@ impl Parser<'_> {
 
     pub(super) fn resource(&mut self, name: Text) -> Arc<Resource> {
         let declare = |name: &Text| Arc::new(Resource::declare(name.clone()));
-        self.resources.entry(name).or_insert_with_key(declare).clone()
+        let mut resources = self.resources.lock().unwrap_or_else(PoisonError::into_inner);
+        resources.entry(name).or_insert_with_key(declare).clone()
     }
 
     pub(super) fn sparse_elements(&mut self) -> Parsed<Attribute> {

@@ -1,9 +1,11 @@
 //! The top level of a file: ops, aliases and the resource section.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldir_numeric::Blob;
 
+use super::ahead::Ahead;
 use super::{Parsed, Parser, shown};
 use crate::builtin::ModuleOp;
 use crate::{Body, Module, Registry, ResourceData, ResourceGroup, ResourceValue, SourceFile, Text};
@@ -17,12 +19,16 @@ pub(crate) fn parse_module(
     let mut parser = Parser::new(file.source(), range, registry);
     let region = parser.body.add_region();
     let block = parser.body.append_block(region);
-    let mut groups = Vec::new();
+    let (mut groups, mut ahead) = (Vec::new(), Ahead::default());
     while !parser.is_at_end() {
         match parser.peek() {
             b'#' | b'!' => parser.alias_definition()?,
             b'{' if parser.is_at("{-#") => parser.resource_section(&mut groups)?,
-            _ => parser.op(block)?,
+            _ => {
+                let start = parser.at;
+                parser.op(block)?;
+                parser.catch_up(&mut ahead, block, start);
+            }
         }
     }
     parser.check_blocks_defined()?;
@@ -41,10 +47,10 @@ impl Parser<'_> {
         self.expect("=")?;
         let is_repeat = if is_type {
             let alias = self.define_alias(Self::ty)?;
-            self.type_aliases.insert(name, alias).is_some()
+            Arc::make_mut(&mut self.type_aliases).insert(name, alias).is_some()
         } else {
             let alias = self.define_alias(Self::attribute)?;
-            self.attribute_aliases.insert(name, alias).is_some()
+            Arc::make_mut(&mut self.attribute_aliases).insert(name, alias).is_some()
         };
         if is_repeat {
             return Err(self.error_at(start, format_args!("{} is defined twice", shown(name))));

@@ -30,7 +30,8 @@ impl Parser<'_> {
 
     /// Replaces each stand-in in `body` by the location that its alias has turned out to be.
     pub(super) fn resolve_later_locations(&self, body: &mut Body) -> Parsed {
-        let mut uses: Vec<_> = self.later_locations.iter().collect();
+        let adopted = self.adopted_locations.iter().map(|(name, stand_in)| (name, stand_in));
+        let mut uses: Vec<_> = self.later_locations.iter().chain(adopted).collect();
         uses.sort_unstable_by_key(|(_, (_, first_use))| *first_use);
         let mut resolved = HashMap::default();
         for (name, (stand_in, first_use)) in uses {

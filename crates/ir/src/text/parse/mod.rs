@@ -1,6 +1,7 @@
 //! The reader. It works on bytes without a token stream, and always rests at the start of a token.
 
 mod affine;
+mod ahead;
 mod attribute;
 mod elements;
 mod file;
@@ -13,7 +14,7 @@ mod token;
 mod types;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use foldir_numeric::Source;
@@ -55,14 +56,18 @@ pub struct Parser<'s> {
     /// How many types and attributes have been read, aliases expanded.
     size: usize,
 
-    type_aliases: HashMap<&'s [u8], Alias<Type>>,
-    attribute_aliases: HashMap<&'s [u8], Alias<Attribute>>,
+    type_aliases: Arc<HashMap<&'s [u8], Alias<Type>>>,
+    attribute_aliases: Arc<HashMap<&'s [u8], Alias<Attribute>>>,
     /// Stand-ins for location aliases that are defined further down, with where each is first used.
     later_locations: HashMap<&'s [u8], (Location, usize)>,
+    /// The same, from the pieces that were read ahead.
+    adopted_locations: Vec<(&'s [u8], (Location, usize))>,
     types_by_spelling: HashMap<&'s [u8], Type>,
     last_file_name: Text,
     distinct: HashMap<u64, Distinct>,
-    resources: HashMap<Text, Arc<Resource>>,
+    resources: Arc<Mutex<HashMap<Text, Arc<Resource>>>>,
+    /// Whether this reader is reading ahead of another.
+    is_guessing: bool,
 
     body: Body,
     scope: Scope<'s>,
@@ -81,13 +86,15 @@ impl<'s> Parser<'s> {
             depth: 0,
             deepest: 0,
             size: 0,
-            type_aliases: HashMap::default(),
-            attribute_aliases: HashMap::default(),
+            type_aliases: Arc::default(),
+            attribute_aliases: Arc::default(),
+            adopted_locations: Vec::new(),
             later_locations: HashMap::default(),
             types_by_spelling: HashMap::default(),
             last_file_name: Text::default(),
             distinct: HashMap::default(),
-            resources: HashMap::default(),
+            resources: Arc::default(),
+            is_guessing: false,
             body: Body::new(crate::builtin::ModuleOp::DEF),
             scope: Scope::default(),
             spare_scopes: Vec::new(),

@@ -4,6 +4,7 @@ use std::mem;
 
 use smallvec::SmallVec;
 
+use super::ahead::Ahead;
 use super::{Argument, OperandName, Parsed, Parser, shown};
 use crate::{BlockId, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId};
 
@@ -25,13 +26,7 @@ impl Parser<'_> {
             })?;
             self.expect("=")?;
         }
-        let (offset, is_generic) = (self.at, self.peek() == b'"');
-        let mut op =
-            NewOp::new(if is_generic { self.generic_name()? } else { self.custom_name()? });
-        op.origin.offset = Some(offset);
-        if is_generic { self.generic_op(&mut op) } else { self.custom_op(&mut op) }?;
-        op.origin.location = self.trailing_location()?;
-
+        let op = self.unnamed_op()?;
         let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
         if named != 0 && named != op.result_types.len() {
             let (name, count) = (op.def.name, op.result_types.len());
@@ -46,6 +41,18 @@ impl Parser<'_> {
             next += count as usize;
         }
         Ok(())
+    }
+
+    /// An op, from its name to its location.
+    #[inline]
+    pub(super) fn unnamed_op(&mut self) -> Parsed<NewOp> {
+        let (offset, is_generic) = (self.at, self.peek() == b'"');
+        let mut op =
+            NewOp::new(if is_generic { self.generic_name()? } else { self.custom_name()? });
+        op.origin.offset = Some(offset);
+        if is_generic { self.generic_op(&mut op) } else { self.custom_op(&mut op) }?;
+        op.origin.location = self.trailing_location()?;
+        Ok(op)
     }
 
     fn generic_name(&mut self) -> Parsed<&'static OpDef> {
@@ -216,11 +223,14 @@ impl Parser<'_> {
 
     #[inline]
     fn ops(&mut self, block: BlockId) -> Parsed {
+        let mut ahead = Ahead::default();
         while !matches!(self.peek(), b'^' | b'}') {
             if self.is_at_end() {
                 return Err(self.expected("'}'"));
             }
+            let start = self.at;
             self.op(block)?;
+            self.catch_up(&mut ahead, block, start);
         }
         Ok(())
     }
