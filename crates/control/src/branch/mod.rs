@@ -1,0 +1,52 @@
+//! Branches to one or two blocks.
+
+use foldir_ir::{ANY, BOOL, Eval, Evaluated, I32Array, Op, Optional, Verified, ensure, op};
+use foldir_numeric::Fault;
+
+use crate::CF;
+use crate::constraints::decider;
+
+op! {
+    /// Continues at another block.
+    Branch = "cf.br" in CF {
+        operands: (arguments: [ANY]),
+        successors: (target),
+        traits: PURE | TERMINATOR,
+        format: "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict",
+        successor_operands: |op: Op<'_>, _| op.operands(),
+        evaluate: |op: Op, eval: &mut Eval| take_edge(op, 0, eval),
+    }
+}
+
+op! {
+    /// Continues at one of two blocks.
+    CondBranch = "cf.cond_br" in CF {
+        operands: (condition: BOOL, true_arguments: [ANY], false_arguments: [ANY]),
+        attributes: (branch_weights: Optional<I32Array>),
+        successors: (if_true, if_false),
+        traits: PURE | TERMINATOR,
+        format: "$condition (`weights` `(` $branch_weights^ `)`)? `,` \
+                 $if_true (`(` $true_arguments^ `:` type($true_arguments) `)`)? `,` \
+                 $if_false (`(` $false_arguments^ `:` type($false_arguments) `)`)? attr-dict",
+        successor_operands: |op: Op<'_>, index: usize| op.operand_group(1 + index),
+        verify: verify_weights,
+        evaluate: |op: Op, eval: &mut Eval| {
+            let [condition] = eval.operands();
+            take_edge(op, decider(condition)?.is_zero().into(), eval)
+        },
+    }
+}
+
+fn verify_weights(op: CondBranch) -> Verified {
+    let weights = op.branch_weights().unwrap_or_default();
+    ensure!(matches!(weights.len(), 0 | 2), "has two successors, but {} weights", weights.len());
+    ensure!(weights != [0, 0], "needs a weight that is not zero");
+    Ok(())
+}
+
+/// Sends control, and the values that `op` passes, to its successor at `index`.
+pub(crate) fn take_edge(op: Op, index: usize, eval: &mut Eval) -> Evaluated {
+    let passed = op.successor_operands(index).ok_or(Fault::unsupported("this branch"))?;
+    eval.machine().branch(index)?;
+    Ok(eval.group(passed).into())
+}
