@@ -28,7 +28,9 @@ op! {
 impl<'a> IndexSwitch<'a> {
     /// The region that runs for `selector`.
     pub fn region_for(self, selector: i64) -> Region<'a> {
-        self.region(self.cases().iter().position(|&case| case == selector).map_or(0, |case| case + 1))
+        self.region(
+            self.cases().iter().position(|&case| case == selector).map_or(0, |case| case + 1),
+        )
     }
 }
 

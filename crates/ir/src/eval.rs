@@ -3,7 +3,7 @@
 use foldir_numeric::{Element, Fault, Tensor};
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Op, OpId, Operands, Region, RegionId, Text, Traits, Type};
+use crate::{Op, OpId, Operands, Region, RegionId, Text, Traits, Type, ValueId};
 
 /// The most scalar steps that one fold may take.
 pub const MAX_FOLD_WORK: u64 = 1 << 34;
@@ -43,6 +43,11 @@ pub trait Machine {
     /// Runs a region of the op that is being evaluated.
     fn run_region(&mut self, _region: RegionId, _arguments: Values) -> Result<Exit, Fault> {
         Err(Fault::unsupported("running a region in this fold"))
+    }
+
+    /// The value of something that a region of the op being evaluated uses from outside.
+    fn value(&mut self, _value: ValueId) -> Result<Tensor, Fault> {
+        Err(Fault::unsupported("looking into a region in this fold"))
     }
 
     /// Continues at this successor of the terminator that is being evaluated. The evaluator's

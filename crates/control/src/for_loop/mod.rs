@@ -123,7 +123,8 @@ impl Iterator for Counting {
     type Item = Int;
 
     fn next(&mut self) -> Option<Int> {
-        let value = self.next.take().filter(|next| next.compare(&self.upper, self.is_signed).is_lt())?;
+        let value =
+            self.next.take().filter(|next| next.compare(&self.upper, self.is_signed).is_lt())?;
         if !value.add_overflows(&self.step, self.is_signed) {
             self.next = Some(value.wrapping_add(&self.step));
         }

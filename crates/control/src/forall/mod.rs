@@ -4,16 +4,17 @@ use std::iter::repeat_n;
 
 use foldir_ir::{
     ANY, Attribute, DYNAMIC, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, NewOp, Op,
-    OperandNames, Operands, Optional, Parsed, Parser, Printer, Type, Value, Values, Verified, View,
-    ensure, op,
+    OperandNames, Operands, Optional, Parsed, Parser, Printer, Type, Value, Values, Verified,
+    ensure, op, stored_bytes,
 };
 use foldir_numeric::{Fault, Int, Tensor};
+use foldir_tensor::ParallelInsertSlice;
 
 use crate::SCF;
 use crate::constraints::{DeviceMapping, RANKED_TENSOR, decider};
 use crate::for_loop::Counting;
 use crate::structured::{
-    block_of, parse_body, print_body, print_result_list, verify_flow, verify_indices,
+    block_of, parse_body, print_body, print_result_list, terminator_of, verify_flow, verify_indices,
 };
 
 /// The attributes that hold the lower bounds, the upper bounds and the steps.
@@ -41,7 +42,7 @@ op! {
 }
 
 op! {
-    /// Ends an iteration, and holds its writes. It evaluates to the outputs after them.
+    /// Ends an iteration, and holds its writes. It evaluates to the destination after each.
     InParallel = "scf.forall.in_parallel" in SCF {
         regions: (writes: OneBlock),
         traits: PURE | TERMINATOR | NO_TERMINATOR | GRAPH_REGIONS,
@@ -63,6 +64,16 @@ impl<'a> Forall<'a> {
         block_of(self.code()).arguments().skip(self.rank())
     }
 
+    /// The writes that end each iteration.
+    pub fn writes(self) -> impl Iterator<Item = ParallelInsertSlice<'a>> + Clone {
+        writes_in(terminator_of(self.code()))
+    }
+
+    /// Which output `write` goes to.
+    fn output_of(self, write: ParallelInsertSlice) -> Option<usize> {
+        self.shared().position(|shared| shared == write.dest())
+    }
+
     /// The lower bounds, upper bounds and steps: numbers, and a value for each that is dynamic.
     fn bounds(self) -> [(&'a [i64], Operands<'a>); 3] {
         [
@@ -73,18 +84,8 @@ impl<'a> Forall<'a> {
     }
 }
 
-impl<'a> InParallel<'a> {
-    /// The loop whose iteration this ends.
-    fn forall(self) -> Option<Forall<'a>> {
-        self.parent().map(Forall::assume)
-    }
-}
-
-/// Which operand of a write is the tensor that it writes to.
-const DESTINATION: usize = 1;
-
-fn is_write(op: Op) -> bool {
-    op.name() == "tensor.parallel_insert_slice"
+fn writes_in(in_parallel: Op<'_>) -> impl Iterator<Item = ParallelInsertSlice<'_>> + Clone {
+    block_of(in_parallel.region(0)).ops().filter_map(Op::to)
 }
 
 fn parse_forall(parser: &mut Parser, op: &mut NewOp) -> Parsed {
@@ -151,6 +152,10 @@ fn verify_forall(op: Forall) -> Verified {
     verify_indices(block_of(op.code()), rank)?;
     verify_flow(("shared outputs", op.initial()), ("results", op.outputs()))?;
     verify_flow(("shared outputs", op.initial()), ("arguments for them", op.shared()))?;
+    ensure!(
+        op.writes().all(|write| op.output_of(write).is_some()),
+        "may only write to its own shared outputs"
+    );
     let mapping = op.mapping().unwrap_or_default();
     let is_mask = |item: &&Attribute| matches!(item, Attribute::Opaque(text, _) if text.starts_with(b"gpu.mask"));
     let mapped = mapping.iter().filter(|item| !is_mask(item)).count();
@@ -160,9 +165,7 @@ fn verify_forall(op: Forall) -> Verified {
 
 fn verify_in_parallel(op: InParallel) -> Verified {
     for write in block_of(op.writes()).ops() {
-        ensure!(is_write(write), "may only hold parallel writes, not {}", write.name());
-        let is_shared = |forall: Forall| forall.shared().any(|own| own == write.operand(DESTINATION));
-        ensure!(op.forall().is_some_and(is_shared), "may only write to its loop's shared outputs");
+        ensure!(write.is::<ParallelInsertSlice>(), "may only hold writes, not {}", write.name());
     }
     Ok(())
 }
@@ -183,13 +186,17 @@ fn evaluate_forall(op: Forall, eval: &mut Eval) -> Evaluated {
 
     let mut shared: Values = eval.group(op.initial()).into();
     let mut remaining = axes.clone();
-    let Some(mut point) = remaining.iter_mut().map(Counting::next).collect::<Option<Vec<_>>>() else {
+    let Some(mut point) = remaining.iter_mut().map(Counting::next).collect::<Option<Vec<_>>>()
+    else {
         return Ok(shared);
     };
     'points: loop {
         eval.machine().charge(1)?;
         let counters = point.iter().map(|counter| Tensor::scalar(element, counter.clone()));
-        shared = eval.run(op.code(), counters.chain(shared).collect())?;
+        let written = eval.run(op.code(), counters.chain(shared.iter().cloned()).collect())?;
+        for (output, value) in op.writes().filter_map(|write| op.output_of(write)).zip(written) {
+            shared[output] = value;
+        }
         for ((counter, rest), all) in point.iter_mut().zip(&mut remaining).zip(&axes).rev() {
             if let Some(next) = rest.next() {
                 *counter = next;
@@ -202,19 +209,18 @@ fn evaluate_forall(op: Forall, eval: &mut Eval) -> Evaluated {
     }
 }
 
-/// A write evaluates to its destination after it.
-fn evaluate_writes(op: InParallel, eval: &mut Eval) -> Evaluated {
-    let machine = eval.machine();
-    let arguments: Vec<Value> = op.forall().into_iter().flat_map(Forall::shared).collect();
-    let mut shared =
-        arguments.iter().map(|argument| machine.value(argument.id())).collect::<Evaluated>()?;
-    for write in block_of(op.writes()).ops() {
-        let mut operands = write.operands().ids().map(|id| machine.value(id)).collect::<Evaluated>()?;
-        let written = arguments.iter().position(|&own| own == write.operand(DESTINATION));
-        let written = &mut shared[written.expect("the op's writes have been verified")];
-        operands[DESTINATION] = written.clone();
-        let after = write.evaluate(&operands, machine)?.pop();
-        *written = after.ok_or(Fault::unsupported("this parallel write"))?;
+/// Each write sees those before it that have the same destination.
+fn evaluate_writes(op: Op, eval: &mut Eval) -> Evaluated {
+    let (machine, mut written) = (eval.machine(), Values::new());
+    for write in writes_in(op) {
+        let mut operands =
+            write.operands().ids().map(|id| machine.value(id)).collect::<Evaluated>()?;
+        let earlier = writes_in(op).zip(&written).filter(|(other, _)| other.dest() == write.dest());
+        if let Some((_, latest)) = earlier.last() {
+            operands[1] = latest.clone();
+        }
+        machine.charge(stored_bytes(&operands[1]))?;
+        written.extend(write.evaluate(&operands, machine)?);
     }
-    Ok(shared)
+    Ok(written)
 }

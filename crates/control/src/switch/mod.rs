@@ -1,8 +1,8 @@
 //! The branch to one of many blocks.
 
 use foldir_ir::{
-    ANY, Attribute, DictionaryStyle, Elements, Eval, Evaluated, I32Array, NewOp, Operands, Optional,
-    Parsed, Parser, Printer, Type, Verified, ensure, op,
+    ANY, Attribute, DictionaryStyle, Elements, Eval, Evaluated, I32Array, NewOp, Operands,
+    Optional, Parsed, Parser, Printer, Type, TypeKind, Verified, ensure, op,
 };
 use foldir_numeric::{Int, Tensor};
 
@@ -54,7 +54,9 @@ fn passed_to(op: Switch<'_>, successor: usize) -> Operands<'_> {
 fn values_attribute(ty: Type, values: Vec<Int>) -> Option<Attribute> {
     let count = Some(values.len()).filter(|&count| count > 0)?;
     let values = Tensor::from_ints(ty.storage()?, &[count], values).ok()?;
-    Attribute::from_tensor(Type::vector(&[count as i64], ty), values)
+    let shape = [count as i64].into_iter().collect();
+    let vector = Type::new(TypeKind::Vector { shape, scalable: Box::default(), element: ty });
+    Attribute::from_tensor(vector, values)
 }
 
 fn parse_switch(parser: &mut Parser, op: &mut NewOp) -> Parsed {

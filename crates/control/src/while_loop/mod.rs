@@ -1,8 +1,8 @@
 //! The general loop.
 
 use foldir_ir::{
-    ANY, BOOL, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer, RegionStyle, Value,
-    Values, Verified, View, ensure, op,
+    ANY, BOOL, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer, RegionStyle,
+    Value, Values, Verified, View, ensure, op,
 };
 
 use crate::constraints::decider;
@@ -42,7 +42,8 @@ impl<'a> While<'a> {
 }
 
 fn parse_while(parser: &mut Parser, op: &mut NewOp) -> Parsed {
-    let (names, initial) = if parser.is_at("(") { parser.assignments()? } else { Default::default() };
+    let (names, initial) =
+        if parser.is_at("(") { parser.assignments()? } else { Default::default() };
     parser.expect(":")?;
     let (inputs, results) = parser.signature()?;
     parser.add_operands(op, &initial, &inputs)?;

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use foldir_ir::{
-    Block, Body, Evaluated, Exit, Machine, Op, Region, RegionId, Text, Traits, Value, Values,
-    stored_bytes,
+    Block, Body, Evaluated, Exit, Machine, Op, Region, RegionId, Text, Traits, Value, ValueId,
+    Values, stored_bytes,
 };
 use foldir_numeric::{Fault, Tensor};
 use smallvec::SmallVec;
@@ -61,10 +61,8 @@ impl<'i, 'm> Frame<'i, 'm> {
         }
     }
 
-    /// A block without a terminator gives what its ops evaluate to beyond their results.
     fn run_block(&mut self, block: Block<'m>, arguments: Values) -> Result<Exit, Fault> {
         self.bind(block, arguments)?;
-        let mut left_over = Values::new();
         for op in block.ops() {
             let mut values = self
                 .evaluate(op)
@@ -78,10 +76,8 @@ impl<'i, 'm> Frame<'i, 'm> {
             if op.has(Traits::TERMINATOR) {
                 return Ok(Exit { terminator: op.id(), values });
             }
-            left_over.append(&mut values);
         }
-        let last = block.last_op().ok_or(Fault::unsupported("running an empty block"))?;
-        Ok(Exit { terminator: last.id(), values: left_over })
+        Err(Fault::unsupported("running a block without a terminator"))
     }
 
     fn bind(&mut self, block: Block<'m>, arguments: Values) -> Result<(), Fault> {
@@ -104,10 +100,9 @@ impl<'i, 'm> Frame<'i, 'm> {
     }
 
     fn evaluate(&mut self, op: Op<'m>) -> Evaluated {
-        let operands: Option<SmallVec<[Tensor; 3]>> =
-            op.operands().ids().map(|id| self.values[id.index()].clone()).collect();
-        let operands =
-            operands.ok_or(Fault::unsupported("a use of a value that has not been computed"))?;
+        let operands: Result<SmallVec<[Tensor; 3]>, Fault> =
+            op.operands().ids().map(|id| self.value(id)).collect();
+        let operands = operands?;
         let values = op.evaluate(&operands, self)?;
         if values.len() < op.results().len() {
             return Err(Fault::unsupported("an op that yields too few values"));
@@ -133,6 +128,11 @@ impl Machine for Frame<'_, '_> {
 
     fn run_region(&mut self, region: RegionId, arguments: Values) -> Result<Exit, Fault> {
         self.run(self.body.region(region), arguments)
+    }
+
+    fn value(&mut self, value: ValueId) -> Result<Tensor, Fault> {
+        let known = self.values[value.index()].clone();
+        known.ok_or(Fault::unsupported("a use of a value that has not been computed"))
     }
 
     fn branch(&mut self, successor: usize) -> Result<(), Fault> {
