@@ -29,6 +29,25 @@ pub(crate) fn known(extent: i64) -> Option<i64> {
     (extent != DYNAMIC).then_some(extent)
 }
 
+/// The one extent, called `name`, that all of `extents` may be; dynamic if they all are.
+pub(crate) fn common_extent(name: &str, extents: &[i64]) -> Result<i64, String> {
+    let common = first_known(extents);
+    match extents.iter().find(|&&extent| extent != DYNAMIC && extent != common) {
+        Some(other) => Err(format!("has both {common} and {other} as its {name}")),
+        None => Ok(common),
+    }
+}
+
+/// The first of `extents` that is static; dynamic if none is.
+pub(crate) fn first_known(extents: &[i64]) -> i64 {
+    extents.iter().copied().find_map(known).unwrap_or(DYNAMIC)
+}
+
+/// The result type of an op that keeps the shape of its first operand.
+pub(crate) fn shaped_like_input(op: Op<'_>) -> foldir_ir::InferredTypes {
+    Some(smallvec::smallvec![tensor_like(op.ty(), op.operand(0).ty().shape())])
+}
+
 /// The tensor type of `shape`, or unranked without one, that has the elements of `like`.
 pub(crate) fn tensor_like(like: Type, shape: Option<&[i64]>) -> Type {
     match shape {

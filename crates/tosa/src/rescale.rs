@@ -1,0 +1,192 @@
+//! Scaling and table look-up of quantized integers.
+
+use foldir_ir::{Bool, DYNAMIC, Eval, Evaluated, Op, Type, Value, Verified, ensure, one, op};
+use foldir_numeric::{Fault, Int};
+
+use crate::constraints::{
+    FORMAT, FORMAT_WITH_ENUMS, I8_LIKE, I8_LIST, I16_OR_I32_LIST, INT_LIKE, SCALAR_INT_OR_FLOAT,
+    TENSOR, TENSOR_1D,
+};
+use crate::extent::{common_extent, extent, shaped_like_input};
+use crate::types::{is_signed, stored_element};
+use crate::zero_point::{constant_zero_point, zero_point_bits};
+use crate::{RoundingMode, TOSA};
+
+op! {
+    /// Moves integers from one scale and zero point to another, and saturates them.
+    Rescale = "tosa.rescale" in TOSA {
+        operands: (
+            input: TENSOR,
+            multiplier: I16_OR_I32_LIST,
+            shift: I8_LIST,
+            input_zp: SCALAR_INT_OR_FLOAT,
+            output_zp: SCALAR_INT_OR_FLOAT,
+        ),
+        attributes: (
+            scale32: Bool,
+            rounding_mode: RoundingMode,
+            per_channel: Bool,
+            input_unsigned: Bool,
+            output_unsigned: Bool,
+        ),
+        results: (output: TENSOR),
+        traits: PURE | CHECKS_CONSTANTS,
+        format: FORMAT_WITH_ENUMS,
+        verify: verify_rescale,
+        infer: shaped_like_input,
+        evaluate: evaluate_rescale,
+    }
+}
+
+op! {
+    /// `value * multiplier / 2^shift`, rounded: the step of `tosa.rescale` that scales.
+    ApplyScale = "tosa.apply_scale" in TOSA {
+        operands: (value: INT_LIKE, multiplier: INT_LIKE, shift: I8_LIKE),
+        attributes: (rounding_mode: RoundingMode),
+        results: (output: INT_LIKE),
+        traits: PURE,
+        format: FORMAT_WITH_ENUMS,
+        verify: verify_apply_scale,
+        evaluate: evaluate_apply_scale,
+    }
+}
+
+op! {
+    /// Looks each `i8` up in 256 entries, or interpolates each `i16` between 513.
+    Table = "tosa.table" in TOSA {
+        operands: (input: TENSOR, table: TENSOR_1D),
+        results: (output: TENSOR),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_table,
+        infer: shaped_like_input,
+        evaluate: evaluate_table,
+    }
+}
+
+/// Any byte may be a zero point, and for unsigned 16-bit values so may the middle of their range.
+fn is_zero_point(bits: &Int, is_unsigned: bool) -> bool {
+    bits.is_zero()
+        || bits.width() == 8
+        || (bits.width() == 16 && is_unsigned && bits.is_signed_min())
+}
+
+fn verify_side(ty: Type, zero_point: Value<'_>, is_unsigned: bool) -> Verified {
+    let (element, own) = (stored_element(ty), zero_point.ty().element());
+    ensure!(element.is_int(), "works on integers, not on {element}");
+    ensure!(
+        own.is_int() && own.width() == element.width(),
+        "has a zero point of {own} for elements of {element}"
+    );
+    ensure!(
+        constant_zero_point(zero_point).is_none_or(|bits| is_zero_point(&bits, is_unsigned)),
+        "needs a zero point of 0 for elements of {element}, or 32768 if they are unsigned i16"
+    );
+    Ok(())
+}
+
+fn verify_rescale(op: Rescale) -> Verified {
+    verify_side(op.input().ty(), op.input_zp(), op.input_unsigned())?;
+    verify_side(op.ty(), op.output_zp(), op.output_unsigned())?;
+    let (scale32, multiplier) = (op.scale32(), op.multiplier().ty().element());
+    ensure!(
+        scale32 == (multiplier == Type::I32),
+        "cannot have multipliers of {multiplier} when scale32 is {scale32}"
+    );
+    let channels = match (op.input().ty().shape(), op.per_channel()) {
+        (None, _) => return Ok(()),
+        (Some([]), true) => return Err("is per channel, but its input has no axis".into()),
+        (Some(&[.., channels]), true) => channels,
+        (Some(_), false) => 1,
+    };
+    for list in [op.multiplier().ty(), op.shift().ty()] {
+        ensure!(
+            [channels, DYNAMIC].contains(&extent(list, 0)),
+            "needs one multiplier and shift, or one per channel if per_channel is set, not {list}"
+        );
+    }
+    Ok(())
+}
+
+fn evaluate_rescale(op: Rescale, eval: &mut Eval) -> Evaluated {
+    let [input, multiplier, shift, input_zp, output_zp] = eval.operands();
+    let kernel = foldir_numeric::Rescale {
+        input_zero_point: zero_point_bits(input_zp)?,
+        output_zero_point: zero_point_bits(output_zp)?,
+        input_unsigned: op.input_unsigned(),
+        output_unsigned: op.output_unsigned(),
+        scale32: op.scale32(),
+        double_round: op.rounding_mode() == RoundingMode::Double,
+    };
+    let (from, to) = (kernel.input_zero_point.width(), kernel.output_zero_point.width());
+    let channels = if op.per_channel() { input.shape().last().copied() } else { Some(1) };
+    let errors = [
+        (
+            !is_zero_point(&kernel.input_zero_point, kernel.input_unsigned)
+                || !is_zero_point(&kernel.output_zero_point, kernel.output_unsigned),
+            "a zero point is not allowed for its type",
+        ),
+        (kernel.scale32 && from > 32, "a 32-bit multiplier cannot scale more than 32 bits"),
+        (kernel.double_round && !kernel.scale32, "double rounding needs a 32-bit multiplier"),
+        (kernel.input_unsigned && kernel.output_unsigned, "only one side can be unsigned"),
+        (
+            (kernel.input_unsigned || kernel.output_unsigned) && from.max(to) >= 32,
+            "unsigned values can be rescaled only between types of up to 16 bits",
+        ),
+        (
+            [multiplier.len(), shift.len()].map(Some) != [channels; 2],
+            "there must be one multiplier and shift for each channel",
+        ),
+    ];
+    match errors.into_iter().find(|&(holds, _)| holds) {
+        Some((_, cause)) => Err(Fault::undefined(cause)),
+        None => one(kernel.apply(input, multiplier, shift)),
+    }
+}
+
+fn verify_apply_scale(op: ApplyScale) -> Verified {
+    let (result, mut shaped) = (op.ty(), op.operands().types().filter(|ty| ty.is_shaped()));
+    ensure!(
+        result.is_shaped() == shaped.clone().next().is_some(),
+        "must give a scalar exactly when all of its operands are scalars"
+    );
+    for axis in 0..result.rank().unwrap_or(0) {
+        let extents: Vec<_> = shaped.clone().chain([result]).map(|ty| extent(ty, axis)).collect();
+        common_extent("extent", &extents)?;
+    }
+    ensure!(
+        shaped.all(|ty| ty.is_vector() == result.is_vector() && ty.rank() == result.rank()),
+        "needs its shaped operands to be shaped like {result}"
+    );
+    Ok(())
+}
+
+/// Both ops read their operands as signed.
+fn require_signed(op: Op<'_>) -> Result<(), Fault> {
+    let holds = op.operands().chain(op.results()).all(|value| is_signed(value.ty()));
+    holds.then_some(()).ok_or_else(|| Fault::unsupported(format!("an unsigned {}", op.name())))
+}
+
+fn evaluate_apply_scale(op: ApplyScale, eval: &mut Eval) -> Evaluated {
+    require_signed(*op)?;
+    let [value, multiplier, shift] = eval.operands();
+    let double_round = op.rounding_mode() == RoundingMode::Double;
+    one(value.apply_scale(multiplier, shift, double_round, eval.element(op.ty())?))
+}
+
+fn verify_table(op: Table) -> Verified {
+    let (input, result) = (op.input().ty(), op.ty());
+    let (Some(from), Some(to)) = (input.shape(), result.shape()) else { return Ok(()) };
+    let is_kept = |(&from, &to): (&i64, &i64)| to == from || to == DYNAMIC;
+    ensure!(
+        from.len() == to.len() && from.iter().zip(to).all(is_kept),
+        "cannot give {result} from {input}"
+    );
+    Ok(())
+}
+
+fn evaluate_table(op: Table, eval: &mut Eval) -> Evaluated {
+    require_signed(*op)?;
+    let [input, table] = eval.operands();
+    one(input.look_up(table))
+}
