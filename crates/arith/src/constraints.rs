@@ -11,6 +11,11 @@ fn lane(ty: Type) -> Type {
     if ty.is_memref() { ty } else { ty.element() }
 }
 
+/// Like [`lane`], but also the element type of a ranked memref.
+fn buffer_lane(ty: Type) -> Type {
+    if ty.rank().is_some() { ty.element() } else { lane(ty) }
+}
+
 #[inline]
 fn is_int_or_index(ty: Type) -> bool {
     ty.is_signless_int() || ty == Type::INDEX
@@ -34,19 +39,18 @@ pub(crate) const BOOLS: TypeConstraint =
 
 pub(crate) const INDEX_CASTABLE: TypeConstraint =
     TypeConstraint::new("a signless integer or index, or a shaped type of them", |ty| {
-        is_int_or_index(ty.element())
+        is_int_or_index(buffer_lane(ty))
     });
 
 pub(crate) const BITCASTABLE: TypeConstraint =
     TypeConstraint::new("a signless integer or float, or a shaped type of them", |ty| {
-        ty.element().is_signless_int() || ty.element().is_float()
+        buffer_lane(ty).is_signless_int() || buffer_lane(ty).is_float()
     });
 
 /// Checks that an op can map each element of `from` to one of `to`.
 pub(crate) fn check_same_layout(from: Type, to: Type) -> Verified {
     if from.is_shaped() || to.is_shaped() {
-        let is_same_kind = discriminant(from.kind()) == discriminant(to.kind())
-            || (from.is_memref() && to.is_memref());
+        let is_same_kind = discriminant(from.kind()) == discriminant(to.kind());
         ensure!(
             is_same_kind && from.is_scalable() == to.is_scalable() && from.shape_agrees_with(to),
             "works element by element, so {from} and {to} must be of one kind and shape"
@@ -64,6 +68,15 @@ flags! {
         NSW = ("nsw", 1),
         /// No unsigned wrap.
         NUW = ("nuw", 2),
+    }
+}
+
+impl Overflow {
+    /// The flags for the readings, signed or not, under which something does not overflow.
+    #[inline]
+    pub(crate) fn unbroken(overflows: impl Fn(bool) -> bool) -> Self {
+        let unless = |signed, flag| if overflows(signed) { Self::NONE } else { flag };
+        unless(true, Self::NSW) | unless(false, Self::NUW)
     }
 }
 

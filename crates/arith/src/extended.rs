@@ -1,12 +1,13 @@
 //! Integer arithmetic that also gives the bits which do not fit.
 
-use foldir_ir::{Eval, Evaluated, op, ops, same};
-use foldir_numeric::{IntOp, NoWrap, Predicate};
+use foldir_ir::{Eval, Evaluated, Matched, Op, Rewrite, bool_like, op, ops, require, same};
+use foldir_numeric::{Int, IntOp, NoWrap, Predicate};
 use smallvec::smallvec;
 
-use crate::ARITH;
+use crate::common::{add_zero, fold_inline, is_splat, spread_poison};
 use crate::constraints::{BOOLS, INTS_OR_INDICES, check_same_layout};
-use crate::lanes::elementwise;
+use crate::lanes::{elementwise, width};
+use crate::{ARITH, AddI, CmpI, CmpIPredicate, ExtSI, MulI, Overflow, Wrapping};
 
 op! {
     /// The sum, and whether it carries.
@@ -17,6 +18,7 @@ op! {
         format: "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
         verify: |op: AddUIExtended| check_same_layout(op.sum().ty(), op.overflow().ty()),
         evaluate: add_with_carry,
+        rules: [add_zero_carries_nothing, spread_poison, fold_inline, drop_unused_excess],
     }
 }
 
@@ -28,11 +30,16 @@ ops! {
         traits: PURE | COMMUTATIVE,
         format: "$lhs `,` $rhs attr-dict `:` type($lhs)",
         evaluate: multiply_in_halves,
+        rules: [multiply_by_zero],
     }
     /// The halves of the signed product.
-    MulSIExtended = "arith.mulsi_extended" {}
+    MulSIExtended = "arith.mulsi_extended" {
+        rules: [spread_poison, fold_inline, drop_unused_excess, multiply_signed_by_one],
+    }
     /// The halves of the unsigned product.
-    MulUIExtended = "arith.mului_extended" {}
+    MulUIExtended = "arith.mului_extended" {
+        rules: [multiply_unsigned_by_one, spread_poison, fold_inline, drop_unused_excess],
+    }
 }
 
 fn add_with_carry(op: AddUIExtended, eval: &mut Eval) -> Evaluated {
@@ -46,4 +53,49 @@ fn add_with_carry(op: AddUIExtended, eval: &mut Eval) -> Evaluated {
 fn multiply_in_halves(op: MulExtended, eval: &mut Eval) -> Evaluated {
     let halves = [IntOp::Mul(NoWrap::NONE), IntOp::MulHigh { signed: op.is::<MulSIExtended>() }];
     elementwise(*op, eval, |[lhs, rhs]| halves.iter().map(|half| half.apply(lhs, rhs)).collect())
+}
+
+/// Replaces the root by its left operand and zero, if its right one is a splat that passes `test`.
+fn keep_lhs_without_excess(rewrite: &mut Rewrite, test: fn(&Int) -> bool) -> Matched {
+    let op = rewrite.root();
+    require(is_splat(op.operand(1), test))?;
+    let zero = add_zero(rewrite, op.result_at(1).ty())?;
+    rewrite.replace_all([op.operand(0), zero])
+}
+
+/// `addui_extended(x, 0)` → `x, false`
+fn add_zero_carries_nothing(_: Op, rewrite: &mut Rewrite) -> Matched {
+    keep_lhs_without_excess(rewrite, Int::is_zero)
+}
+
+/// `mului_extended(x, 1)` → `x, 0`
+fn multiply_unsigned_by_one(_: Op, rewrite: &mut Rewrite) -> Matched {
+    keep_lhs_without_excess(rewrite, Int::is_one)
+}
+
+/// `mulsi_extended(x, 1)` → `x, extsi(x < 0)`
+fn multiply_signed_by_one(op: MulSIExtended, rewrite: &mut Rewrite) -> Matched {
+    // In one bit, `true` is -1 and there is no 1.
+    require(is_splat(op.rhs(), Int::is_one) && width(*op, op.ty()) > 1)?;
+    let zero = add_zero(rewrite, op.ty())?;
+    let sign = rewrite.add(CmpI::new(op.lhs(), zero, CmpIPredicate::Slt, bool_like(op.ty())));
+    let high = rewrite.add(ExtSI::new(sign, op.ty()));
+    rewrite.replace_all([op.lhs(), high])
+}
+
+/// `mul_extended(x, 0)` → `0, 0`
+fn multiply_by_zero(op: MulExtended, rewrite: &mut Rewrite) -> Matched {
+    require(is_splat(op.rhs(), Int::is_zero))?;
+    let zero = add_zero(rewrite, op.ty())?;
+    rewrite.replace_all([zero, zero])
+}
+
+/// `op_extended(a, b)` → `op(a, b)`, if only the low bits are used
+fn drop_unused_excess(op: Op, rewrite: &mut Rewrite) -> Matched {
+    require(op.result_at(1).is_unused())?;
+    let plain = if op.is::<AddUIExtended>() { AddI::DEF } else { MulI::DEF };
+    let low =
+        rewrite.add(Wrapping::new(plain, op.operand(0), op.operand(1), Overflow::NONE, op.ty()));
+    rewrite.replace_uses(op.result_at(0), low)?;
+    rewrite.erase(op)
 }

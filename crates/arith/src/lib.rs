@@ -1,6 +1,7 @@
 //! MLIR's `arith` dialect, with its companions `ub.poison` and `vector.broadcast`.
 
 mod cast;
+mod common;
 mod compare;
 mod constant;
 mod constraints;

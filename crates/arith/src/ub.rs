@@ -18,7 +18,9 @@ attribute_kind! {
     /// `#ub.poison`, which says that all of a value is poison.
     pub WhollyPoison: () {
         summary: "#ub.poison",
-        read: |attribute| matches!(attribute, Attribute::Dialect(own) if *own.def == POISON).then_some(()),
+        read: |attribute| {
+            matches!(attribute, Attribute::Dialect(own) if *own.def == POISON).then_some(())
+        },
         write: |_unit| Attribute::Dialect(Parametric { def: &POISON, parameters: [].into() }),
     }
 }
@@ -35,7 +37,6 @@ op! {
 }
 
 fn poison(op: Poison, eval: &mut Eval) -> Evaluated {
-    let extents = op.ty().extents().filter(|_| !op.ty().is_scalable());
-    let extents = extents.ok_or(Fault::unsupported("poison of an unknown shape"))?;
+    let extents = op.ty().extents().ok_or(Fault::unsupported("poison of an unknown shape"))?;
     one(Ok(Tensor::poison(eval.element(op.ty())?, &extents)))
 }

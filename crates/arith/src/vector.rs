@@ -1,10 +1,13 @@
 //! The part of the `vector` dialect that `arith` code relies on: broadcasts.
 
 use foldir_ir::{
-    ANY, Dialect, Eval, Evaluated, Type, TypeConstraint, TypeKind, Verified, ensure, one, op,
+    ANY, Dialect, Eval, Evaluated, Matched, Rewrite, Type, TypeConstraint, TypeKind, Verified,
+    ensure, one, op,
 };
 use foldir_numeric::Fault;
 
+use crate::cast::cast_to_own_type;
+use crate::common::{replace_with_splat, splat, spread_poison};
 use crate::{ARITH, materialize};
 
 /// The `vector` dialect, as far as `vector.broadcast`.
@@ -27,6 +30,7 @@ op! {
         format: "$source attr-dict `:` type($source) `to` type($vector)",
         verify: verify_broadcast,
         evaluate: broadcast,
+        rules: [cast_to_own_type, broadcast_splat, spread_poison, broadcast_twice],
     }
 }
 
@@ -55,4 +59,14 @@ fn verify_broadcast(op: Broadcast) -> Verified {
 fn broadcast(op: Broadcast, eval: &mut Eval) -> Evaluated {
     let [source] = eval.operands();
     one(source.broadcast(&op.ty().extents().ok_or(Fault::limit("the extents of a vector"))?))
+}
+
+/// `broadcast(scalar or splat)` → a splat
+fn broadcast_splat(op: Broadcast, rewrite: &mut Rewrite) -> Matched {
+    replace_with_splat(rewrite, splat(op.source())?)
+}
+
+/// `broadcast(broadcast(x))` → `broadcast(x)`
+fn broadcast_twice(op: Broadcast, rewrite: &mut Rewrite) -> Matched {
+    rewrite.replace_with(Broadcast::new(op.source().defined_by::<Broadcast>()?.source(), op.ty()))
 }

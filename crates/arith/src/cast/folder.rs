@@ -1,8 +1,9 @@
 //! The one folder behind all casts.
 
-use foldir_ir::{Eval, Evaluated, Op, one};
-use foldir_numeric::{Cast, FastMath, Fault};
+use foldir_ir::{Eval, Evaluated, Matched, Op, Rewrite, one, require};
+use foldir_numeric::{Cast, FastMath, Fault, Rounding};
 
+use crate::common::is_inline_constant;
 use crate::lanes::{element, elementwise};
 
 /// Evaluates `op`, of any dialect, as the `cast` of its first operand to its result type.
@@ -22,4 +23,22 @@ pub(super) fn convert(op: Op, cast: Cast, assumptions: FastMath, eval: &mut Eval
         }
         one(Ok(result))
     })
+}
+
+/// `truncf(constant)` → a constant, if no element is rounded
+pub(super) fn fold_exactly(op: Op, rewrite: &mut Rewrite) -> Matched {
+    /// Data that rounds at all nearly always does so this early, which spares converting the rest.
+    const SAMPLE: usize = 16;
+    let input = Some(op.operand(0)).filter(|&input| is_inline_constant(input))?.constant()?;
+    let (from, to) =
+        (op.operand(0).ty().element().float_format()?, op.ty().element().float_format()?);
+    let may_be_exact = |bits| from.convert_exactly(&bits, to).is_some() || from.is_nan(&bits);
+    require((0..input.len().min(SAMPLE)).map(|index| input.get(index)).all(may_be_exact))?;
+    let results = rewrite.evaluate()?;
+    let converts_back = || {
+        let back = Cast::Float(Rounding::NearestEven).apply(&results[0], input.element());
+        back.is_ok_and(|back| back == input)
+    };
+    require((input.len() > SAMPLE && to.includes(from)) || converts_back())?;
+    rewrite.replace_with_constants(results)
 }

@@ -1,13 +1,18 @@
 //! Conversions between element types.
 
 mod folder;
+mod rules;
 mod scaling;
 
 use foldir_ir::{Defaulted, Eval, Evaluated, Op, Optional, Type, Verified, ensure, one, op, ops};
 use foldir_numeric::{Cast, Rounding};
 
 pub use self::folder::evaluate_cast;
+use self::folder::fold_exactly;
+pub(crate) use self::rules::cast_to_own_type;
+use self::rules::*;
 pub use self::scaling::{ScalingExtF, ScalingTruncF};
+use crate::common::{fold_inline, spread_poison};
 use crate::constraints::{BITCASTABLE, FLOATS, INDEX_CASTABLE, INTS, check_same_layout};
 use crate::lanes::{binding, element};
 use crate::{ARITH, FastMath, Overflow, RoundingMode};
@@ -22,6 +27,7 @@ ops! {
         traits: PURE,
         format: FORMAT,
         verify: verify_widening,
+        rules: [extend_twice, spread_poison, fold_inline],
     }
     /// The operand, extended with zeros.
     ExtUI = "arith.extui" {
@@ -30,6 +36,16 @@ ops! {
     /// The operand, extended with its sign.
     ExtSI = "arith.extsi" {
         evaluate: by(Cast::Extend { signed: true }),
+        rules: [extend_clear_sign],
+    }
+}
+
+impl<'a> Extension<'a> {
+    /// The operands of a binary op, if they are extended alike from one type.
+    #[inline]
+    pub(crate) fn on_both_sides(op: Op<'a>) -> Option<(Self, Self)> {
+        let (a, b) = (op.operand(0).defined_by::<Self>()?, op.operand(1).defined_by::<Self>()?);
+        (a.def() == b.def() && a.input().ty() == b.input().ty()).then_some((a, b))
     }
 }
 
@@ -43,6 +59,7 @@ op! {
         format: "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($result)",
         verify: verify_narrowing,
         evaluate: truncate,
+        rules: [truncate_extension, truncate_twice, spread_poison, fold_inline, truncate_sign_bits],
     }
 }
 
@@ -56,6 +73,7 @@ op! {
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
         verify: verify_widening,
         evaluate: |op: ExtF, eval| reformat(*op, Rounding::NearestEven, op.fastmath(), eval),
+        rules: [contract_round_trip, spread_poison, fold_exactly],
     }
 }
 
@@ -75,6 +93,7 @@ op! {
         evaluate: |op: TruncF, eval| {
             reformat(*op, op.rounding().unwrap_or_default().into(), op.fastmath(), eval)
         },
+        rules: [round_extension, spread_poison, fold_exactly, round_integer_once],
     }
 }
 
@@ -86,6 +105,7 @@ ops! {
         traits: PURE,
         format: FORMAT,
         verify: verify_shape,
+        rules: [spread_poison, fold_inline],
     }
     /// The float that is nearest to an unsigned integer.
     UIToFP = "arith.uitofp" {
@@ -105,6 +125,7 @@ ops! {
         traits: PURE,
         format: FORMAT,
         verify: verify_shape,
+        rules: [spread_poison, fold_inline],
     }
     /// A float as an unsigned integer.
     FPToUI = "arith.fptoui" {
@@ -124,6 +145,7 @@ ops! {
         traits: PURE,
         format: FORMAT,
         verify: verify_index_conversion,
+        rules: [spread_poison, fold_inline, index_round_trip, index_of_extension],
     }
     /// A cast to or from `index` that extends with the sign.
     IndexCast = "arith.index_cast" {
@@ -143,12 +165,18 @@ op! {
         traits: PURE,
         format: FORMAT,
         verify: verify_bitcast,
-        evaluate: |op: Op, eval: &mut Eval| one(eval.operands::<1>()[0].bitcast(element(op, op.ty()))),
+        evaluate: reinterpret,
+        rules: [bitcast_poison, fold_inline, cast_to_own_type, bitcast_twice],
     }
 }
 
 fn by(cast: Cast) -> impl Fn(Op, &mut Eval) -> Evaluated {
     move |op, eval| evaluate_cast(op, cast, eval)
+}
+
+fn reinterpret(op: Op, eval: &mut Eval) -> Evaluated {
+    let [input] = eval.operands();
+    one(input.bitcast(element(op, op.ty())))
 }
 
 fn truncate(op: TruncI, eval: &mut Eval) -> Evaluated {
@@ -164,6 +192,7 @@ fn verify_shape(op: Op) -> Verified {
     let (from, to) = (op.operand(0).ty(), op.ty());
     check_same_layout(from, to)?;
     ensure!(!from.is_tensor() || from.shape() == to.shape(), "cannot reshape {from} to {to}");
+    ensure!(from.encoding() == to.encoding(), "cannot change the encoding from {from} to {to}");
     Ok(())
 }
 

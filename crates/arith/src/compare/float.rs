@@ -1,11 +1,16 @@
 //! Float comparison.
 
-use foldir_ir::{Defaulted, Eval, Evaluated, bool_like, enumeration, op, same};
-use foldir_numeric::Predicate;
+use std::cmp::Ordering;
 
+use foldir_ir::{
+    Defaulted, Eval, Evaluated, Matched, Rewrite, bool_like, enumeration, op, require, same,
+};
+use foldir_numeric::{Int, Predicate, Rounding};
+
+use crate::common::{add_splat, replace_with_splat, scalar};
 use crate::constraints::{BOOLS, FLOATS};
 use crate::float::assuming;
-use crate::{ARITH, FastMath};
+use crate::{ARITH, CmpI, CmpIPredicate, FastMath, IntToFloat, SIToFP};
 
 enumeration! {
     /// How [`CmpF`] compares.
@@ -71,9 +76,57 @@ op! {
         traits: PURE,
         format: "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
         evaluate: compare,
+        rules: [compare_known_scalars, compare_as_integers],
     }
 }
 
 fn compare(op: CmpF, eval: &mut Eval) -> Evaluated {
     assuming(*op, op.fastmath(), eval, |[lhs, rhs]| op.predicate().outcomes().apply(lhs, rhs, true))
+}
+
+/// Replaces `op` by its result for operands that stand in this order.
+fn decide(op: CmpF, order: Option<Ordering>, rewrite: &mut Rewrite) -> Matched {
+    replace_with_splat(rewrite, Int::from_bool(op.predicate().outcomes().holds(order)))
+}
+
+/// `cmpf(constant, constant)` or `cmpf(x, NaN)` → `true` or `false`
+fn compare_known_scalars(op: CmpF, rewrite: &mut Rewrite) -> Matched {
+    let format = op.lhs().ty().float_format()?;
+    match (scalar(op.lhs()), scalar(op.rhs())) {
+        (Some(lhs), Some(rhs)) => decide(op, format.compare(&lhs, &rhs), rewrite),
+        (Some(known), _) | (_, Some(known)) if format.is_nan(&known) => decide(op, None, rewrite),
+        _ => None,
+    }
+}
+
+/// `sitofp(x) < 4.5` → `x <= 4`, or `true` or `false` if that holds for every `x`
+///
+/// Conversion keeps the order of integers, though it may merge neighbours. So its extremes say
+/// whether the bound is within reach, and the integers next to the bound whether rounding matters.
+fn compare_as_integers(op: CmpF, rewrite: &mut Rewrite) -> Matched {
+    let (conversion, bound) = (op.lhs().defined_by::<IntToFloat>()?, scalar(op.rhs())?);
+    let (integer, signed) = (conversion.input(), conversion.is::<SIToFP>());
+    let (format, width) = (op.lhs().ty().float_format()?, integer.ty().width()?);
+    require(format.zero(false).is_some())?;
+    let order =
+        |n: &Int| format.compare(&format.from_int(n, signed, Rounding::NearestEven)?, &bound);
+
+    let least = if signed { Int::signed_min(width) } else { Int::zero(width) };
+    let greatest = least.not();
+    let (lowest, highest) = (order(&least)?, order(&greatest)?);
+    if lowest == highest {
+        return decide(op, Some(lowest), rewrite);
+    }
+
+    let whole = format.to_int(&bound, width, signed, Rounding::TowardZero)?;
+    let one = Int::one(width);
+    require(whole == least || order(&whole.wrapping_sub(&one))?.is_lt())?;
+    require(whole == greatest || order(&whole.wrapping_add(&one))?.is_gt())?;
+    let own = op.predicate().outcomes();
+    let outcomes = Predicate { equal: own.holds(order(&whole)), ..own };
+    let Some(predicate) = CmpIPredicate::holding_for(outcomes, signed) else {
+        return replace_with_splat(rewrite, Int::from_bool(outcomes.equal));
+    };
+    let whole = add_splat(rewrite, integer.ty(), whole)?;
+    rewrite.replace_with(CmpI::new(integer, whole, predicate, op.ty()))
 }

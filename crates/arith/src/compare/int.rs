@@ -1,11 +1,14 @@
 //! Integer comparison.
 
-use foldir_ir::{Eval, Evaluated, bool_like, enumeration, one, op, same};
-use foldir_numeric::Predicate;
+use foldir_ir::{
+    Eval, Evaluated, Matched, Rewrite, Type, bool_like, enumeration, one, op, require, same,
+};
+use foldir_numeric::{Int, Predicate};
 
-use crate::ARITH;
+use crate::common::{fold_inline, is_constant, is_splat, replace_with_splat};
 use crate::constraints::{BOOLS, INTS_OR_INDICES};
 use crate::lanes::elementwise;
+use crate::{ARITH, Extension};
 
 enumeration! {
     /// How [`CmpI`] compares.
@@ -70,6 +73,14 @@ impl CmpIPredicate {
         let others = Predicate { less: !less, equal: !equal, greater: !greater, unordered };
         Self::holding_for(others, self.is_signed()).unwrap_or(self)
     }
+
+    /// The predicate that holds for the same operands in the other order.
+    #[must_use]
+    pub fn swapped(self) -> Self {
+        let own = self.outcomes();
+        let mirrored = Predicate { less: own.greater, greater: own.less, ..own };
+        Self::holding_for(mirrored, self.is_signed()).unwrap_or(self)
+    }
 }
 
 op! {
@@ -81,10 +92,49 @@ op! {
         traits: PURE,
         format: "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
         evaluate: compare,
+        rules: [
+            compare_with_itself, test_boolean, compare_constant_last, fold_inline,
+            equate_before_extending,
+        ],
     }
 }
 
 fn compare(op: CmpI, eval: &mut Eval) -> Evaluated {
     let (outcomes, signed) = (op.predicate().outcomes(), op.predicate().is_signed());
     elementwise(*op, eval, |[lhs, rhs]| one(outcomes.apply(lhs, rhs, signed)))
+}
+
+/// `x <= x` → `true`
+fn compare_with_itself(op: CmpI, rewrite: &mut Rewrite) -> Matched {
+    require(op.lhs() == op.rhs())?;
+    replace_with_splat(rewrite, Int::from_bool(op.predicate().outcomes().equal))
+}
+
+/// `b != false`, `ext(b) != 0` or `b == true` → `b`
+fn test_boolean(op: CmpI, rewrite: &mut Rewrite) -> Matched {
+    let tested = match op.predicate() {
+        CmpIPredicate::Eq if is_splat(op.rhs(), Int::is_one) => op.lhs(),
+        CmpIPredicate::Ne if is_splat(op.rhs(), Int::is_zero) => {
+            let extension = op.lhs().defined_by::<Extension>().filter(|_| !op.ty().is_tensor());
+            extension.map_or(op.lhs(), Extension::input)
+        }
+        _ => return None,
+    };
+    require(tested.ty().element() == Type::BOOL)?;
+    rewrite.replace(tested)
+}
+
+/// `constant < x` → `x > constant`
+fn compare_constant_last(op: CmpI, rewrite: &mut Rewrite) -> Matched {
+    require(is_constant(op.lhs()) && !is_constant(op.rhs()))?;
+    let mut swapped = CmpI::new(op.rhs(), op.lhs(), op.predicate().swapped(), op.ty());
+    swapped.add_discardable(op.discardable().to_vec());
+    rewrite.replace_with(swapped)
+}
+
+/// `ext(a) == ext(b)` → `a == b`
+fn equate_before_extending(op: CmpI, rewrite: &mut Rewrite) -> Matched {
+    let (a, b) = Extension::on_both_sides(*op)?;
+    require(matches!(op.predicate(), CmpIPredicate::Eq | CmpIPredicate::Ne))?;
+    rewrite.replace_with(CmpI::new(a.input(), b.input(), op.predicate(), op.ty()))
 }

@@ -1,0 +1,60 @@
+//! Rules for float arithmetic.
+
+use foldir_ir::{Matched, Rewrite, require};
+use foldir_numeric::{FloatFormat, Int};
+
+use super::{FloatBinary, MaximumF, NegF, SubF};
+use crate::FastMath;
+use crate::common::{keep_lhs_if, keep_rhs_if};
+
+/// Replaces `op` by its left operand, if its right one is a splat that passes `test`.
+#[inline]
+fn is_neutral_if(
+    op: FloatBinary,
+    rewrite: &mut Rewrite,
+    test: impl FnOnce(FloatFormat, &Int) -> bool,
+) -> Matched {
+    keep_lhs_if(rewrite, |bits| op.ty().element().float_format().is_some_and(|own| test(own, bits)))
+}
+
+/// `x + -0.0` → `x`, and `x - 0.0` → `x`
+pub(super) fn zero_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+    is_neutral_if(op, rewrite, |format, bits| {
+        format.is_zero(bits) && format.is_negative(bits) != op.is::<SubF>()
+    })
+}
+
+/// `op(x, 1.0)` → `x`
+pub(super) fn one_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+    is_neutral_if(op, rewrite, |format, bits| format.from_f64(1.0).as_ref() == Some(bits))
+}
+
+/// `maximumf(x, -inf)` → `x`, and `minimumf(x, inf)` → `x`
+pub(super) fn infinity_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+    is_neutral_if(op, rewrite, |format, bits| {
+        format.is_infinite(bits) && format.is_negative(bits) == op.is::<MaximumF>()
+    })
+}
+
+/// `op(x, NaN)` → `x`
+pub(super) fn nan_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+    is_neutral_if(op, rewrite, FloatFormat::is_nan)
+}
+
+/// `x * 0.0` → `0.0`, under `nnan` and `nsz`
+pub(super) fn zero_absorbs(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+    require(op.fastmath().contains(FastMath::NNAN | FastMath::NSZ))?;
+    let format = op.ty().element().float_format()?;
+    keep_rhs_if(rewrite, |bits| format.is_zero(bits))
+}
+
+/// `-(-x)` → `x`
+pub(super) fn negate_twice(op: NegF, rewrite: &mut Rewrite) -> Matched {
+    rewrite.replace(op.input().defined_by::<NegF>()?.input())
+}
+
+/// `-a * -b` → `a * b`
+pub(super) fn negations_cancel(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+    let (a, b) = (op.lhs().defined_by::<NegF>()?, op.rhs().defined_by::<NegF>()?);
+    rewrite.replace_with(FloatBinary::new(op.def(), a.input(), b.input(), op.fastmath(), op.ty()))
+}
