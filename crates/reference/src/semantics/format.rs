@@ -189,6 +189,10 @@ impl Format {
 }
 
 impl Real {
+    pub(super) fn from_f64(value: f64) -> Self {
+        Format::of(FloatFormat::F64).decode(value.to_bits().into())
+    }
+
     pub(super) fn to_f64(&self) -> f64 {
         let bits = Format::of(FloatFormat::F64).encode(self, Rounding::NearestEven);
         bits.map_or(f64::NAN, |bits| f64::from_bits(bits as u64))

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use foldir_ir::{Block, Module, Op, Region, SymbolTable, Text, Traits, Type, ValueId};
 
 use super::step::Step;
-use super::{Outcome, Stop, Value, arith, control, require, tensor, unsupported};
+use super::{Outcome, Stop, Value, arith, control, require, tensor, tosa, unsupported};
 
 /// How deeply regions and calls may nest.
 const MAX_DEPTH: u32 = 64;
@@ -94,6 +94,7 @@ impl<'a> Frame<'a> {
             Some(("arith" | "ub" | "vector", _)) => arith::evaluate(&step),
             Some(("func" | "cf" | "scf", _)) => control::evaluate(&step),
             Some(("tensor", name)) => tensor::evaluate(&step, name).map(|result| vec![result]),
+            Some(("tosa", name)) => tosa::evaluate(&step, name),
             _ => Err(step.unknown()),
         };
         self.bind(op.results(), results?)

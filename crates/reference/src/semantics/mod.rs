@@ -8,6 +8,7 @@ mod real;
 mod scalar;
 mod step;
 mod tensor;
+mod tosa;
 mod value;
 
 use std::fmt;

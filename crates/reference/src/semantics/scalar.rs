@@ -183,6 +183,12 @@ impl Scalar {
         }
     }
 
+    /// The gap between neighbouring elements of this one's size.
+    pub(super) fn last_place(&self) -> f64 {
+        let exponent = self.float_bits().map_or(0, |(format, _)| format.last_place(&self.real()));
+        libm::exp2(exponent as f64)
+    }
+
     pub(super) fn is_denormal(&self) -> bool {
         self.float_bits().is_some_and(|(format, bits)| format.is_denormal(bits))
     }

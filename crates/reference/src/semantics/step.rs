@@ -64,6 +64,14 @@ impl Step<'_> {
         self.op.attribute(name).is_some_and(|attribute| attribute.as_i64() != Some(0))
     }
 
+    /// How the case of the enumeration called `name` is spelled.
+    pub(super) fn case(&self, name: &str) -> Outcome<&'static str> {
+        let Attribute::Enum(def, case) = self.attribute(name)? else {
+            return Err(self.unreadable(name));
+        };
+        def.spelling(case).ok_or_else(|| self.unreadable(name))
+    }
+
     /// The numbers in an attribute.
     pub(super) fn constant(&self, attribute: &Attribute) -> Outcome<Value> {
         let tensor = attribute.to_tensor().ok_or_else(|| unsupported("a constant without data"))?;
