@@ -204,7 +204,12 @@ impl Namer {
                         .letters
                         .extend(def.result_name.unwrap_or(declared.name).as_bytes()),
                 }
-                self.names.values[result.id().index()] = self.claim(start);
+                // An op that writes no name for a result leaves it a number.
+                self.names.values[result.id().index()] = if self.names.letters.len() == start {
+                    Name::Number(advance(&mut self.next.value))
+                } else {
+                    self.claim(start)
+                };
             }
         } else if count > 0 {
             let number = advance(&mut self.next.value);
