@@ -10,7 +10,7 @@ use crate::constraints::{
     TENSOR_WITH_AXIS,
 };
 use crate::extent::{
-    common_extent, extent, first_known, known, shaped_like_input, tensor_like, verify_same_storage,
+    common_extent, extent, first_known, known, shaped_like_input, tensor_like, verify_same_elements,
 };
 use crate::{BlockSize, TOSA};
 
@@ -109,7 +109,7 @@ fn extents(op: MatmulTBlockScaled, axis: usize) -> [i64; 4] {
 }
 
 fn verify_matmul(op: MatmulTBlockScaled) -> Verified {
-    verify_same_storage(op.a_data().ty(), op.b_data().ty())?;
+    verify_same_elements(op.a_data().ty(), op.b_data().ty())?;
     let [batches, rows, [a, a_scale, b, b_scale]] = [0, 1, 2].map(|axis| extents(op, axis));
     let (a_batches, b_batches) =
         (common_extent("batch", &batches[..2])?, common_extent("batch", &batches[2..])?);

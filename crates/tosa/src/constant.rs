@@ -1,10 +1,14 @@
 //! Constants, and the op that passes its operand on.
 
-use foldir_ir::{AnyElements, Elements, Eval, Rewrite, Type, Value, Verified, ensure, one, op};
-use foldir_numeric::{Element, Int, Tensor};
+use foldir_ir::{
+    AnyElements, Elements, ElementsData, Eval, Matched, Op, Rewrite, Type, Value, Verified, ensure,
+    fold_constants, one, op, require,
+};
+use foldir_numeric::{Element, Fault, Int, Tensor};
 
 use crate::TOSA;
 use crate::constraints::{FORMAT, Indices, SHAPE, TENSOR};
+use crate::extent::shaped_like_input;
 use crate::types::{quantized_storage, shape_rank, shape_type, stored_element};
 
 op! {
@@ -25,7 +29,6 @@ op! {
         traits: PURE | CONSTANT,
         format: FORMAT,
         verify: verify_const_shape,
-        evaluate: |op: ConstShape, _: &mut Eval| one(Ok(op.extents())),
     }
 }
 
@@ -36,15 +39,8 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        infer: shaped_like_input,
         evaluate: |_: Identity, eval: &mut Eval| one(Ok(eval.all_operands()[0].clone())),
-    }
-}
-
-impl ConstShape<'_> {
-    /// The extents. A shape of rank 0 may be written with one element, which means nothing.
-    pub(crate) fn extents(self) -> Tensor {
-        let listed = self.values().to_tensor().filter(|_| shape_rank(self.ty()) != Some(0));
-        listed.unwrap_or_else(|| Tensor::zeros(Element::Int(64), &[0]))
     }
 }
 
@@ -75,6 +71,7 @@ fn verify_const_shape(op: ConstShape) -> Verified {
 }
 
 /// Plans a `tosa.const` or `tosa.const_shape` of type `ty` that holds `value`, if there can be one.
+/// Where `ty` is not static, a `tensor.cast` follows the constant.
 pub fn materialize<'a>(rewrite: &mut Rewrite<'a>, ty: Type, value: Tensor) -> Option<Value<'a>> {
     if shape_rank(ty).is_some() {
         let listed = Type::tensor(&[value.len().try_into().ok()?], Type::INDEX);
@@ -83,7 +80,7 @@ pub fn materialize<'a>(rewrite: &mut Rewrite<'a>, ty: Type, value: Tensor) -> Op
     let exact = ty.with_extents(value.shape()).filter(|_| ty.is_tensor())?;
     let values = rewrite.constant_attribute(exact.with_element(stored_element(ty)), value)?;
     let constant = rewrite.add(Const::new(values.as_elements()?, exact));
-    (exact == ty).then_some(constant)
+    Some(if exact == ty { constant } else { rewrite.add(foldir_tensor::Cast::new(constant, ty)) })
 }
 
 /// Plans a `tosa.const_shape` of `extents`.
@@ -91,4 +88,34 @@ pub fn shape_constant<'a>(rewrite: &mut Rewrite<'a>, extents: &[i64]) -> Option<
     let values = extents.iter().map(|&extent| Int::from_i64(64, extent));
     let value = Tensor::from_ints(Element::Int(64), &[extents.len()], values).ok()?;
     materialize(rewrite, shape_type(extents.len().try_into().ok()?), value)
+}
+
+/// The numbers of a constant that lists them inline: the only ones that MLIR's folds read.
+#[inline]
+pub(crate) fn inline_tensor(value: Value<'_>) -> Option<&Tensor> {
+    match value.constant_attribute()?.as_elements()?.data() {
+        ElementsData::Dense(tensor) => Some(tensor),
+        _ => None,
+    }
+}
+
+/// The bits that all elements of an inline constant share.
+#[inline]
+pub(crate) fn splat(value: Value<'_>) -> Option<Int> {
+    inline_tensor(value)?.splat_value()
+}
+
+/// The element of an operand that must have just one.
+pub(crate) fn only_element(operand: &Tensor) -> Result<Int, Fault> {
+    if operand.len() != 1 || operand.has_poison() {
+        return Err(Fault::undefined("a scalar operand is not one number"));
+    }
+    Ok(operand.get(0))
+}
+
+/// `op(splats…)` → `splat`, for a result of integers or floats
+pub(crate) fn fold_splats(op: Op, rewrite: &mut Rewrite) -> Matched {
+    require(op.operands().all(|operand| splat(operand).is_some()))?;
+    op.ty().element().width()?;
+    fold_constants(op, rewrite)
 }

@@ -1,5 +1,4 @@
 //! The types and attributes that TOSA's ops take, and their shared syntax.
-#![allow(dead_code)]
 
 use foldir_ir::{
     Attribute, Elements, ElementsData, Type, TypeConstraint, TypeKind, attribute_kind,

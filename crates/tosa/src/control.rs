@@ -192,7 +192,10 @@ fn verify_while(op: WhileLoop) -> Verified {
 }
 
 /// What can be said of values that have either the types `a` or the types `b`.
-fn either(a: impl Iterator<Item = Type>, b: impl Iterator<Item = Type>) -> InferredTypes {
+pub(crate) fn either(
+    a: impl Iterator<Item = Type>,
+    b: impl Iterator<Item = Type>,
+) -> InferredTypes {
     let common = |(a, b): (Type, Type)| {
         let shapes = a.shape().zip(b.shape()).filter(|(a, b)| a.len() == b.len());
         let shape: Option<Shape> = shapes.map(|(a, b)| {

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use crate::TOSA;
 use crate::constraints::{FORMAT, INDEX_TENSOR_2D, TENSOR_3D};
-use crate::extent::{common_extent, extent, first_known, known, verify_same_storage};
+use crate::extent::{common_extent, extent, first_known, known, verify_same_elements};
 
 op! {
     /// The `[N, W, C]` rows of `[N, K, C]` values that `[N, W]` indices pick.
@@ -38,7 +38,7 @@ const ROWS: Indexing<'_> = Indexing { batch_dims: 1, dims: &[1] };
 
 fn verify_gather(op: Gather) -> Verified {
     let (values, indices, result) = (op.values().ty(), op.indices().ty(), op.ty());
-    verify_same_storage(values, result)?;
+    verify_same_elements(values, result)?;
     common_extent("batch", &[values, indices, result].map(|ty| extent(ty, 0)))?;
     common_extent("number of indices", &[indices, result].map(|ty| extent(ty, 1)))?;
     common_extent("number of channels", &[values, result].map(|ty| extent(ty, 2))).map(drop)
@@ -47,8 +47,8 @@ fn verify_gather(op: Gather) -> Verified {
 fn verify_scatter(op: Scatter) -> Verified {
     let [values, indices, input] = [0, 1, 2].map(|index| op.operand(index).ty());
     let result = op.ty();
-    verify_same_storage(values, result)?;
-    verify_same_storage(input, result)?;
+    verify_same_elements(values, result)?;
+    verify_same_elements(input, result)?;
     common_extent("batch", &[values, indices, input, result].map(|ty| extent(ty, 0)))?;
     common_extent("number of channels", &[values, input, result].map(|ty| extent(ty, 2)))?;
     let rows = common_extent("number of rows", &[values, result].map(|ty| extent(ty, 1)))?;

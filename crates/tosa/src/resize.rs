@@ -58,7 +58,7 @@ impl Grid {
 }
 
 fn verify(op: Resize) -> Verified {
-    verify_shape_operands(op)?;
+    verify_shape_operands(*op)?;
     let Some(grid) = Grid::constant(op) else { return Ok(()) };
     verify_at_least("scale", &grid.scale, 1)?;
     let (Some(input), Some(result)) = (op.input().ty().shape(), op.ty().shape()) else {

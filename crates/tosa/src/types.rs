@@ -59,12 +59,6 @@ pub(crate) fn stored_element(ty: Type) -> Type {
     quantized_storage(element).unwrap_or(element)
 }
 
-/// Like [`stored_element`], without the sign of a quantized type: what verifiers compare.
-pub(crate) fn signless_storage(ty: Type) -> Type {
-    let element = ty.element();
-    quantized_storage(element).and_then(Type::width).map_or(element, Type::int)
-}
-
 /// Whether the elements of `ty` can be negative. `i1` and unsigned elements cannot.
 pub(crate) fn is_signed(ty: Type) -> bool {
     let element = stored_element(ty);

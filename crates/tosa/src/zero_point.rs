@@ -3,14 +3,12 @@
 use foldir_ir::{Type, Value, Verified, ensure};
 use foldir_numeric::{Element, Fault, Int, Quantized, Tensor};
 
+use crate::constant::only_element;
 use crate::types::{is_signed, stored_element};
 
 /// The bits of a zero point, with a float's zero of either sign as 0.
 pub(crate) fn zero_point_bits(zero_point: &Tensor) -> Result<Int, Fault> {
-    if zero_point.len() != 1 || zero_point.has_poison() {
-        return Err(Fault::undefined("a zero point must be one number"));
-    }
-    Ok(match (zero_point.element(), zero_point.get(0)) {
+    Ok(match (zero_point.element(), only_element(zero_point)?) {
         (Element::Float(format), bits) if format.is_zero(&bits) => Int::zero(format.width()),
         (_, bits) => bits,
     })

@@ -168,7 +168,7 @@ impl Printer<'_> {
     pub fn enum_cases(&mut self, def: &'static EnumDef, attribute: &Attribute) {
         let value = def.value_of(attribute).unwrap_or_default();
         if let Some(case) = def.spelling(value) {
-            return self.text(case);
+            return self.keyword_or_string(case.as_bytes());
         }
         let flags = def.cases.iter().filter(|case| case.1.is_power_of_two() && case.1 & value != 0);
         for (index, (flag, _)) in flags.enumerate() {
