@@ -13,7 +13,7 @@ mod value;
 
 use smallvec::SmallVec;
 
-use self::arena::{Arena, Span};
+use self::arena::{Arena, Span, transfer};
 pub use self::arena::{BlockId, OpId, RegionId, ValueId};
 pub(crate) use self::arena::{ExtraId, UseId};
 pub use self::edit::Place;
@@ -210,11 +210,27 @@ impl Body {
     /// Whether this body and those in it have so many ops that threads pay off.
     pub fn is_worth_threads(&self) -> bool {
         const ENOUGH_OPS: usize = 8192;
-        self.size() >= ENOUGH_OPS
+        self.room_left_of(ENOUGH_OPS).is_none()
     }
 
-    fn size(&self) -> usize {
-        self.ops.len() + self.nested().map(Self::size).sum::<usize>()
+    fn room_left_of(&self, ops: usize) -> Option<usize> {
+        self.nested()
+            .try_fold(ops.checked_sub(self.ops.len())?, |ops, nested| nested.room_left_of(ops))
+    }
+
+    /// Moves all that is in `other` to this body, which must be empty.
+    ///
+    /// A reader fills one roomy body again and again, and moves each function out of it. That costs
+    /// one allocation for each arena, and lays the functions out in order.
+    pub(crate) fn take_contents(&mut self, other: &mut Self) {
+        transfer(&mut other.ops, &mut self.ops);
+        transfer(&mut other.values, &mut self.values);
+        transfer(&mut other.uses, &mut self.uses);
+        transfer(&mut other.attributes, &mut self.attributes);
+        transfer(&mut other.blocks, &mut self.blocks);
+        transfer(&mut other.regions, &mut self.regions);
+        transfer(&mut other.extras, &mut self.extras);
+        transfer(&mut other.locations, &mut self.locations);
     }
 
     /// Calls `visit` on each op, parents first, without entering the bodies of isolated ops.

@@ -95,7 +95,7 @@ impl<'a> Op<'a> {
     #[inline]
     pub fn operand_group(self, group: usize) -> Operands<'a> {
         let (def, all) = (self.def(), self.data.operands);
-        let sizes = def.segments_slot().and_then(|slot| self.slot(slot)?.as_dense_array(Type::I32));
+        let sizes = || self.slot(def.segments_slot()?)?.as_dense_array(Type::I32);
         let range = group_range(def.operands, group, all.len as usize, sizes);
         Operands::new(self.body, Span::new(all.start as usize + range.start, range.len()))
     }
@@ -120,7 +120,7 @@ impl<'a> Op<'a> {
         group: usize,
     ) -> impl ExactSizeIterator<Item = Value<'a>> + DoubleEndedIterator + Clone + use<'a> {
         let all = self.data.results;
-        let range = group_range(self.def().results, group, all.len as usize, None);
+        let range = group_range(self.def().results, group, all.len as usize, || None);
         range.map(move |index| self.body.value(ValueId::new(all.start as usize + index)))
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use smallvec::SmallVec;
@@ -108,6 +108,8 @@ pub(crate) enum Part {
 pub(crate) struct Prepared {
     /// A part, the part that its type follows from, and how.
     pub(crate) derivations: Vec<(Part, Part, fn(Type) -> Type)>,
+    /// The fewest and most operands, results, regions and successors.
+    pub(crate) counts: [RangeInclusive<usize>; 4],
     /// The attribute slots in the order of their names.
     pub(crate) sorted_slots: Vec<usize>,
 }
@@ -295,7 +297,17 @@ impl OpDef {
             };
             let mut sorted_slots: Vec<usize> = (0..self.slot_count()).collect();
             sorted_slots.sort_by_key(|&slot| self.slot_name(slot));
-            Prepared { derivations: self.values().filter_map(derivation).collect(), sorted_slots }
+            let counts = [
+                allowed_counts(self.operands.iter().map(|def| def.is_variadic)),
+                allowed_counts(self.results.iter().map(|def| def.is_variadic)),
+                allowed_counts(self.regions.iter().map(|def| def.is_variadic)),
+                allowed_counts(self.successors.iter().map(|def| def.is_variadic)),
+            ];
+            Prepared {
+                derivations: self.values().filter_map(derivation).collect(),
+                counts,
+                sorted_slots,
+            }
         })
     }
 
@@ -305,15 +317,24 @@ impl OpDef {
     }
 }
 
+fn allowed_counts(are_variadic: impl ExactSizeIterator<Item = bool>) -> RangeInclusive<usize> {
+    let declared = are_variadic.len();
+    let fixed = are_variadic.filter(|is_variadic| !is_variadic).count();
+    fixed..=if fixed < declared { usize::MAX } else { fixed }
+}
+
 /// Which of `count` values belong to `groups[group]`. Never out of range, even for invalid ops.
 #[inline]
-pub(crate) fn group_range(
+pub(crate) fn group_range<'a>(
     groups: &[ValueDef],
     group: usize,
     count: usize,
-    sizes: Option<&[i64]>,
+    sizes: impl FnOnce() -> Option<&'a [i64]>,
 ) -> Range<usize> {
-    let spare = (count + 1).saturating_sub(groups.len());
+    if !groups[..=group].iter().any(|group| group.is_variadic) {
+        return group.min(count)..count.min(group + 1);
+    }
+    let (sizes, spare) = (sizes(), (count + 1).saturating_sub(groups.len()));
     let size = |index: usize| match sizes.and_then(|sizes| sizes.get(index)) {
         Some(&size) => usize::try_from(size).unwrap_or(0),
         None if groups[index].is_variadic => spare,

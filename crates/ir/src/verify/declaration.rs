@@ -23,19 +23,14 @@ pub(super) fn check(op: Op<'_>) -> Verified {
         return Ok(());
     }
     check_attributes(op)?;
-    match def.segments_slot() {
-        Some(slot) => check_segments(op, slot)?,
-        None => {
-            check_count("operand", op.operands().len(), def.operands.iter().map(|d| d.is_variadic))?
-        }
+    if let Some(slot) = def.segments_slot() {
+        check_segments(op, slot)?;
     }
-    check_count("result", op.results().len(), def.results.iter().map(|d| d.is_variadic))?;
-    check_count("region", op.regions().len(), def.regions.iter().map(|d| d.is_variadic))?;
-    check_count("successor", op.successors().len(), def.successors.iter().map(|d| d.is_variadic))?;
+    check_counts(op)?;
     check_types("operand", def.operands, op.operands(), |group| op.operand_group(group).len())?;
     check_types("result", def.results, op.results(), |group| op.result_group(group).len())?;
     check_derived_types(op)?;
-    check_regions(op)
+    if op.has_regions() { check_regions(op) } else { Ok(()) }
 }
 
 #[inline]
@@ -55,21 +50,21 @@ fn check_attributes(op: Op<'_>) -> Verified {
 }
 
 #[inline]
-fn check_count(
-    what: &str,
-    count: usize,
-    variadic: impl ExactSizeIterator<Item = bool>,
-) -> Verified {
-    let declared = variadic.len();
-    let fixed = variadic.filter(|is_variadic| !is_variadic).count();
-    let is_open = fixed < declared;
-    ensure!(
-        count == fixed || (is_open && count > fixed),
-        "takes {}{fixed} {what}{}, but has {count}",
-        if is_open { "at least " } else { "" },
-        if fixed == 1 { "" } else { "s" }
-    );
-    Ok(())
+fn check_counts(op: Op<'_>) -> Verified {
+    let counts =
+        [op.operands().len(), op.results().len(), op.regions().len(), op.successors().len()];
+    let allowed = &op.def().prepared().counts;
+    let Some(index) = (0..4).find(|&index| !allowed[index].contains(&counts[index])) else {
+        return Ok(());
+    };
+    let (fewest, most) = allowed[index].clone().into_inner();
+    Err(format!(
+        "takes {}{fewest} {}{}, but has {}",
+        if fewest < most { "at least " } else { "" },
+        ["operand", "result", "region", "successor"][index],
+        if fewest == 1 { "" } else { "s" },
+        counts[index],
+    ))
 }
 
 fn check_segments(op: Op<'_>, slot: usize) -> Verified {

@@ -16,7 +16,9 @@ impl Format {
         };
         let (items, _) = compiler.items();
         compiler.check(compiler.rest.is_empty(), "an element");
-        Self { items, spelled: compiler.spelled }
+        let is_unspelled = |&slot: &usize| !compiler.spelled.contains(&def.slot_name(slot));
+        let unspelled = (0..def.attributes.len()).filter(is_unspelled).collect();
+        Self { items, spelled: compiler.spelled, unspelled }
     }
 }
 

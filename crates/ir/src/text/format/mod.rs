@@ -62,4 +62,6 @@ pub(crate) struct Format {
     items: Vec<Item>,
     /// The IR names of the attributes that the format spells, and the dictionary leaves out.
     spelled: Vec<&'static str>,
+    /// The slots of the other declared attributes.
+    unspelled: Vec<usize>,
 }

@@ -70,7 +70,13 @@ impl Format {
                 Element::FunctionalType(inputs, results) => {
                     printer.signature(types_of(op, inputs), types_of(op, results));
                 }
-                Element::Dictionary(style) => printer.attribute_dict(op, style, &self.spelled),
+                Element::Dictionary(style) => {
+                    if !op.discardable().is_empty()
+                        || self.unspelled.iter().any(|&slot| op.slot(slot).is_some())
+                    {
+                        printer.attribute_dict(op, style, &self.spelled);
+                    }
+                }
                 Element::IndexList { group, slot } => {
                     let numbers =
                         op.slot(slot).and_then(|numbers| numbers.as_dense_array(Type::I64));

@@ -12,6 +12,7 @@ mod scope;
 mod symbol;
 mod token;
 mod types;
+mod value_names;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -71,7 +72,8 @@ pub struct Parser<'s> {
 
     body: Body,
     scope: Scope<'s>,
-    spare_scopes: Vec<Scope<'s>>,
+    /// Empty ones whose memory serves the next isolated op.
+    spares: Vec<(Scope<'s>, Body)>,
     default_dialect: &'static str,
 }
 
@@ -97,7 +99,7 @@ impl<'s> Parser<'s> {
             is_guessing: false,
             body: Body::new(crate::builtin::ModuleOp::DEF),
             scope: Scope::default(),
-            spare_scopes: Vec::new(),
+            spares: Vec::new(),
             default_dialect: "builtin",
         };
         let rest = &parser.text[parser.at..];

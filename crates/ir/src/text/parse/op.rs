@@ -5,8 +5,9 @@ use std::mem;
 use smallvec::SmallVec;
 
 use super::ahead::Ahead;
+use super::scope::Scope;
 use super::{Argument, OperandName, Parsed, Parser, shown};
-use crate::{BlockId, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId};
+use crate::{BlockId, Body, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId};
 
 impl Parser<'_> {
     /// An op with its results' names, at the end of `block`.
@@ -144,13 +145,18 @@ impl Parser<'_> {
     pub fn region(&mut self, op: &mut NewOp, arguments: &[Argument]) -> Parsed {
         let read = |parser: &mut Self| parser.nested(|parser| parser.blocks(arguments));
         let region = if op.def.traits.intersects(Traits::ISOLATED) {
-            let fresh = self.spare_scopes.pop().unwrap_or_default();
-            let outer = mem::replace(&mut self.scope, fresh);
-            mem::swap(&mut self.body, op.isolated_body());
+            let (scope, body) =
+                self.spares.pop().unwrap_or_else(|| (Scope::default(), Body::new(op.def)));
+            let (outer_scope, outer_body) =
+                (mem::replace(&mut self.scope, scope), mem::replace(&mut self.body, body));
+            self.body.take_contents(op.isolated_body());
             let region = read(self)?;
             self.check_all_defined()?;
-            mem::swap(&mut self.body, op.isolated_body());
-            self.spare_scopes.push(mem::replace(&mut self.scope, outer));
+            op.isolated_body().take_contents(&mut self.body);
+            self.spares.push((
+                mem::replace(&mut self.scope, outer_scope),
+                mem::replace(&mut self.body, outer_body),
+            ));
             region
         } else {
             read(self)?
@@ -187,14 +193,14 @@ impl Parser<'_> {
         }
     }
 
-    fn body_of_regions<'b>(&'b mut self, op: &'b mut NewOp) -> &'b mut crate::Body {
+    fn body_of_regions<'b>(&'b mut self, op: &'b mut NewOp) -> &'b mut Body {
         if op.def.traits.intersects(Traits::ISOLATED) { op.isolated_body() } else { &mut self.body }
     }
 
     fn blocks(&mut self, arguments: &[Argument]) -> Parsed<RegionId> {
         self.expect("{")?;
         let region = self.body.add_region();
-        let (mark, outer_blocks) = (self.scope.mark(), mem::take(&mut self.scope.blocks));
+        let (mark, outer_blocks) = (self.scope.values.mark(), mem::take(&mut self.scope.blocks));
         if !arguments.is_empty() && self.peek() == b'^' {
             return Err(self.error("the op has named this block's arguments, so it takes no label"));
         }
@@ -209,7 +215,7 @@ impl Parser<'_> {
         }
         self.check_blocks_defined()?;
         self.scope.blocks = outer_blocks;
-        self.scope.unwind(mark);
+        self.scope.values.unwind(mark);
         Ok(region)
     }
 

@@ -1,12 +1,9 @@
 //! The names of values and blocks.
 
-use std::hash::BuildHasher;
-
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+use super::value_names::ValueNames;
 use super::{Parsed, Parser, shown};
 use crate::{BlockId, DYNAMIC, NewOp, Origin, Type, ValueId};
 
@@ -32,76 +29,22 @@ pub struct Argument {
     pub origin: Origin,
 }
 
-/// A name, and the run of values that it stands for.
-#[derive(Clone, Copy)]
-struct Definition {
-    offset: usize,
-    len: u32,
-    hash: u32,
-    first: ValueId,
-    count: u32,
-}
-
 /// A block's name, and where that was first used if the block is yet to come.
 pub(super) type BlockNames<'s> = HashMap<&'s [u8], (BlockId, Option<usize>)>;
 
 /// The names within one isolated op.
 #[derive(Default)]
 pub(super) struct Scope<'s> {
-    hasher: RandomState,
-    /// In order of definition, so that leaving a region drops the last ones.
-    definitions: Vec<Definition>,
-    /// Positions in `definitions`. Four bytes an entry keep the table in cache.
-    by_name: HashTable<u32>,
+    pub(super) values: ValueNames<'s>,
     /// Stand-ins for values that are used before they are defined, with where.
     pending: HashMap<(&'s [u8], u32), (ValueId, usize)>,
     pub(super) blocks: BlockNames<'s>,
-}
-
-/// Spreads a hash over 64 bits, since the table reads both ends.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) * 0x1_0000_0001
-}
-
-impl Scope<'_> {
-    pub(super) fn mark(&self) -> usize {
-        self.definitions.len()
-    }
-
-    /// Forgets the values that were defined since `mark`.
-    pub(super) fn unwind(&mut self, mark: usize) {
-        if mark == 0 {
-            self.by_name.clear();
-        } else {
-            for (position, definition) in self.definitions.iter().enumerate().skip(mark) {
-                let entry = self
-                    .by_name
-                    .find_entry(widen(definition.hash), |&own| own as usize == position);
-                if let Ok(entry) = entry {
-                    entry.remove();
-                }
-            }
-        }
-        self.definitions.truncate(mark);
-    }
 }
 
 impl<'s> Parser<'s> {
     #[inline]
     fn spelling(&self, name: OperandName) -> &'s [u8] {
         &self.text[name.offset..][..name.len as usize]
-    }
-
-    #[inline]
-    fn look_up(&self, name: &[u8]) -> (u32, Option<Definition>) {
-        let Scope { hasher, definitions, by_name, .. } = &self.scope;
-        let hash = hasher.hash_one(name) as u32;
-        let has_name = |&position: &u32| {
-            let own = &definitions[position as usize];
-            own.hash == hash && self.text[own.offset..][..own.len as usize] == *name
-        };
-        (hash, by_name.find(widen(hash), has_name).map(|&position| definitions[position as usize]))
     }
 
     /// `%name`, where it is defined.
@@ -181,12 +124,12 @@ impl<'s> Parser<'s> {
     #[inline]
     pub fn resolve(&mut self, name: OperandName, ty: Type) -> Parsed<ValueId> {
         let spelling = self.spelling(name);
-        let value = match self.look_up(spelling).1 {
-            Some(found) if name.index < found.count => {
-                ValueId::new(found.first.index() + name.index as usize)
+        let value = match self.scope.values.get(spelling) {
+            Some((first, count)) if name.index < count => {
+                ValueId::new(first.index() + name.index as usize)
             }
-            Some(found) => {
-                let message = format_args!("{} has only {} values", shown(spelling), found.count);
+            Some((_, count)) => {
+                let message = format_args!("{} has only {count} values", shown(spelling));
                 return Err(self.error_at(name.offset, message));
             }
             None => {
@@ -242,17 +185,12 @@ impl<'s> Parser<'s> {
     #[inline]
     pub(super) fn define(&mut self, name: OperandName, first: ValueId, count: u32) -> Parsed {
         let spelling = self.spelling(name);
-        let (hash, earlier) = self.look_up(spelling);
-        if earlier.is_some() {
+        if !self.scope.values.define(spelling, (first, count)) {
             return Err(
                 self.error_at(name.offset, format_args!("{} is defined twice", shown(spelling)))
             );
         }
-        let Scope { definitions, by_name, pending, .. } = &mut self.scope;
-        let position = definitions.len() as u32;
-        definitions.push(Definition { offset: name.offset, len: name.len, hash, first, count });
-        by_name.insert_unique(widen(hash), position, |&own| widen(definitions[own as usize].hash));
-        for index in 0..if pending.is_empty() { 0 } else { count } {
+        for index in 0..if self.scope.pending.is_empty() { 0 } else { count } {
             if let Some((stand_in, offset)) = self.scope.pending.remove(&(spelling, index)) {
                 let value = self.body.value(ValueId::new(first.index() + index as usize));
                 self.check_use(spelling, offset, value.ty(), self.body.value(stand_in).ty())?;
