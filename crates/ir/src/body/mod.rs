@@ -5,6 +5,7 @@
 //! valid, and says so.
 
 mod arena;
+mod copy;
 mod edit;
 mod new_op;
 mod op;

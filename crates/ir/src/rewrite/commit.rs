@@ -45,7 +45,8 @@ impl Plan {
                 (body.insert(place, op), regions)
             })
             .collect();
-        let is_accepted = inserted.iter().all(|&(op, _)| is_valid_so_far(body.op(op)))
+        let is_complete = self.only_replaces(root);
+        let is_accepted = inserted.iter().all(|&(op, _)| is_valid_so_far(body.op(op), is_complete))
             && self.keeps_types(body)
             && self.keeps_users_valid(body)
             && growth
@@ -64,6 +65,14 @@ impl Plan {
             }
         }
         true
+    }
+
+    /// Whether the steps do no more than replace values and erase `root`.
+    fn only_replaces(&self, root: OpId) -> bool {
+        self.steps.iter().all(|step| match *step {
+            Step::Erase(op) => op == root,
+            _ => matches!(step, Step::ReplaceUses(..)),
+        })
     }
 
     /// The bytes added and freed, if the module would grow.
@@ -129,8 +138,8 @@ impl Plan {
 }
 
 /// An op with regions or successors may only become valid through the steps that follow.
-fn is_valid_so_far(op: Op<'_>) -> bool {
-    op.has_regions() || op.has(Traits::TERMINATOR) || verify_op(op).is_ok()
+fn is_valid_so_far(op: Op<'_>, is_complete: bool) -> bool {
+    (op.has_regions() && !is_complete) || op.has(Traits::TERMINATOR) || verify_op(op).is_ok()
 }
 
 fn withdraw(
