@@ -1,14 +1,15 @@
 //! Concatenation.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, I64, Shape, Type, Verified, ensure, extents_agree, one, op,
-    shapes_agree,
+    DYNAMIC, Eval, Evaluated, I64, Matched, Rewrite, Shape, Type, Verified, ensure, extents_agree,
+    one, op, require, shapes_agree,
 };
 use foldir_numeric::Tensor;
 use smallvec::SmallVec;
 
-use crate::TENSOR;
+use crate::cast::replace_with_cast;
 use crate::constraints::{RANKED, shape_of};
+use crate::{TENSOR, cast_to};
 
 op! {
     /// The inputs, joined along `dim`.
@@ -21,6 +22,7 @@ op! {
         result_name: "concat",
         verify: verify_concat,
         evaluate: evaluate_concat,
+        rules: [single_input, refine_inputs, refine_result],
     }
 }
 
@@ -69,4 +71,32 @@ fn verify_concat(op: Concat) -> Verified {
 fn evaluate_concat(op: Concat, eval: &mut Eval) -> Evaluated {
     let parts: SmallVec<[&Tensor; 4]> = eval.all_operands().iter().collect();
     one(Tensor::concat(&parts, op.axis()))
+}
+
+/// `concat(x)` → `cast(x)`
+fn single_input<'a>(op: Concat<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+    require(op.inputs().len() == 1)?;
+    let cast = cast_to(rewrite, op.operand(0), op.ty());
+    rewrite.replace(cast)
+}
+
+/// `concat(x: ?x?, y: ?x4)` → `concat(cast(x): ?x4, y)`
+fn refine_inputs<'a>(op: Concat<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+    let (mut shape, axis, mut matched) = (op.joined_shape()?, op.axis(), None);
+    for (position, input) in op.inputs().enumerate() {
+        shape[axis] = shape_of(input.ty())[axis];
+        if *shape != *shape_of(input.ty()) {
+            let cast = cast_to(rewrite, input, input.ty().with_shape(&shape));
+            matched = rewrite.set_operand(*op, position, cast);
+        }
+    }
+    matched
+}
+
+/// `concat(x: 2, y: 3): ?` → `cast(concat(x, y): 5)`
+fn refine_result(op: Concat, rewrite: &mut Rewrite) -> Matched {
+    let joined = op.joined_shape()?;
+    let is_news = |(&implied, &declared): (&i64, &i64)| implied != DYNAMIC && declared == DYNAMIC;
+    require(joined.iter().zip(shape_of(op.ty())).any(is_news))?;
+    replace_with_cast(rewrite, Concat::new(op.inputs(), op.dim(), op.ty().with_shape(&joined)))
 }

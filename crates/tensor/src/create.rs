@@ -1,14 +1,16 @@
 //! The ops that make a tensor from sizes and scalars.
 
 use foldir_ir::{
-    ANY, Eval, Evaluated, INDEX, Op, Type, Values, Verified, element_of, ensure, one, op,
+    ANY, Eval, Evaluated, INDEX, Matched, Op, Rewrite, Type, Value, Values, Verified, element_of,
+    ensure, fold_constants, one, op, require,
 };
-use foldir_numeric::{Fault, Int, MAX_TENSOR_BYTES, Tensor};
+use foldir_numeric::{Element, Fault, Int, MAX_TENSOR_BYTES, Tensor};
 use smallvec::SmallVec;
 
-use crate::TENSOR;
+use crate::cast::{refines, replace_with_cast};
 use crate::constraints::{RANKED, STATIC, shape_of};
-use crate::index_list::{IndexList, from_index};
+use crate::index_list::{IndexList, Indices, from_index, numbers, values};
+use crate::{Cast, TENSOR};
 
 op! {
     /// A tensor whose elements are unspecified.
@@ -19,6 +21,7 @@ op! {
         format: "`(` $dynamic_sizes `)` attr-dict `:` type($result)",
         verify: verify_sizes,
         evaluate: evaluate_empty,
+        rules: [constant_sizes],
     }
 }
 
@@ -32,6 +35,7 @@ op! {
         result_name: "splat",
         verify: verify_sizes,
         evaluate: evaluate_splat,
+        rules: [static_splat_of_constant],
     }
 }
 
@@ -45,6 +49,7 @@ op! {
         result_name: "from_elements",
         verify: verify_from_elements,
         evaluate: evaluate_from_elements,
+        rules: [fold_constants],
     }
 }
 
@@ -60,6 +65,7 @@ op! {
         result_name: "generated",
         verify: |op: Op| verify_sizes(op).and_then(|()| verify_element_region(op)),
         evaluate: evaluate_generate,
+        rules: [constant_sizes],
     }
 }
 
@@ -107,8 +113,8 @@ fn evaluate_empty(op: Op, eval: &mut Eval) -> Evaluated {
     one(Ok(Tensor::poison(eval.element(op.ty())?, &sizes_of(op).evaluate_extents(eval)?)))
 }
 
-/// The elements of a tensor of vectors are no scalars, and constants cannot hold them.
 fn evaluate_splat(op: Op, eval: &mut Eval) -> Evaluated {
+    // An element that is a vector has a shape of its own, which a tensor cannot hold.
     eval.element(op.ty())?;
     let [input] = eval.operands();
     one(input.broadcast(&sizes_of(op).evaluate_extents(eval)?))
@@ -126,7 +132,7 @@ fn evaluate_generate(op: Op, eval: &mut Eval) -> Evaluated {
 }
 
 /// A tensor of `extents` with what the region of `op` yields at the coordinates that `is_needed`
-/// accepts, and any value at the others. If it accepts any, it must accept the first or the last.
+/// accepts, and any value at the others.
 pub(crate) fn run_for_elements(
     op: Op,
     eval: &mut Eval,
@@ -148,7 +154,7 @@ pub(crate) fn run_for_elements(
         return run(eval, &at)?.broadcast(extents);
     }
     let count = zeros.len();
-    if count.saturating_mul(size_of::<Int>()) as u64 > MAX_TENSOR_BYTES as u64 {
+    if count > MAX_TENSOR_BYTES / size_of::<Int>().max(element.stored_bytes()) {
         return Err(Fault::limit("the elements that a region computes"));
     }
     eval.machine().charge(count as u64)?;
@@ -164,7 +170,7 @@ pub(crate) fn run_for_elements(
         return Ok(result);
     }
     let mask = poison.into_iter().map(Int::from_bool);
-    result.add_poison(&Tensor::from_ints(foldir_numeric::Element::BOOL, extents, mask)?)
+    result.add_poison(&Tensor::from_ints(Element::BOOL, extents, mask)?)
 }
 
 /// Moves `at` to the next element in row-major order.
@@ -175,4 +181,28 @@ fn advance(at: &mut [usize], extents: &[usize]) {
             break;
         }
     }
+}
+
+/// `empty(4): ?` → `cast(empty(): 4)`, and likewise `generate`
+fn constant_sizes(op: Op, rewrite: &mut Rewrite) -> Matched {
+    require(sizes_of(op).can_fold(0))?;
+    let (sizes, mut new) = (sizes_of(op).folded(0), op.to_new());
+    new.operands = values(&sizes).map(Value::id).collect();
+    new.result_types[0] = op.ty().with_shape(&numbers(&sizes));
+    replace_with_cast(rewrite, new)
+}
+
+/// `cast(empty(n): ?): 4` → `empty(): 4`
+pub(crate) fn cast_of_empty(op: Cast, rewrite: &mut Rewrite) -> Matched {
+    let empty = op.source().defined_by::<Empty>()?;
+    require(refines(op.ty(), empty.ty()))?;
+    let dims = sizes_of(*empty).iter().zip(shape_of(op.ty()));
+    let sizes: Indices = dims.map(|(size, &extent)| size.refined(extent)).collect();
+    rewrite.replace_with(Empty::new(values(&sizes), op.ty()))
+}
+
+/// `splat(constant)` → a constant, if the shape is static
+fn static_splat_of_constant(op: Splat, rewrite: &mut Rewrite) -> Matched {
+    require(op.dynamic_sizes().is_empty())?;
+    fold_constants(*op, rewrite)
 }

@@ -4,6 +4,7 @@ use foldir_ir::{Eval, Evaluated, Flag, I64Array, Shape, Type, Verified, ensure, 
 use foldir_numeric::{Fault, Indexing};
 
 use crate::TENSOR;
+use crate::constant::rearrange_splat;
 use crate::constraints::{COORDINATES, RANKED, shape_of};
 use crate::index_list::Extents;
 
@@ -21,6 +22,7 @@ op! {
             verify_slices(op.source().ty(), op.indices().ty(), op.gather_dims(), op.ty())
         },
         evaluate: evaluate_gather,
+        rules: [rearrange_splat],
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cast;
 mod concat;
+mod constant;
 mod constraints;
 mod create;
 mod element;
@@ -15,8 +16,9 @@ mod slice;
 use foldir_arith::ARITH;
 use foldir_ir::Dialect;
 
-pub use self::cast::*;
+pub use self::cast::{Bitcast, Cast, cast_to, fold_cast_into_consumer};
 pub use self::concat::Concat;
+pub use self::constant::materialize;
 pub use self::constraints::{Groups, Reassociation};
 pub use self::create::{Empty, FromElements, Generate, Splat, Yield};
 pub use self::element::{Extract, Insert};
@@ -24,7 +26,7 @@ pub use self::gather::{Gather, Scatter};
 pub use self::pad::Pad;
 pub use self::reshape::{CollapseShape, ExpandShape, Reshape};
 pub use self::shape::{Dim, Rank};
-pub use self::slice::{ExtractSlice, InsertSlice, ParallelInsertSlice};
+pub use self::slice::{ExtractSlice, InsertSlice, ParallelInsertSlice, constant_slice_rule};
 
 /// The `tensor` dialect.
 pub static TENSOR: Dialect = Dialect {

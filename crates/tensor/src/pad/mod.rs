@@ -1,11 +1,14 @@
 //! Padding.
 
+mod rules;
+
 use foldir_ir::{
     DYNAMIC, Eval, Evaluated, Flag, I64Array, INDEX, Shape, Verified, ensure, one, op,
 };
 use foldir_numeric::{Fault, Span};
 use smallvec::SmallVec;
 
+use self::rules::*;
 use crate::constraints::{RANKED, shape_of};
 use crate::create::{run_for_elements, verify_element_region};
 use crate::index_list::{Extents, IndexList, to_extent};
@@ -27,6 +30,14 @@ op! {
         result_name: "padded",
         verify: verify_pad,
         evaluate: evaluate_pad,
+        rules: [
+            no_padding,
+            pad_of_cast,
+            pad_then_cast,
+            merge_orthogonal_pads,
+            constant_padding,
+            pad_of_pad,
+        ],
     }
 }
 

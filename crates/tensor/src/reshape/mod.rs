@@ -1,14 +1,18 @@
 //! The ops that give the same elements, in the same row-major order, another shape.
 
 mod groups;
+mod rules;
 
 use foldir_ir::{Eval, Evaluated, I64Array, INDEX, Verified, ensure, one, op};
 use foldir_numeric::Fault;
 
-pub(crate) use self::groups::{ranges, verify_groups};
-use crate::TENSOR;
+use self::groups::{ranges, verify_groups};
+use self::rules::*;
+use crate::cast::same_type;
+use crate::constant::rearrange_splat;
 use crate::constraints::{EXTENTS, RANKED, Reassociation, TENSOR_TYPE, shape_of};
 use crate::index_list::{Extents, IndexList, to_extent, to_indices};
+use crate::{Groups, TENSOR};
 
 /// The most dimensions that a shape computed at run time may have.
 const MAX_RANK: usize = 1 << 16;
@@ -23,6 +27,7 @@ op! {
         result_name: "reshape",
         verify: verify_reshape,
         evaluate: evaluate_reshape,
+        rules: [rearrange_splat, reshape_of_reshape, identity_reshape],
     }
 }
 
@@ -41,6 +46,15 @@ op! {
             verify_groups(op.reassociation(), op.ty(), op.src().ty())
         },
         evaluate: evaluate_expand,
+        rules: [
+            same_type,
+            regroup_constant,
+            undo_regrouping,
+            expand_of_expand,
+            expand_of_collapse,
+            expand_of_cast,
+            regroup_scalars,
+        ],
     }
 }
 
@@ -55,11 +69,20 @@ op! {
         result_name: "collapsed",
         verify: |op: CollapseShape| verify_groups(op.reassociation(), op.src().ty(), op.ty()),
         evaluate: evaluate_collapse,
+        rules: [
+            same_type,
+            regroup_constant,
+            undo_regrouping,
+            collapse_of_collapse,
+            collapse_of_expand,
+            regroup_scalars,
+            collapse_of_cast,
+        ],
     }
 }
 
 impl<'a> ExpandShape<'a> {
-    pub(crate) fn sizes(self) -> IndexList<'a> {
+    fn sizes(self) -> IndexList<'a> {
         IndexList { numbers: self.static_output_shape(), values: self.output_shape() }
     }
 }
@@ -86,7 +109,7 @@ fn evaluate_reshape(_: Reshape, eval: &mut Eval) -> Evaluated {
 }
 
 /// The extent that each group of `expanded` collapses to.
-fn collapsed_extents(groups: crate::Groups, expanded: &[usize]) -> Result<Extents, Fault> {
+fn collapsed_extents(groups: Groups, expanded: &[usize]) -> Result<Extents, Fault> {
     let product = |group: &[usize]| match group.contains(&0) {
         true => Some(0),
         false => group.iter().try_fold(1_usize, |product, &extent| product.checked_mul(extent)),

@@ -1,12 +1,17 @@
 //! Reading and writing a strided window of a tensor.
 
+mod rules;
 mod window;
 
 use foldir_ir::{Eval, Evaluated, I64Array, INDEX, Op, Verified, one, op, same};
 use foldir_numeric::Fault;
 
+pub(crate) use self::rules::cast_of_extract_slice;
+pub use self::rules::constant_slice_rule;
+use self::rules::*;
 pub(crate) use self::window::Window;
 use crate::TENSOR;
+use crate::constant::rearrange_splat;
 use crate::constraints::RANKED;
 
 op! {
@@ -22,6 +27,13 @@ op! {
         result_name: "extracted_slice",
         verify: |op: ExtractSlice| Window::of(*op).verify(op.source().ty(), op.ty()),
         evaluate: evaluate_extract_slice,
+        rules: [
+            rearrange_splat,
+            whole_window,
+            extract_of_insert_slice,
+            extract_constant_window,
+            extract_slice_of_cast,
+        ],
     }
 }
 
@@ -42,6 +54,14 @@ op! {
         result_name: "inserted_slice",
         verify: verify_insertion,
         evaluate: evaluate_insertion,
+        rules: [
+            whole_window,
+            overwritten_insertion,
+            insert_of_extract_slice,
+            empty_insertion,
+            insert_constant_window,
+            insert_slice_of_cast,
+        ],
     }
 }
 
@@ -57,6 +77,7 @@ op! {
         format: INSERTION_FORMAT,
         verify: verify_insertion,
         evaluate: evaluate_insertion,
+        rules: [insert_constant_window, insert_slice_of_cast],
     }
 }
 

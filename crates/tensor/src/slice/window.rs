@@ -1,13 +1,14 @@
 //! The offsets, sizes and strides that all slice ops have.
 
-use foldir_ir::{DYNAMIC, Eval, Op, Type, Verified, ensure};
+use foldir_ir::{AttributeSlot, DYNAMIC, Eval, I64Array, Op, Shape, Type, Verified, ensure};
 use foldir_numeric::{Fault, Span};
 use smallvec::SmallVec;
 
 use crate::constraints::shape_of;
-use crate::index_list::{Extents, IndexList};
+use crate::index_list::{Extents, IndexList, Indices, numbers};
 
 /// Which elements of the whole tensor make up the part.
+#[derive(PartialEq)]
 pub(crate) struct Window<'a> {
     pub(crate) offsets: IndexList<'a>,
     pub(crate) sizes: IndexList<'a>,
@@ -18,19 +19,38 @@ impl<'a> Window<'a> {
     /// The window of a slice op: its attributes, and its last three groups of operands.
     #[inline]
     pub(crate) fn of(op: Op<'a>) -> Self {
-        let mut rest = op.operands();
-        rest = rest.slice(op.def().operands.len() - 3..rest.len());
+        let first_group = op.def().operands.len() - 3;
         let [offsets, sizes, strides] = [0, 1, 2].map(|slot| IndexList {
-            numbers: op
-                .slot(slot)
-                .and_then(|own| own.as_dense_array(Type::I64))
-                .unwrap_or_default(),
-            values: match rest.is_empty() {
-                true => rest.clone(),
-                false => op.operand_group(op.def().operands.len() - 3 + slot),
-            },
+            numbers: I64Array::read(op.slot(slot)),
+            values: op.operand_group(first_group + slot),
         });
         Self { offsets, sizes, strides }
+    }
+
+    /// The offsets, sizes and strides, for a rule to alter.
+    pub(super) fn lists(&self) -> [Indices<'a>; 3] {
+        [&self.offsets, &self.sizes, &self.strides].map(|list| list.iter().collect())
+    }
+
+    /// The lists with numbers for their constant operands, if there are any. They are taken in
+    /// turn, up to the first that would put the window outside `whole` for all to see.
+    pub(super) fn folded(&self, whole: Type) -> Option<[Indices<'a>; 3]> {
+        let stages = [(&self.offsets, 0), (&self.sizes, 0), (&self.strides, i64::MIN)];
+        let first = stages.iter().position(|&(list, least)| list.can_fold(least))?;
+        let mut lists = self.lists();
+        let mut known = stages.map(|(list, _)| Shape::from_slice(list.numbers));
+        for (stage, (list, least)) in stages.into_iter().enumerate().skip(first) {
+            let folded = list.folded(least);
+            known[stage] = numbers(&folded);
+            let fits = |(dim, &extent): (usize, &i64)| {
+                is_in_bounds(extent, known[0][dim], known[1][dim], known[2][dim])
+            };
+            if !shape_of(whole).iter().enumerate().all(fits) {
+                return (stage > first).then_some(lists);
+            }
+            lists[stage] = folded;
+        }
+        Some(lists)
     }
 
     pub(super) fn verify(&self, whole: Type, part: Type) -> Verified {
@@ -77,7 +97,7 @@ fn is_in_bounds(extent: i64, offset: i64, size: i64, stride: i64) -> bool {
 }
 
 /// The dimension of `sizes` for each extent of `part`: the first that is left and equals it.
-pub(crate) fn kept_dims(sizes: &[i64], part: &[i64]) -> impl Iterator<Item = usize> {
+pub(super) fn kept_dims(sizes: &[i64], part: &[i64]) -> impl Iterator<Item = usize> {
     let mut part = part.iter().peekable();
     (0..sizes.len()).filter(move |&dim| part.next_if_eq(&&sizes[dim]).is_some())
 }
