@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use crate::common::{add_zero, fold_inline, is_splat, spread_poison};
 use crate::constraints::{BOOLS, INTS_OR_INDICES, check_same_layout};
-use crate::lanes::{elementwise, width};
+use crate::lanes::elementwise;
 use crate::{ARITH, AddI, CmpI, CmpIPredicate, ExtSI, MulI, Overflow, Wrapping};
 
 op! {
@@ -75,8 +75,8 @@ fn multiply_unsigned_by_one(_: Op, rewrite: &mut Rewrite) -> Matched {
 
 /// `mulsi_extended(x, 1)` → `x, extsi(x < 0)`
 fn multiply_signed_by_one(op: MulSIExtended, rewrite: &mut Rewrite) -> Matched {
-    // In one bit, `true` is -1 and there is no 1.
-    require(is_splat(op.rhs(), Int::is_one) && width(*op, op.ty()) > 1)?;
+    // In one bit, `true` is -1 and there is no 1. No extension gives an `index`.
+    require(is_splat(op.rhs(), Int::is_one) && op.ty().element().width()? > 1)?;
     let zero = add_zero(rewrite, op.ty())?;
     let sign = rewrite.add(CmpI::new(op.lhs(), zero, CmpIPredicate::Slt, bool_like(op.ty())));
     let high = rewrite.add(ExtSI::new(sign, op.ty()));

@@ -86,7 +86,14 @@ pub(super) fn merge_offsets(op: Wrapping, rewrite: &mut Rewrite) -> Matched {
         (Plus, From) => (From, difference(b, a)),
     };
     // Under a reading in which neither step nor the new constant wraps, the new op cannot either.
-    let flags = op.overflow() & inner_op.overflow() & unbroken;
+    let still_true = match (inner.form, outer.form) {
+        // Both steps move the same way, so an unsigned wrap was poison for every `x`.
+        (Plus, Plus | From) | (Minus | From, Minus) => unbroken | Overflow::NUW,
+        // MLIR keeps none here.
+        (Plus, Minus) => Overflow::NONE,
+        _ => unbroken,
+    };
+    let flags = op.overflow() & inner_op.overflow() & still_true;
     let (x, constant) = (inner.variable, add_splat(rewrite, op.ty(), constant)?);
     rewrite.replace_with(match form {
         Plus => AddI::new(x, constant, flags, op.ty()),

@@ -1,11 +1,12 @@
-//! Rules for and, or and exclusive or.
+//! Rules for and, or, exclusive or and shifts.
 
 use foldir_ir::{Matched, Op, Rewrite, require};
 use foldir_numeric::Int;
 
 use super::{AndI, IntBinary, OrI, XOrI};
 use crate::common::{
-    complement, either_order, operand_beside, replace_with_splat, replace_with_zero, scalar, splat,
+    complement, either_order, is_inline_constant, operand_beside, replace_with_splat,
+    replace_with_zero, scalar, splat,
 };
 use crate::{CmpI, Extension};
 
@@ -60,4 +61,12 @@ pub(super) fn extend_afterwards(op: IntBinary, rewrite: &mut Rewrite) -> Matched
     let (a, b) = Extension::on_both_sides(*op)?;
     let narrow = rewrite.add(IntBinary::new(op.def(), a.input(), b.input(), a.input().ty()));
     rewrite.replace_with(Extension::new(a.def(), narrow, op.ty()))
+}
+
+/// `shift(constant, constant)` → a constant, unless every amount is out of range
+pub(super) fn fold_shift(op: Op, rewrite: &mut Rewrite) -> Matched {
+    require(op.operands().all(is_inline_constant))?;
+    let shifted = rewrite.evaluate()?.pop()?;
+    require(shifted.is_empty() || !shifted.is_all_poison())?;
+    rewrite.replace_with_constants([shifted.without_poison()])
 }

@@ -52,7 +52,7 @@ ops! {
     /// The left shift. One by the width or more is poison.
     ShLI = "arith.shli" {
         evaluate: wrapping(IntOp::Shl),
-        rules: [zero_is_neutral, spread_poison, fold_inline],
+        rules: [zero_is_neutral, fold_shift],
     }
 }
 
@@ -78,12 +78,12 @@ ops! {
     /// The right shift that brings in zeros. One by the width or more is poison.
     ShRUI = "arith.shrui" {
         evaluate: truncating(|exact| IntOp::Shr { signed: false, exact }),
-        rules: [zero_is_neutral, spread_poison, fold_inline],
+        rules: [zero_is_neutral, fold_shift],
     }
     /// The right shift that brings in the sign. One by the width or more is poison.
     ShRSI = "arith.shrsi" {
         evaluate: truncating(|exact| IntOp::Shr { signed: true, exact }),
-        rules: [zero_is_neutral, spread_poison, fold_inline],
+        rules: [zero_is_neutral, fold_shift],
     }
 }
 
@@ -103,7 +103,7 @@ ops! {
     /// The signed quotient, rounded up.
     CeilDivSI = "arith.ceildivsi" {
         evaluate: plain(IntOp::CeilDiv { signed: true }),
-        rules: [one_is_neutral, spread_poison, fold_inline],
+        rules: [one_is_neutral, spread_poison, fold_ceiling],
     }
     /// The signed quotient, rounded down.
     FloorDivSI = "arith.floordivsi" {

@@ -5,7 +5,9 @@ use foldir_numeric::Int;
 
 use super::{DivSI, MulI};
 use crate::Overflow;
-use crate::common::{add_splat, either_order, is_splat, operand_beside, replace_with_zero, scalar};
+use crate::common::{
+    add_splat, either_order, fold_inline, is_splat, operand_beside, replace_with_zero, scalar,
+};
 
 /// The widest constants that a rule multiplies: the time that takes is quadratic.
 const MAX_FACTOR_WIDTH: u32 = 1 << 16;
@@ -34,6 +36,13 @@ pub(super) fn div_undoes_mul(op: Op, rewrite: &mut Rewrite) -> Matched {
 pub(super) fn remainder_by_one(op: Op, rewrite: &mut Rewrite) -> Matched {
     require(is_splat(op.operand(1), Int::is_one))?;
     replace_with_zero(rewrite)
+}
+
+/// `ceildivsi(constant, constant)` → a constant; like MLIR, it leaves the least value alone
+pub(super) fn fold_ceiling(op: Op, rewrite: &mut Rewrite) -> Matched {
+    let has_least = op.operands().any(|operand| is_splat(operand, Int::is_signed_min));
+    require(!has_least || is_splat(op.operand(0), Int::is_zero))?;
+    fold_inline(op, rewrite)
 }
 
 /// `c4_vscale` for four times the scale of scalable vectors.
