@@ -50,5 +50,6 @@ pub static SCF: Dialect = Dialect {
         While::DEF,
         Yield::DEF,
     ],
+    materialize: Some(foldir_arith::materialize),
     ..Dialect::new("scf")
 };

@@ -9,7 +9,7 @@ use foldir_ir::{
 use foldir_numeric::{Fault, Tensor};
 use smallvec::SmallVec;
 
-use super::{Interpreter, Lifetimes, MAX_DEPTH};
+use super::{Interpreter, Lifetimes};
 
 pub(crate) struct Frame<'i, 'm> {
     interpreter: &'i mut Interpreter<'m>,
@@ -42,8 +42,9 @@ impl<'i, 'm> Frame<'i, 'm> {
     }
 
     pub(super) fn run(&mut self, region: Region<'m>, arguments: Values) -> Result<Exit, Fault> {
-        if self.interpreter.depth == MAX_DEPTH {
-            return Err(Fault::limit(format!("calls and regions nest more than {MAX_DEPTH} deep")));
+        let limit = self.interpreter.depth_limit;
+        if self.interpreter.depth == limit {
+            return Err(Fault::limit(format!("calls and regions nest more than {limit} deep")));
         }
         self.interpreter.depth += 1;
         let exit = self.run_blocks(region, arguments);

@@ -16,8 +16,8 @@ use foldir_numeric::{Fault, Tensor};
 pub(crate) use self::frame::Frame;
 use self::lifetimes::Lifetimes;
 
-/// How deep calls and regions may nest at run time.
-const MAX_DEPTH: usize = 400;
+/// How deep calls and regions nest by default: what a 2 MiB stack holds in a debug build.
+const DEFAULT_DEPTH_LIMIT: usize = 150;
 
 /// Why a run stopped, and where.
 #[derive(Clone, Debug)]
@@ -46,6 +46,7 @@ pub struct Interpreter<'m> {
     is_folding: bool,
     step_limit: Option<u64>,
     steps: u64,
+    depth_limit: usize,
     depth: usize,
     /// The innermost op that met the fault that is being passed up.
     culprit: Option<Op<'m>>,
@@ -77,6 +78,7 @@ impl<'m> Interpreter<'m> {
             is_folding: true,
             step_limit: Some(foldir_ir::MAX_FOLD_WORK),
             steps: 0,
+            depth_limit: DEFAULT_DEPTH_LIMIT,
             depth: 0,
             culprit: None,
         }
@@ -86,6 +88,12 @@ impl<'m> Interpreter<'m> {
     #[must_use]
     pub fn with_step_limit(self, steps: u64) -> Self {
         Self { step_limit: Some(steps), ..self }
+    }
+
+    /// Lets calls and regions nest this deep. Each level takes up to 12 KiB of the thread's stack.
+    #[must_use]
+    pub fn with_depth_limit(self, depth_limit: usize) -> Self {
+        Self { depth_limit, ..self }
     }
 
     /// The results of the function called `name`.
