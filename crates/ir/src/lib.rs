@@ -23,6 +23,7 @@ mod eval;
 mod intern;
 mod location;
 mod module;
+mod renamed;
 mod resource;
 mod rewrite;
 pub mod text;

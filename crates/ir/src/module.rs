@@ -138,6 +138,16 @@ impl Module {
     pub fn write(&self, options: &PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
         text::write_module(self, options, out)
     }
+
+    /// Writes `op`, an isolated op of this module, without aliases or resources.
+    pub fn write_op(
+        &self,
+        op: Op<'_>,
+        options: &PrintOptions,
+        out: &mut dyn io::Write,
+    ) -> io::Result<()> {
+        text::write_op(op, self.file(), options, out)
+    }
 }
 
 impl fmt::Display for Module {

@@ -164,6 +164,11 @@ impl<'a> Op<'a> {
         self.extra().and_then(|extra| extra.discardable.as_deref()).unwrap_or_default()
     }
 
+    /// The values of all attributes, declared and discardable.
+    pub fn attribute_values(self) -> impl Iterator<Item = &'a Attribute> + use<'a> {
+        self.slots().iter().flatten().chain(self.discardable().iter().map(|(_, value)| value))
+    }
+
     /// The declared or discardable attribute called `name`.
     pub fn attribute(self, name: &str) -> Option<&'a Attribute> {
         match self.def().slot_named(name.as_bytes()) {

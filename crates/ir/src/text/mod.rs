@@ -7,7 +7,7 @@ mod print;
 pub(crate) use self::format::Format;
 pub use self::parse::{Argument, MAX_NESTING, OperandName, OperandNames, Parsed, Parser, Types};
 pub use self::print::{DictionaryStyle, PrintOptions, Printer, RegionStyle};
-pub(crate) use self::{parse::parse_module, print::write_module};
+pub(crate) use self::{parse::parse_module, print::write_module, print::write_op};
 
 /// Whether `byte` can continue a bare identifier.
 #[inline]

@@ -2,6 +2,7 @@
 
 use super::Verified;
 use crate::define::{Part, SEGMENT_SIZES};
+use crate::renamed::with_advice;
 use crate::{Diagnostic, Op, RegionShape, Traits, Type, Value, ValueDef, ensure};
 
 /// Verifies one op against its declaration and its own verifiers, taking what surrounds it and
@@ -26,7 +27,7 @@ pub(super) fn check(op: Op<'_>) -> Verified {
     if let Some(slot) = def.segments_slot() {
         check_segments(op, slot)?;
     }
-    check_counts(op)?;
+    check_counts(op).map_err(|why| with_advice(def.name, why))?;
     check_types("operand", def.operands, op.operands(), |group| op.operand_group(group).len())?;
     check_types("result", def.results, op.results(), |group| op.result_group(group).len())?;
     check_derived_types(op)?;
@@ -43,7 +44,10 @@ fn check_attributes(op: Op<'_>) -> Verified {
                 "needs its attribute '{name}' to be {}, not {value:.100}",
                 constraint.summary
             ),
-            None => ensure!(!constraint.is_required, "needs the attribute '{name}'"),
+            None if constraint.is_required => {
+                return Err(with_advice(op.name(), format!("needs the attribute '{name}'")));
+            }
+            None => {}
         }
     }
     Ok(())

@@ -93,10 +93,7 @@ fn address(resource: &Arc<Resource>) -> usize {
 fn survey(body: &Body) -> (ResourceUses, u64) {
     let (mut uses, mut bytes) = (ResourceUses::default(), 0u64);
     body.walk_all(&mut |op| {
-        let discardable = op.discardable().iter().map(|(_, attribute)| attribute);
-        for elements in
-            op.slots().iter().flatten().chain(discardable).filter_map(Attribute::as_elements)
-        {
+        for elements in op.attribute_values().filter_map(Attribute::as_elements) {
             let count =
                 elements.resource().map(|resource| uses.entry(address(resource)).or_default());
             if count.is_none_or(|count| std::mem::replace(count, *count + 1) == 0) {

@@ -96,6 +96,12 @@ impl<'m> Interpreter<'m> {
         Self { depth_limit, ..self }
     }
 
+    /// Gives the variables their first values again, and sets a new step limit.
+    pub fn restart(&mut self, step_limit: u64) {
+        self.variables.clear();
+        self.step_limit = Some(step_limit);
+    }
+
     /// The results of the function called `name`.
     ///
     /// # Errors

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::ahead::Ahead;
 use super::scope::Scope;
 use super::{Argument, OperandName, Parsed, Parser, shown};
-use crate::{BlockId, Body, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId};
+use crate::{BlockId, Body, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId, renamed};
 
 impl Parser<'_> {
     /// An op with its results' names, at the end of `block`.
@@ -61,7 +61,10 @@ impl Parser<'_> {
         if let Some(def) = self.registry.op(&name) {
             return Ok(def);
         }
-        self.registry.admit_undeclared("op", &name).map_err(|why| self.error_at(start, why))?;
+        let admitted = self.registry.admit_undeclared("op", &name);
+        admitted.map_err(|why| {
+            self.error_at(start, renamed::advice_on_op(&name, self.registry).unwrap_or(why))
+        })?;
         match str::from_utf8(&name) {
             Ok(name) if !name.is_empty() && !name.contains('\0') => Ok(OpDef::unregistered(name)),
             _ => Err(self.error_at(start, "this cannot be the name of an op")),
@@ -88,6 +91,9 @@ impl Parser<'_> {
         let dialect =
             name.split(|&byte| byte == b'.').next().and_then(|own| self.registry.dialect(own));
         match name {
+            _ if let Some(advice) = renamed::advice_on_op(name, self.registry) => {
+                self.error(advice)
+            }
             [] => self.error("expected an op"),
             _ if !name.contains(&b'.') || dialect.is_some_and(|dialect| !dialect.is_partial) => {
                 self.error(format_args!("there is no op called '{}' here", shown(name)))

@@ -8,8 +8,8 @@ use foldir_numeric::{Piece, write_pieces};
 
 use super::{Aliased, Chunk, Hole, Mention, PrintOptions, Printer};
 use crate::{
-    Attribute, Distinct, Module, Resource, ResourceData, ResourceGroup, ResourceNames,
-    ResourceValue,
+    Attribute, Distinct, Module, Op, Resource, ResourceData, ResourceGroup, ResourceNames,
+    ResourceValue, SourceFile,
 };
 
 pub(crate) fn write_module(
@@ -39,6 +39,31 @@ pub(crate) fn write_module(
     write_pieces(text.chain(section.pieces()).chain([Piece::Bytes(b"\n")]), out)
 }
 
+pub(crate) fn write_op(
+    op: Op<'_>,
+    file: Option<&SourceFile>,
+    options: &PrintOptions,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write_local(options, file, |printer| printer.op(op), out)?;
+    out.write_all(b"\n")
+}
+
+fn write_local(
+    options: &PrintOptions,
+    file: Option<&SourceFile>,
+    print: impl FnOnce(&mut Printer<'_>),
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let options = PrintOptions { local_scope: true, ..options.clone() };
+    let mut printer = Printer::new(&options, file);
+    print(&mut printer);
+    let chunks: Vec<Chunk> = printer.into_chunks().collect();
+    let mut fillings = Fillings::default();
+    fillings.complete(&chunks);
+    write_pieces(chunks.iter().flat_map(|chunk| fillings.pieces(chunk)), out)
+}
+
 impl Printer<'_> {
     fn into_chunks(self) -> impl Iterator<Item = Chunk> {
         self.finished.into_iter().chain([self.chunk])
@@ -49,14 +74,8 @@ impl Printer<'_> {
         options: &PrintOptions,
         print: impl FnOnce(&mut Printer<'_>),
     ) -> io::Result<Vec<u8>> {
-        let options = PrintOptions { local_scope: true, ..options.clone() };
-        let mut printer = Printer::new(&options, None);
-        print(&mut printer);
-        let chunks: Vec<Chunk> = printer.into_chunks().collect();
-        let mut fillings = Fillings::default();
-        fillings.complete(&chunks);
         let mut text = Vec::new();
-        write_pieces(chunks.iter().flat_map(|chunk| fillings.pieces(chunk)), &mut text)?;
+        write_local(options, None, print, &mut text)?;
         Ok(text)
     }
 }

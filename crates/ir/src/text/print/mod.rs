@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use foldir_numeric::Tensor;
 
-pub(crate) use self::document::write_module;
+pub(crate) use self::document::{write_module, write_op};
 use self::names::Names;
 pub use self::op::{DictionaryStyle, RegionStyle};
 use super::{is_identifier_byte, starts_identifier};
