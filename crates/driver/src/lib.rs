@@ -1,5 +1,46 @@
 //! A constant folder and canonicalizer for MLIR's arith, tensor and TOSA dialects.
+//!
+//! ```
+//! let text = "
+//!     func.func @answer() -> i32 {
+//!       %six = arith.constant 6 : i32
+//!       %seven = arith.constant 7 : i32
+//!       %product = arith.muli %six, %seven : i32
+//!       return %product : i32
+//!     }";
+//! let mut module = foldir::ir::Module::parse(text, &foldir::registry())?;
+//! let summary = foldir::fold(&mut module, None)?;
+//! assert!(module.to_string().contains("arith.constant 42 : i32"));
+//! assert!(summary.left.is_empty());
+//! # Ok::<(), foldir::ir::Diagnostic>(())
+//! ```
+//!
+//! This crate brings all dialects together, and has the files, pipelines and commands.
 
+mod check;
+mod commands;
+mod error;
+mod fold;
+mod graph;
+mod input;
+mod npy;
+mod opt;
+mod output;
+mod pipeline;
 mod registry;
+mod settings;
+mod stats;
+mod values;
 
+pub use {foldir_ir as ir, foldir_passes as passes};
+
+pub use self::check::{CheckOptions, Counterexample, Verdict, check};
+pub use self::commands::foldir_main;
+pub use self::error::Error;
+pub use self::fold::{Size, Summary, fold};
+pub use self::input::{read_input, read_module};
+pub use self::npy::{read_npy, write_npy};
+pub use self::opt::opt_main;
+pub use self::output::{write_module, write_output};
+pub use self::pipeline::Pipeline;
 pub use self::registry::registry;

@@ -1,0 +1,81 @@
+//! `foldir check`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::{Context, counted, print};
+use crate::{CheckOptions, Error, Verdict, check, read_module};
+
+const DIFFERS: u8 = 1;
+pub(super) const CANNOT_JUDGE: u8 = 2;
+
+const EXAMPLES: &str = "\
+Exit status: 0 if no difference was found, 1 if one was, 2 if foldir could not judge.
+
+Examples:
+  foldir check model.mlir folded.mlir
+  mlir-opt --canonicalize test.mlir | foldir check test.mlir -";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Check {
+    /// The input of a pass, or - for stdin
+    before: PathBuf,
+    /// Its output, or - for stdin
+    after: PathBuf,
+    /// Let floats differ by this share of their size, or by this much if they are below 1
+    #[arg(long, value_name = "X", value_parser = tolerance)]
+    tolerance: Option<f64>,
+    /// How many inputs to try on each function [default: up to 2000, fewer for a large one]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    tries: Option<u32>,
+    /// Another seed gives other inputs
+    #[arg(long, value_name = "N", default_value_t)]
+    seed: u64,
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let value = text.parse().ok().filter(|value| (0.0..f64::INFINITY).contains(value));
+    value.ok_or("it must be a number such as 1e-5")
+}
+
+impl Check {
+    pub(super) fn run(&self, context: &Context) -> Result<ExitCode, Error> {
+        context.progress.show("reading", 0, 1);
+        let before = read_module(&self.before, &context.registry)?;
+        let after = read_module(&self.after, &context.registry)?;
+        let options =
+            CheckOptions { tolerance: self.tolerance, tries: self.tries, seed: self.seed };
+        let progress = &mut |done, all| context.progress.show("comparing", done, all);
+        let verdicts = check(&before, &after, &options, progress);
+        context.progress.finish();
+        if verdicts.is_empty() {
+            return Err("the modules have no function to compare".to_owned().into());
+        }
+
+        let mut lines = Vec::new();
+        for (name, verdict) in &verdicts {
+            let finding = match verdict {
+                Verdict::Refines { .. } if context.is_quiet => continue,
+                Verdict::Refines { compared, skipped } => {
+                    let inputs = counted(*compared, "input");
+                    let rest = format!("; on {skipped} more, BEFORE was undefined or met a limit");
+                    format!("no difference on {inputs}{}", if *skipped > 0 { &rest } else { "" })
+                }
+                Verdict::Differs(counterexample) => counterexample.to_string(),
+                Verdict::Unjudged(why) => format!("cannot judge: {why}"),
+            };
+            lines.push(format!("@{}: {finding}", name.escape_debug()));
+        }
+        // The status is the verdict, even if the reader has closed its pipe.
+        if !lines.is_empty() && print(lines.join("\n")).is_err_and(|error| error.report()) {
+            return Err(Error::Reported);
+        }
+        let statuses = verdicts.iter().filter_map(|(_, verdict)| match verdict {
+            Verdict::Refines { .. } => None,
+            Verdict::Differs(_) => Some(DIFFERS),
+            Verdict::Unjudged(_) => Some(CANNOT_JUDGE),
+        });
+        Ok(statuses.min().unwrap_or(0).into())
+    }
+}

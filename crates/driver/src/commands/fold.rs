@@ -1,0 +1,67 @@
+//! `foldir fold`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use foldir_ir::PrintOptions;
+
+use super::{Context, unfolded};
+use crate::error::note;
+use crate::settings::MaxGrowth;
+use crate::{Error, fold, read_module, write_module};
+
+/// How many of the ops that are left the summary names.
+const MAX_LISTED: usize = 3;
+
+const EXAMPLES: &str = "\
+Examples:
+  foldir fold model.mlir -o folded.mlir
+  foldir fold model.mlir -o model.mlir --max-growth 200MiB";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Fold {
+    /// The file to fold, or - for stdin
+    input: PathBuf,
+    /// The file to write, which may be the input, or - for stdout
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    #[command(flatten)]
+    max_growth: MaxGrowth,
+    /// Write locations too
+    #[arg(long)]
+    locations: bool,
+    /// Give the summary on stderr as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Fold {
+    pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
+        let (start, progress) = (Instant::now(), &context.progress);
+        progress.show("reading", 0, 3);
+        let mut module = read_module(&self.input, &context.registry)?;
+        progress.show("folding", 1, 3);
+        let summary = fold(&mut module, self.max_growth.budget())?;
+        progress.show("writing", 2, 3);
+        if self.output == *"-" {
+            progress.finish();
+        }
+        let options = PrintOptions { locations: self.locations, ..PrintOptions::default() };
+        write_module(&module, &options, &self.output)?;
+        progress.finish();
+
+        let seconds = start.elapsed().as_secs_f64();
+        if self.json {
+            let mut report = unfolded::as_json(&module, &summary);
+            report["seconds"] = seconds.into();
+            note(format_args!("{report:#}"));
+        } else if !context.is_quiet {
+            note(format_args!("{}, time: {seconds:.3} s", unfolded::sizes(&summary)));
+            unfolded::as_lines(&module, &summary, MAX_LISTED).iter().for_each(note);
+        }
+        // The process is about to end, which frees memory much sooner.
+        std::mem::forget(module);
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! `foldir run`
+
+use std::path::{Path, PathBuf};
+
+use foldir_ir::func::Func;
+use foldir_ir::{Module, Registry, Type};
+use foldir_numeric::Tensor;
+use foldir_passes::Interpreter;
+
+use super::{Context, counted, print};
+use crate::error::note;
+use crate::values::{describe_poison, functions, literal, parse_literal};
+use crate::{Error, read_input, read_module, read_npy, write_npy, write_output};
+
+const EXAMPLES: &str = "\
+Examples:
+  foldir run model.mlir --input x.npy --output y.npy
+  foldir run math.mlir --entry scale --input 'dense<[1.0, 2.0]> : tensor<2xf32>' --input -3";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Run {
+    /// The file that has the function, or - for stdin
+    file: PathBuf,
+    /// The function to run [default: main, or the only one]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// A .npy file or an MLIR literal; once for each argument, in order
+    #[arg(long = "input", short, value_name = "VALUE", allow_hyphen_values = true)]
+    inputs: Vec<PathBuf>,
+    /// A .npy file to write; once for each result, in order [default: print the results]
+    #[arg(long = "output", short, value_name = "FILE")]
+    outputs: Vec<PathBuf>,
+}
+
+impl Run {
+    pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
+        context.progress.show("reading", 0, 2);
+        let module = read_module(&self.file, &context.registry)?;
+        let (name, function) = self.entry(&module)?;
+        let (inputs, outputs) = function.signature();
+        check_count(&name, "argument", inputs, "--input", &self.inputs)?;
+        if !self.outputs.is_empty() {
+            check_count(&name, "result", outputs, "--output", &self.outputs)?;
+        }
+        let mut arguments = Vec::new();
+        for (index, (input, &ty)) in self.inputs.iter().zip(inputs).enumerate() {
+            arguments.push(argument(input, ty, &context.registry)?.map_err(|why| {
+                format!("argument #{index} of @{} needs {ty}, but {why}", name.escape_debug())
+            })?);
+        }
+
+        context.progress.show("running", 1, 2);
+        let results = Interpreter::new(&module).call(&name, arguments);
+        context.progress.finish();
+        let results = results.map_err(|trap| trap.diagnostic)?;
+        for (index, (result, &ty)) in results.iter().zip(outputs).enumerate() {
+            match self.outputs.get(index) {
+                Some(path) => write_output(path, |out| write_npy(result, ty, out))?,
+                None => print(literal(ty, result, None))?,
+            }
+            if let Some(poison) = describe_poison(result) {
+                note(format_args!("warning: result #{index} {poison}, where any bits will do"));
+            }
+        }
+        Ok(())
+    }
+
+    fn entry<'m>(&self, module: &'m Module) -> Result<(String, Func<'m>), String> {
+        const MAX_LISTED: usize = 10;
+        let mut functions: Vec<_> = functions(module).collect();
+        let wanted = self.entry.as_deref().map_or("main", |name| name.trim_start_matches('@'));
+        let only = (self.entry.is_none() && functions.len() == 1).then_some(0);
+        if let Some(found) = only.or(functions.iter().position(|(name, _)| name == wanted)) {
+            return Ok(functions.swap_remove(found));
+        }
+        let names = functions.iter().take(MAX_LISTED).map(|(name, _)| format!("{name:?}"));
+        Err(match Vec::from_iter(names).join(", ") {
+            none if none.is_empty() => "the module has no function with a body".into(),
+            names => {
+                format!("there is no function {wanted:?}; --entry can name one such as {names}")
+            }
+        })
+    }
+}
+
+fn check_count(
+    function: &str,
+    noun: &str,
+    types: &[Type],
+    flag: &str,
+    given: &[PathBuf],
+) -> Result<(), String> {
+    if given.len() == types.len() {
+        return Ok(());
+    }
+    let (needed, given) = (counted(types.len(), noun), counted(given.len(), "time"));
+    let types = Vec::from_iter(types.iter().map(Type::to_string)).join(", ");
+    Err(format!("@{} has {needed} ({types}), but {flag} is given {given}", function.escape_debug()))
+}
+
+/// The value that `--input` gives, or how it falls short of `ty`.
+fn argument(input: &Path, ty: Type, registry: &Registry) -> Result<Result<Tensor, String>, Error> {
+    let is_file =
+        input == "-" || input.extension().is_some_and(|own| own == "npy") || input.exists();
+    Ok(if is_file {
+        read_npy(read_input(input)?.source(), ty).map_err(|why| format!("{input:?} {why}"))
+    } else {
+        parse_literal(&input.to_string_lossy(), ty, registry)
+    })
+}

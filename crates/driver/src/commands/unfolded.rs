@@ -1,0 +1,85 @@
+//! How `fold` and `stats` tell of the ops on constants that are left.
+
+use bytesize::ByteSize;
+use foldir_ir::{Module, Origin};
+use foldir_numeric::Fault;
+use foldir_passes::{Reason, Unfolded};
+use serde_json::{Value, json};
+
+use super::counted;
+use crate::{Size, Summary};
+
+/// `file:line:column`, or else the location written on the op.
+pub(super) fn place(module: &Module, origin: &Origin) -> String {
+    match (module.file().zip(origin.offset), &origin.location) {
+        (Some((file, offset)), _) => {
+            let (line, column) = file.line_and_column(offset);
+            format!("{}:{line}:{column}", file.name().to_string_lossy().escape_debug())
+        }
+        (None, Some(location)) => format!("{location:.300}"),
+        (None, None) => "an unknown place".into(),
+    }
+}
+
+fn growth(left: &Unfolded) -> Option<u64> {
+    match left.reason {
+        Reason::OverBudget(bytes) => Some(bytes),
+        _ => None,
+    }
+}
+
+fn kind(reason: &Reason) -> &'static str {
+    match reason {
+        Reason::OverBudget(_) => "over-budget",
+        Reason::Fault(Fault::Undefined(_)) => "undefined",
+        Reason::Fault(Fault::Unsupported(_)) => "unsupported",
+        Reason::Fault(Fault::Limit(_)) => "too-large",
+        Reason::Poison => "poison",
+        Reason::Elided => "elided",
+        Reason::Unstorable => "unstorable",
+    }
+}
+
+/// The summary, for scripts.
+pub(super) fn as_json(module: &Module, summary: &Summary) -> Value {
+    let size = |size: Size| json!({ "ops": size.ops, "constant_bytes": size.constant_bytes });
+    let left = summary.left.iter().map(|left| {
+        json!({
+            "op": left.name,
+            "place": place(module, &left.origin),
+            "reason": kind(&left.reason),
+            "explanation": left.reason.to_string(),
+            "growth_bytes": growth(left),
+        })
+    });
+    let left = Vec::from_iter(left);
+    json!({ "before": size(summary.before), "after": size(summary.after), "left": left })
+}
+
+/// The sizes before and after, in one line.
+pub(super) fn sizes(Summary { before, after, .. }: &Summary) -> String {
+    let [from, to] = [before, after].map(|size| ByteSize(size.constant_bytes));
+    format!("ops: {} -> {}, constants: {from} -> {to}", before.ops, after.ops)
+}
+
+/// A line for each of the first `max_lines` ops that are left, and the flag that would fold more.
+pub(super) fn as_lines(module: &Module, summary: &Summary, max_lines: usize) -> Vec<String> {
+    let left = &summary.left;
+    if left.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![format!("{} on constants left:", counted(left.len(), "op"))];
+    for Unfolded { name, origin, reason } in left.iter().take(max_lines) {
+        lines.push(format!("  {}: {}: {reason}", place(module, origin), name.escape_debug()));
+    }
+    if left.len() > max_lines {
+        lines.push(format!("  and {} more, which foldir stats lists", left.len() - max_lines));
+    }
+    if let Some(bytes) = left.iter().filter_map(growth).reduce(u64::saturating_add) {
+        let bytes = ByteSize(bytes);
+        lines.push(format!(
+            "--max-growth unlimited folds those over the budget, adding about {bytes}"
+        ));
+    }
+    lines
+}

@@ -1,0 +1,61 @@
+//! The main job: fold all that can be, and clean up.
+
+use foldir_ir::{Diagnostic, Module, RewriteOptions};
+use foldir_passes::{
+    Budget, FoldOptions, Unfolded, canonicalize, constant_bytes, cse, fold_constants,
+};
+
+/// Cleaning up can uncover constant work, such as a branch whose condition was folded.
+const MAX_ROUNDS: usize = 16;
+
+/// How much there is in a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    /// The ops in the module, at any depth.
+    pub ops: usize,
+    /// The bytes of constant tensor data. A splat counts as one element.
+    pub constant_bytes: u64,
+}
+
+impl Size {
+    /// The size of `module`.
+    pub fn of(module: &Module) -> Self {
+        let mut ops = 0;
+        module.body().walk_all(&mut |_| ops += 1);
+        Self { ops, constant_bytes: constant_bytes(module.body()) }
+    }
+}
+
+/// What [`fold`] did.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// The size of the input.
+    pub before: Size,
+    /// The size of the output.
+    pub after: Size,
+    /// The ops on constants that were left, each with its reason.
+    pub left: Vec<Unfolded>,
+}
+
+/// Evaluates the constant subgraphs of `module`, canonicalizes it and merges equal ops, all under
+/// one `budget`. Without one, the constants may grow by 1 MiB plus 1%.
+///
+/// # Errors
+/// If the rules do not converge, or one of them gives invalid IR.
+pub fn fold(module: &mut Module, budget: Option<Budget>) -> Result<Summary, Diagnostic> {
+    let before = Size::of(module);
+    let mut budget = budget.unwrap_or(Budget::for_constant_bytes(before.constant_bytes));
+    let (folding, rewriting) = (FoldOptions::default(), RewriteOptions::default());
+    let mut report = fold_constants(module.body_mut(), &folding, &mut budget);
+    for _ in 0..MAX_ROUNDS {
+        canonicalize(module.body_mut(), &rewriting, &mut budget)
+            .map_err(|error| error.in_file(module.file()))?;
+        cse(module.body_mut());
+        report = fold_constants(module.body_mut(), &folding, &mut budget);
+        if report.folded == 0 {
+            break;
+        }
+    }
+    module.verify()?;
+    Ok(Summary { before, after: Size::of(module), left: report.left })
+}

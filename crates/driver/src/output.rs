@@ -1,0 +1,130 @@
+//! Writing files, so that a failure never damages one.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use foldir_ir::{Module, PrintOptions};
+use tempfile::{Builder, TempPath};
+
+use crate::Error;
+
+/// The longest chain of symbolic links that is followed, as in Linux.
+const MAX_LINKS: usize = 40;
+
+/// Writes the file at `path`, or stdout for `-`, with what `write` gives.
+///
+/// A file is replaced whole, and only once `write` has succeeded, so it may be one that is still
+/// being read. It keeps its permissions, and a symbolic link is written through.
+pub fn write_output(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
+    let written = if path == "-" {
+        stdout().and_then(|mut out| write(&mut out).and_then(|()| out.flush()))
+    } else if let Some(target) = replaceable(path) {
+        replace(&target, write)
+    } else {
+        File::options().append(true).open(path).and_then(|mut stream| write(&mut stream))
+    };
+    written.map_err(|error| error.downcast().unwrap_or_else(|own| Error::Write(path.into(), own)))
+}
+
+/// Writes `module` to the file at `path`, or to stdout for `-`, as [`write_output`] does.
+pub fn write_module(module: &Module, options: &PrintOptions, path: &Path) -> Result<(), Error> {
+    write_output(path, |out| module.write(options, out))
+}
+
+/// Stdout without its line buffer, which would search gigabytes of hex for a newline.
+#[cfg(unix)]
+fn stdout() -> io::Result<File> {
+    Ok(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?.into())
+}
+
+#[cfg(not(unix))]
+fn stdout() -> io::Result<io::Stdout> {
+    Ok(io::stdout())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+}
+
+/// The regular or missing file that `path` leads to. There is none for a device, a pipe, or an
+/// open descriptor such as `/dev/stdout`, whatever that is redirected to.
+fn replaceable(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(metadata) = path.symlink_metadata() else { return Some(path) };
+        let folder = folder_of(&path).canonicalize().ok()?;
+        if folder.starts_with("/proc") || folder == Path::new("/dev/fd") {
+            return None;
+        }
+        if !metadata.is_symlink() {
+            return metadata.is_file().then_some(path);
+        }
+        path = folder.join(path.read_link().ok()?);
+    }
+    None
+}
+
+fn replace(target: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    // A rename would get past a file that is protected against writing.
+    let permissions = match File::options().append(true).open(target) {
+        Ok(old) => Some(old.metadata()?.permissions()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let fill = |file: &mut File| {
+        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+        write(file)
+    };
+    #[cfg(target_os = "linux")]
+    if let Some(mut file) = linux::unnamed_file(folder_of(target)) {
+        fill(&mut file)?;
+        let ((), draft) = draft_beside(target, |name| linux::give_name(&file, name))?;
+        return linux::exchange(&draft, target).or_else(|_| fs::rename(&draft, target));
+    }
+    let (mut file, draft) = draft_beside(target, |name| File::create_new(name))?;
+    fill(&mut file)?;
+    drop(file);
+    fs::rename(&draft, target)
+}
+
+/// Has `create` make a file with a fresh name, which is removed when that is dropped.
+fn draft_beside<T>(
+    target: &Path,
+    create: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<(T, TempPath)> {
+    Ok(Builder::new().prefix(".foldir-").make_in(folder_of(target), create)?.into_parts())
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::path::{Path, PathBuf};
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, RenameFlags};
+
+    /// A file that has no name until it is complete, so that not even a kill leaves it behind.
+    pub(super) fn unnamed_file(folder: &Path) -> Option<File> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = rustix::fs::open(folder, flags, Mode::from(0o666)).ok()?.into();
+        descriptor_path(&file).exists().then_some(file)
+    }
+
+    pub(super) fn give_name(file: &File, name: &Path) -> io::Result<()> {
+        Ok(rustix::fs::linkat(CWD, descriptor_path(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+
+    /// As atomic as a rename over `target`, which on ext4 would wait for the data to be sent to disk.
+    pub(super) fn exchange(draft: &Path, target: &Path) -> io::Result<()> {
+        Ok(rustix::fs::renameat_with(CWD, draft, CWD, target, RenameFlags::EXCHANGE)?)
+    }
+
+    fn descriptor_path(file: &File) -> PathBuf {
+        format!("/proc/self/fd/{}", file.as_raw_fd()).into()
+    }
+}

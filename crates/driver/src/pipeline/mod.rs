@@ -1,0 +1,189 @@
+//! Passes in order, each on the module or on the ops nested in it.
+
+mod passes;
+mod syntax;
+
+use foldir_ir::{Body, Diagnostic, Module, Op, Registry};
+use foldir_passes::{Budget, constant_bytes};
+use rayon::prelude::*;
+
+pub(crate) use self::passes::{PASSES, PassDef};
+use self::passes::{Pass, Transform};
+pub(crate) use self::syntax::{Options, switch};
+use crate::Error;
+use crate::error::note;
+
+/// One level of nesting, such as the `func.func` in `builtin.module(func.func(cse))`.
+#[derive(Clone)]
+struct Anchor {
+    op_name: String,
+    /// Tells this nested pipeline from others on the same ops.
+    first_step: usize,
+}
+
+impl Anchor {
+    fn selects(&self, body: &Body) -> bool {
+        self.op_name == "any" || self.op_name == body.owner().name
+    }
+}
+
+/// A pass at its place in a pipeline.
+pub(crate) struct Step {
+    pub(crate) def: &'static PassDef,
+    pass: Pass,
+    position: usize,
+    scope: Vec<Anchor>,
+}
+
+/// A list of passes, as `foldir-opt` runs them.
+///
+/// ```
+/// use foldir::{Pipeline, ir::Module};
+///
+/// let text = "func.func @f() { %unused = arith.constant 1 : i8  return }";
+/// let mut module = Module::parse(text, &foldir::registry())?;
+/// let pipeline: Pipeline = "builtin.module(func.func(canonicalize{top-down=false}))".parse()?;
+/// pipeline.run(&mut module, None)?;
+/// assert!(!module.to_string().contains("arith.constant"));
+/// # Ok::<(), foldir::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Pipeline {
+    steps: Vec<Step>,
+}
+
+impl Pipeline {
+    /// Appends the pass called `name`, to run on the module with options such as `top-down=false`.
+    pub fn push(&mut self, name: &str, options: &str) -> Result<(), Error> {
+        Ok(self.push_in(Vec::new(), name, options)?)
+    }
+
+    fn push_in(&mut self, scope: Vec<Anchor>, name: &str, options: &str) -> Result<(), String> {
+        let def = PASSES.iter().find(|def| def.name == name).ok_or_else(|| {
+            let names: Vec<_> = PASSES.iter().map(|def| def.name).collect();
+            format!("foldir has no pass {name:?}; it has {}", names.join(", "))
+        })?;
+        let build = |mut options| {
+            let pass = (def.build)(&mut options)?;
+            options.finish().map(|()| pass)
+        };
+        let pass = Options::new(options).and_then(build).map_err(|why| format!("{name}: {why}"))?;
+        self.steps.push(Step { def, pass, position: self.steps.len(), scope });
+        Ok(())
+    }
+
+    /// Runs the passes, which share `budget`. Without one, a pipeline that folds constants gets
+    /// the default for the module, and any other is unlimited.
+    pub fn run(&self, module: &mut Module, budget: Option<Budget>) -> Result<(), Diagnostic> {
+        let mut budget = budget.unwrap_or_else(|| self.default_budget(module));
+        self.steps.iter().try_for_each(|step| step.run(module, &mut budget))
+    }
+
+    pub(crate) fn default_budget(&self, module: &Module) -> Budget {
+        if self.steps.iter().any(|step| matches!(step.pass, Pass::Fold(_))) {
+            Budget::for_constant_bytes(constant_bytes(module.body()))
+        } else {
+            Budget::Unlimited
+        }
+    }
+
+    pub(crate) fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// Fails if the pipeline disables a rule that none of the ops in `registry` has.
+    pub(crate) fn check_rule_names(&self, registry: &Registry) -> Result<(), String> {
+        let exists = |name: &&String| {
+            let ops = registry.dialects().iter().flat_map(|dialect| dialect.ops);
+            ops.flat_map(|def| def.all_rules()).any(|rule| rule.name == *name)
+        };
+        let mut disabled = self.steps.iter().flat_map(|step| match &step.pass {
+            Pass::Canonicalize(options) => &options.disabled[..],
+            _ => &[],
+        });
+        disabled.find(|name| !exists(name)).map_or(Ok(()), |name| {
+            Err(format!(
+                "canonicalize: foldir has no rule {name:?}; its rules have their own names"
+            ))
+        })
+    }
+}
+
+impl Step {
+    pub(crate) fn run(&self, module: &mut Module, budget: &mut Budget) -> Result<(), Diagnostic> {
+        let mut transform = |transform: &Transform| {
+            let outcome = apply(transform, module.body_mut(), &self.scope, budget);
+            outcome.map_err(|error| error.in_file(module.file()))
+        };
+        match &self.pass {
+            Pass::Transform(own) => transform(own),
+            Pass::Canonicalize(options) => {
+                transform(&|body, budget| foldir_passes::canonicalize(body, options, budget))
+            }
+            Pass::Fold(options) => transform(&|body, budget| {
+                foldir_passes::fold_constants(body, options, budget);
+                Ok(())
+            }),
+            Pass::StripLocations if self.scope.is_empty() => {
+                module.strip_locations();
+                Ok(())
+            }
+            Pass::StripLocations => transform(&|body, _| {
+                body.strip_locations();
+                Ok(())
+            }),
+            Pass::Report(report) => {
+                self.targets(module).into_iter().for_each(|(_, op)| note(report(op)));
+                Ok(())
+            }
+        }
+    }
+
+    /// Whether the step can make valid IR invalid, were it faulty.
+    pub(crate) fn rewrites(&self) -> bool {
+        !matches!(self.pass, Pass::Report(_) | Pass::StripLocations)
+    }
+
+    pub(crate) fn is_nested(&self) -> bool {
+        !self.scope.is_empty()
+    }
+
+    /// The ops that the step runs on. It takes them all before the next step takes any, whereas
+    /// MLIR takes one op through a whole nested pipeline: sorting by the keys gives that order.
+    pub(crate) fn targets<'m>(&self, module: &'m Module) -> Vec<(Vec<usize>, Op<'m>)> {
+        let mut targets = vec![(Vec::new(), module.op())];
+        for anchor in &self.scope {
+            for (key, outer) in std::mem::take(&mut targets) {
+                outer.isolated_body().into_iter().for_each(|body| {
+                    body.walk(|op| {
+                        if op.isolated_body().is_some_and(|body| anchor.selects(body)) {
+                            let own = [anchor.first_step, op.id().index()];
+                            targets.push(([&key[..], &own].concat(), op));
+                        }
+                    });
+                });
+            }
+        }
+        targets.iter_mut().for_each(|(key, _)| key.push(self.position));
+        targets
+    }
+}
+
+/// Runs `transform` on the bodies that `scope` leads to from `body`.
+fn apply(
+    transform: &Transform<'_>,
+    body: &mut Body,
+    scope: &[Anchor],
+    budget: &mut Budget,
+) -> Result<(), Diagnostic> {
+    let [anchor, inner @ ..] = scope else { return transform(body, budget) };
+    // Threads could not share a budget without their timing showing in the output.
+    let is_parallel = matches!(budget, Budget::Unlimited) && body.is_worth_threads();
+    let bodies: Vec<_> = body.nested_mut().filter(|nested| anchor.selects(nested)).collect();
+    if is_parallel && bodies.len() > 1 {
+        let failure = |body| apply(transform, body, inner, &mut Budget::Unlimited).err();
+        bodies.into_par_iter().find_map_first(failure).map_or(Ok(()), Err)
+    } else {
+        bodies.into_iter().try_for_each(|body| apply(transform, body, inner, budget))
+    }
+}

@@ -1,0 +1,116 @@
+//! The passes, by name.
+
+use foldir_ir::{Body, Diagnostic, Op, Origin, RewriteOptions, Traits};
+use foldir_passes::{Budget, FoldOptions};
+
+use super::{Options, switch};
+use crate::graph::GraphStyle;
+use crate::stats::{op_counts_as_json, op_counts_as_table};
+
+pub(super) type Transform<'a> =
+    dyn Fn(&mut Body, &mut Budget) -> Result<(), Diagnostic> + Sync + 'a;
+
+/// A pass with its options.
+pub(super) enum Pass {
+    Canonicalize(RewriteOptions),
+    Fold(FoldOptions),
+    StripLocations,
+    /// Any other change to a body and those nested in it.
+    Transform(Box<Transform<'static>>),
+    /// Gives text for stderr.
+    Report(Box<dyn Fn(Op<'_>) -> String>),
+}
+
+/// An entry of [`PASSES`].
+pub(crate) struct PassDef {
+    /// The name in flags and pipelines.
+    pub(crate) name: &'static str,
+    /// The name in IR dumps and timings, which is MLIR's.
+    pub(crate) title: &'static str,
+    pub(crate) summary: &'static str,
+    pub(super) build: fn(&mut Options<'_>) -> Result<Pass, String>,
+}
+
+macro_rules! passes {
+    ($($name:literal, $title:literal, $summary:literal => $build:expr;)*) => {
+        &[$(PassDef { name: $name, title: $title, summary: $summary, build: $build }),*]
+    };
+}
+
+pub(crate) static PASSES: &[PassDef] = passes! {
+    "canonicalize", "Canonicalizer", "Apply each op's rules until nothing changes" => canonicalize;
+    "cse", "CSE", "Merge ops that compute the same thing" => |_| Ok(plain(foldir_passes::cse));
+    "fold-constants", "FoldConstants", "Evaluate whole constant subgraphs, within the growth budget"
+        => |_| Ok(Pass::Fold(FoldOptions::default()));
+    "print-op-stats", "PrintOpStats", "Count the ops by name, on stderr" => print_op_stats;
+    "strip-debuginfo", "StripDebugInfo", "Make every location unknown"
+        => |_| Ok(Pass::StripLocations);
+    "symbol-dce", "SymbolDCE", "Remove private symbols that nothing uses" => symbol_dce;
+    "tosa-layerwise-constant-fold", "TosaLayerwiseConstantFoldPass",
+        "--fold-constants, for TOSA ops alone" => fold_tosa;
+    "view-op-graph", "ViewOpGraph", "Draw the ops as DOT on stderr, with constant subgraphs marked"
+        => view_op_graph;
+};
+
+/// A pass that has no options, needs no budget and cannot fail.
+fn plain(run: fn(&mut Body)) -> Pass {
+    Pass::Transform(Box::new(move |body, _| {
+        run(body);
+        Ok(())
+    }))
+}
+
+fn canonicalize(options: &mut Options<'_>) -> Result<Pass, String> {
+    // A negative limit is no limit.
+    let limit = |text: &str| text.parse::<i64>().map(|limit| usize::try_from(limit).ok());
+    let keeps_regions = |text| match text {
+        "disabled" => Ok(true),
+        "normal" => Ok(false),
+        _ => Err("it must be disabled or normal; foldir does not merge blocks"),
+    };
+    let names = |text: &str| Ok::<_, String>(text.split_terminator(',').map(Into::into).collect());
+    let max_sweeps = options.take("max-iterations", limit)?.flatten();
+    // Without a limit on sweeps, the rewriter reports rules that do not converge.
+    let must_converge = options.take("test-convergence", switch)? == Some(true);
+    Ok(Pass::Canonicalize(RewriteOptions {
+        bottom_up: options.take("top-down", switch)? == Some(false),
+        keep_regions: options.take("region-simplify", keeps_regions)?.unwrap_or_default(),
+        max_sweeps: max_sweeps.filter(|_| !must_converge),
+        max_rewrites: options.take("max-num-rewrites", limit)?.flatten(),
+        disabled: options.take("disable-patterns", names)?.unwrap_or_default(),
+        ..RewriteOptions::default()
+    }))
+}
+
+fn fold_tosa(options: &mut Options<'_>) -> Result<Pass, String> {
+    // MLIR needs this to fold a reduction whose input has other users. foldir always does.
+    options.take("aggressive-reduce-constant", switch)?;
+    Ok(Pass::Fold(FoldOptions { dialect: Some(foldir_tosa::TOSA.name) }))
+}
+
+fn symbol_dce(_: &mut Options<'_>) -> Result<Pass, String> {
+    Ok(Pass::Transform(Box::new(|body, _| {
+        if !body.owner().traits.intersects(Traits::SYMBOL_TABLE) {
+            let message = format!("symbol-dce runs on a module, not on '{}'", body.owner().name);
+            return Err(Diagnostic::new(Origin::default(), message));
+        }
+        foldir_passes::symbol_dce(body);
+        Ok(())
+    })))
+}
+
+fn print_op_stats(options: &mut Options<'_>) -> Result<Pass, String> {
+    let is_json = options.take("json", switch)? == Some(true);
+    Ok(Pass::Report(Box::new(if is_json { op_counts_as_json } else { op_counts_as_table })))
+}
+
+fn view_op_graph(options: &mut Options<'_>) -> Result<Pass, String> {
+    let style = GraphStyle {
+        max_label_len: options.take("max-label-len", str::parse)?.unwrap_or(20),
+        attributes: options.take("print-attrs", switch)?.unwrap_or(true),
+        result_types: options.take("print-result-types", switch)?.unwrap_or(true),
+        data_flow: options.take("print-data-flow-edges", switch)?.unwrap_or(true),
+        control_flow: options.take("print-control-flow-edges", switch)?.unwrap_or(false),
+    };
+    Ok(Pass::Report(Box::new(move |op| style.draw(op))))
+}

@@ -1,0 +1,42 @@
+//! The flags that both binaries have.
+
+use bytesize::ByteSize;
+use clap::builder::RangedI64ValueParser;
+use foldir_passes::Budget;
+
+use crate::Error;
+
+const UNLIMITED: u64 = u64::MAX;
+
+#[derive(clap::Args)]
+pub(crate) struct MaxGrowth {
+    /// How much folding may add to the constants: 0, 64MiB, 2GB or unlimited
+    /// [default: 1 MiB plus 1% of them]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_growth: Option<u64>,
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let size = if text == "unlimited" { Ok(ByteSize(UNLIMITED)) } else { text.parse() };
+    size.map(|size| size.0).map_err(|_| "it must be a size such as 4096 or 64MiB, or unlimited")
+}
+
+impl MaxGrowth {
+    /// The budget, if one was asked for.
+    pub(crate) fn budget(&self) -> Option<Budget> {
+        let budget = |max| if max == UNLIMITED { Budget::Unlimited } else { Budget::Bytes(max) };
+        self.max_growth.map(budget)
+    }
+}
+
+pub(crate) fn thread_count() -> RangedI64ValueParser<u16> {
+    clap::value_parser!(u16).range(1..=1024)
+}
+
+/// Sizes the thread pool. Without a count it is left to start when work first calls for it.
+pub(crate) fn use_threads(count: Option<u16>) -> Result<(), Error> {
+    let Some(count) = count else { return Ok(()) };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.into());
+    let pool = if count == 1 { pool.use_current_thread() } else { pool };
+    Ok(pool.build_global().map_err(|why| format!("cannot start {count} threads: {why}"))?)
+}
