@@ -1,5 +1,6 @@
 //! The passes, by name.
 
+use foldir_ir::func::Func;
 use foldir_ir::{Body, Diagnostic, Op, Origin, RewriteOptions, Traits};
 use foldir_passes::{Budget, FoldOptions};
 
@@ -46,6 +47,8 @@ pub(crate) static PASSES: &[PassDef] = passes! {
     "strip-debuginfo", "StripDebugInfo", "Make every location unknown"
         => |_| Ok(Pass::StripLocations);
     "symbol-dce", "SymbolDCE", "Remove private symbols that nothing uses" => symbol_dce;
+    "tosa-infer-shapes", "TosaInferShapesPass", "Make the types of TOSA's results more static"
+        => |_| Ok(plain(infer_shapes));
     "tosa-layerwise-constant-fold", "TosaLayerwiseConstantFoldPass",
         "--fold-constants, for TOSA ops alone" => fold_tosa;
     "view-op-graph", "ViewOpGraph", "Draw the ops as DOT on stderr, with constant subgraphs marked"
@@ -86,6 +89,14 @@ fn fold_tosa(options: &mut Options<'_>) -> Result<Pass, String> {
     // MLIR needs this to fold a reduction whose input has other users. foldir always does.
     options.take("aggressive-reduce-constant", switch)?;
     Ok(Pass::Fold(FoldOptions { dialect: Some(foldir_tosa::TOSA.name) }))
+}
+
+fn infer_shapes(body: &mut Body) {
+    if body.owner() == Func::DEF {
+        foldir_tosa::infer_shapes(body);
+    } else {
+        body.nested_mut().for_each(infer_shapes);
+    }
 }
 
 fn symbol_dce(_: &mut Options<'_>) -> Result<Pass, String> {
