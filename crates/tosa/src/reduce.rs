@@ -158,6 +158,8 @@ pub(crate) fn has_unit_axis(op: Op) -> bool {
 /// `reduce(x)` → `x`, along an axis of extent 1
 fn reduce_one_element(op: Op, rewrite: &mut Rewrite) -> Matched {
     require(op.operand(0).ty() == op.ty() && has_unit_axis(op))?;
+    // A sum starts from +0, and so turns -0 into +0.
+    require(!(op.is::<ReduceSum>() && op.ty().element().is_float()))?;
     rewrite.replace(op.operand(0))
 }
 

@@ -4,7 +4,7 @@ use foldir_ir::{
     Bool, Defaulted, Eval, Evaluated, Matched, Op, Rewrite, Type, Value, Verified, ensure, one, op,
     ops, require,
 };
-use foldir_numeric::{FloatOp, Int, IntOp, NoWrap, Rounding};
+use foldir_numeric::{FloatOp, IntOp, NoWrap, Rounding};
 
 use super::{
     infer_broadcast, is_never_stretched, operands_of_one_rank, verify_uniform, wrong_type,
@@ -164,27 +164,26 @@ fn evaluate_extremum(op: Extremum, eval: &mut Eval) -> Evaluated {
     }
 }
 
-/// Whether `bits` are zero, of either sign, as an integer or float of type `element`.
-fn is_zero(element: Type, bits: &Int) -> bool {
-    element.float_format().map_or(bits.is_zero(), |format| format.is_zero(bits))
-}
-
-/// Replaces the op by `value`, if `other` is a splat of a zero that leaves it as it is.
-fn drop_zero(value: Value, other: Value, rewrite: &mut Rewrite) -> Matched {
-    let (zero, element) = (splat(other)?, other.ty().element());
-    require(element.width().is_some() && is_zero(element, &zero))?;
+/// Replaces the op by `value`, if `other` is a splat of zero: for floats, the zero of that sign.
+fn drop_zero(value: Value, other: Value, negative: bool, rewrite: &mut Rewrite) -> Matched {
+    let (bits, element) = (splat(other)?, other.ty().element());
+    require(match element.float_format() {
+        Some(format) => Some(bits) == format.zero(negative).or(format.zero(false)),
+        None => element.is_int() && bits.is_zero(),
+    })?;
     require(value.ty() == rewrite.root().ty() && is_never_stretched(value, other))?;
     rewrite.replace(value)
 }
 
-/// `x + 0` → `x`
+/// `x + 0` → `x`, where a float's zero is -0
 fn add_zero(op: Add, rewrite: &mut Rewrite) -> Matched {
-    drop_zero(op.lhs(), op.rhs(), rewrite).or_else(|| drop_zero(op.rhs(), op.lhs(), rewrite))
+    drop_zero(op.lhs(), op.rhs(), true, rewrite)
+        .or_else(|| drop_zero(op.rhs(), op.lhs(), true, rewrite))
 }
 
-/// `x - 0` → `x`
+/// `x - 0` → `x`, where a float's zero is +0
 fn subtract_zero(op: Sub, rewrite: &mut Rewrite) -> Matched {
-    drop_zero(op.lhs(), op.rhs(), rewrite)
+    drop_zero(op.lhs(), op.rhs(), false, rewrite)
 }
 
 /// `0 / x` → `0`, and `x / 1` → `x`
