@@ -1,0 +1,37 @@
+//! Shape inference.
+
+use insta::assert_snapshot;
+
+use crate::support::{Program, listing, parse};
+
+fn inferred(text: &str) -> String {
+    let mut module = parse(text);
+    module.body_mut().nested_mut().for_each(foldir_tosa::infer_shapes);
+    listing(&module)
+}
+
+#[test]
+fn shapes_flow_forward_and_the_result_is_cast_back() {
+    let program = Program::of("add", &["2x1xf32", "1x3xf32"], "*xf32")
+        .then("transpose {perms = array<i32: 1, 0>}", &["_"], "?x?xf32")
+        .then("concat {axis = 1 : i32}", &["_", "?x4xf32"], "*xf32")
+        .then("reshape", &["_", "[-1, 9]"], "?x?xf32")
+        .then("argmax {axis = 1 : i32}", &["_"], "*xi32");
+    assert_snapshot!(inferred(&program.text()), @"");
+}
+
+#[test]
+fn a_loop_keeps_only_what_holds_on_every_turn() {
+    let text = "
+        func.func @main(%x: tensor<2x3xi8>, %go: tensor<i1>) -> tensor<*xi8> {
+          %r = tosa.while_loop (%a = %x) : (tensor<2x3xi8>) -> tensor<*xi8> {
+            tosa.yield %go : tensor<i1>
+          } do {
+          ^bb0(%b: tensor<*xi8>):
+            %twice = tosa.concat %b, %b {axis = 0 : i32} : (tensor<*xi8>, tensor<*xi8>) -> tensor<*xi8>
+            tosa.yield %twice : tensor<*xi8>
+          }
+          return %r : tensor<*xi8>
+        }";
+    assert_snapshot!(inferred(text), @"");
+}
