@@ -4,23 +4,23 @@ use foldir_ir::{Attribute, Module, Registry, RewriteOptions, Rewriter};
 use foldir_passes::Interpreter;
 use foldir_tosa::TOSA;
 
-pub fn try_parse(text: &str) -> Result<Module, String> {
+pub(crate) fn try_parse(text: &str) -> Result<Module, String> {
     Module::parse(text, &Registry::new(&[&TOSA])).map_err(|error| error.to_string())
 }
 
-pub fn parse(text: &str) -> Module {
+pub(crate) fn parse(text: &str) -> Module {
     try_parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
 /// The ops of the one function in `module`, which must be valid.
-pub fn listing(module: &Module) -> String {
+pub(crate) fn listing(module: &Module) -> String {
     module.verify().expect("the module stays valid");
     let text = module.to_string();
     let ops = text.lines().filter_map(|line| line.strip_prefix("    "));
     ops.collect::<Vec<_>>().join("\n")
 }
 
-pub fn canonical(text: &str) -> Module {
+pub(crate) fn canonical(text: &str) -> Module {
     let mut module = parse(text);
     Rewriter::new(&RewriteOptions::default()).run_all(module.body_mut()).expect("the rules settle");
     module
@@ -29,7 +29,7 @@ pub fn canonical(text: &str) -> Module {
 /// Writes a function op by op. An operand is a value that an op gave, or is written as a shape
 /// `[1, 2]`, as a constant `[1, 2] : 2xi8`, or as an argument `2xi8`.
 #[derive(Default)]
-pub struct Program {
+pub(crate) struct Program {
     arguments: Vec<String>,
     lines: Vec<String>,
     last_type: String,
@@ -37,12 +37,12 @@ pub struct Program {
 
 impl Program {
     /// A program of one op.
-    pub fn of(op: &str, operands: &[&str], result: &str) -> Self {
+    pub(crate) fn of(op: &str, operands: &[&str], result: &str) -> Self {
         Self::default().then(op, operands, result)
     }
 
     /// Adds `op`, a name with any attributes. The operand `_` is the result of the op before.
-    pub fn then(mut self, op: &str, operands: &[&str], result: &str) -> Self {
+    pub(crate) fn then(mut self, op: &str, operands: &[&str], result: &str) -> Self {
         let previous = (format!("%{}", self.lines.len()), self.last_type.clone());
         let (names, types): (Vec<_>, Vec<_>) = (operands.iter())
             .map(|&operand| if operand == "_" { previous.clone() } else { self.operand(operand) })
@@ -77,19 +77,19 @@ impl Program {
         (name, ty)
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let (arguments, ops) = (self.arguments.join(", "), self.lines.join("\n"));
         let (last, ty) = (self.lines.len(), &self.last_type);
         format!("func.func @main({arguments}) -> {ty} {{\n{ops}\nreturn %{last} : {ty}\n}}")
     }
 
     /// The ops that canonicalization leaves.
-    pub fn canonical(&self) -> String {
+    pub(crate) fn canonical(&self) -> String {
         listing(&canonical(&self.text()))
     }
 
     /// Whether canonicalization leaves the last op as it is.
-    pub fn stays(&self) -> bool {
+    pub(crate) fn stays(&self) -> bool {
         let last_op = |ops: String| {
             let line = ops.lines().nth_back(1)?;
             let op = line.split(' ').nth(2)?;
@@ -99,7 +99,7 @@ impl Program {
     }
 
     /// The elements of the result of a program without arguments, or why it has none.
-    pub fn run(&self) -> Result<String, String> {
+    pub(crate) fn run(&self) -> Result<String, String> {
         let module = parse(&self.text());
         let mut results =
             Interpreter::new(&module).call("main", Vec::new()).map_err(|trap| trap.to_string())?;
