@@ -67,8 +67,15 @@ fn ops_that_only_seem_to_change_nothing_stay() {
 
 #[test]
 fn splats_fold_and_other_constants_wait() {
-    assert_snapshot!(Program::of("mul", &["4 : 3xi32", "6 : 1xi32", NO_SHIFT], "?xi32").canonical(), @"");
-    assert_snapshot!(Program::of("argmax {axis = 1 : i32}", &["5x1xf32"], "5xi64").canonical(), @"");
+    assert_snapshot!(Program::of("mul", &["4 : 3xi32", "6 : 1xi32", NO_SHIFT], "?xi32").canonical(), @r#"
+    %0 = "tosa.const"() <{values = dense<24> : tensor<3xi32>}> : () -> tensor<3xi32>
+    %cast = tensor.cast %0 : tensor<3xi32> to tensor<?xi32>
+    return %cast : tensor<?xi32>
+    "#);
+    assert_snapshot!(Program::of("argmax {axis = 1 : i32}", &["5x1xf32"], "5xi64").canonical(), @r#"
+    %0 = "tosa.const"() <{values = dense<0> : tensor<5xi64>}> : () -> tensor<5xi64>
+    return %0 : tensor<5xi64>
+    "#);
     assert!(Program::of("add", &["[1, 2] : 2xi32", "3 : 2xi32"], "2xi32").stays());
 }
 
@@ -77,7 +84,10 @@ fn clamps_merge_where_their_ranges_overlap() {
     let twice = |inner: String, outer: String| {
         Program::of(&inner, &["2xf32"], "2xf32").then(&outer, &["_"], "2xf32").canonical()
     };
-    assert_snapshot!(twice(clamp("2.0", "6.0", "IGNORE"), clamp("-5.0", "4.0", "PROPAGATE")), @"");
+    assert_snapshot!(twice(clamp("2.0", "6.0", "IGNORE"), clamp("-5.0", "4.0", "PROPAGATE")), @"
+    %0 = tosa.clamp %arg0 {max_val = 4.000000e+00 : f32, min_val = 2.000000e+00 : f32, nan_mode = IGNORE} : (tensor<2xf32>) -> tensor<2xf32>
+    return %0 : tensor<2xf32>
+    ");
     for kept in [
         twice(clamp("2.0", "6.0", "PROPAGATE"), clamp("-5.0", "4.0", "IGNORE")),
         twice(clamp("2.0", "6.0", "IGNORE"), clamp("7.0", "8.0", "IGNORE")),
@@ -89,21 +99,41 @@ fn clamps_merge_where_their_ranges_overlap() {
 #[test]
 fn a_negated_condition_swaps_the_sides() {
     let negation = Program::of("logical_not", &["2xi1"], "2xi1");
-    assert_snapshot!(negation.then("select", &["_", "2xi8", "2xi8"], "2xi8").canonical(), @"");
+    assert_snapshot!(negation.then("select", &["_", "2xi8", "2xi8"], "2xi8").canonical(), @"
+    %0 = tosa.select %arg0, %arg2, %arg1 : (tensor<2xi1>, tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8>
+    return %0 : tensor<2xi8>
+    ");
 }
 
 #[test]
 fn a_transpose_of_unit_dimensions_is_a_reshape() {
-    assert_snapshot!(Program::of(SWAP, &["?x1xi8"], "1x?xi8").canonical(), @"");
+    assert_snapshot!(Program::of(SWAP, &["?x1xi8"], "1x?xi8").canonical(), @"
+    %0 = tosa.const_shape  {values = dense<[1, -1]> : tensor<2xindex>} : () -> !tosa.shape<2>
+    %1 = tosa.reshape %arg0, %0 : (tensor<?x1xi8>, !tosa.shape<2>) -> tensor<1x?xi8>
+    return %1 : tensor<1x?xi8>
+    ");
 }
 
 #[test]
 fn a_slice_looks_through_concat_and_pad() {
     let joined = || Program::of(JOIN, &["3xi8", "4xi8"], "7xi8");
-    assert_snapshot!(joined().then("slice", &["_", "[4]", "[-1]"], "3xi8").canonical(), @"");
+    assert_snapshot!(joined().then("slice", &["_", "[4]", "[-1]"], "3xi8").canonical(), @"
+    %0 = tosa.const_shape  {values = dense<1> : tensor<1xindex>} : () -> !tosa.shape<1>
+    %1 = tosa.const_shape  {values = dense<3> : tensor<1xindex>} : () -> !tosa.shape<1>
+    %2 = tosa.slice %arg1, %0, %1 : (tensor<4xi8>, !tosa.shape<1>, !tosa.shape<1>) -> tensor<3xi8>
+    return %2 : tensor<3xi8>
+    ");
     assert!(joined().then("slice", &["_", "[1]", "[-1]"], "?xi8").stays());
     let padded = Program::of("pad", &["3xi8", "[2, 2]", "9 : 1xi8"], "7xi8");
-    assert_snapshot!(padded.then("slice", &["_", "[3]", "[-1]"], "?xi8").canonical(), @"");
+    assert_snapshot!(padded.then("slice", &["_", "[3]", "[-1]"], "?xi8").canonical(), @r#"
+    %0 = tosa.const_shape  {values = dense<1> : tensor<1xindex>} : () -> !tosa.shape<1>
+    %1 = tosa.const_shape  {values = dense<-1> : tensor<1xindex>} : () -> !tosa.shape<1>
+    %2 = "tosa.const"() <{values = dense<9> : tensor<1xi8>}> : () -> tensor<1xi8>
+    %3 = tosa.const_shape  {values = dense<[0, 2]> : tensor<2xindex>} : () -> !tosa.shape<2>
+    %4 = tosa.pad %arg0, %3, %2 : (tensor<3xi8>, !tosa.shape<2>, tensor<1xi8>) -> tensor<5xi8>
+    %5 = tosa.slice %4, %0, %1 : (tensor<5xi8>, !tosa.shape<1>, !tosa.shape<1>) -> tensor<?xi8>
+    return %5 : tensor<?xi8>
+    "#);
 }
 
 #[test]

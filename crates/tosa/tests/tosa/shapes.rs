@@ -15,7 +15,10 @@ fn shape_ops_fold_through_one_another() {
         .then("concat_shape", &["[2, 12, 7]", "_"], &shape(4))
         .then("slice_shape", &["_", "1 : 1xi32", "3 : 1xi32"], &shape(3))
         .then("mul_shape", &["_", "[1, 2, 3]"], &shape(3));
-    assert_snapshot!(program.canonical(), @"");
+    assert_snapshot!(program.canonical(), @"
+    %0 = tosa.const_shape  {values = dense<[12, 14, 18]> : tensor<3xindex>} : () -> !tosa.shape<3>
+    return %0 : !tosa.shape<3>
+    ");
 }
 
 #[test]
