@@ -191,7 +191,10 @@ fn reformat(op: Op, rounding: Rounding, flags: Option<FastMath>, eval: &mut Eval
 fn verify_shape(op: Op) -> Verified {
     let (from, to) = (op.operand(0).ty(), op.ty());
     check_same_layout(from, to)?;
-    ensure!(!from.is_tensor() || from.shape() == to.shape(), "cannot reshape {from} to {to}");
+    ensure!(
+        !from.is_tensor() || (from.is_ranked_tensor() && from.shape() == to.shape()),
+        "needs ranked tensors with the same extents, not {from} and {to}"
+    );
     ensure!(from.encoding() == to.encoding(), "cannot change the encoding from {from} to {to}");
     Ok(())
 }
