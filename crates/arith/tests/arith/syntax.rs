@@ -52,7 +52,7 @@ fn invalid_ops_are_explained() {
     ];
     let message = |(ty, op)| {
         let text = function(&format!("%x: {ty}, %p: i8"), &format!("%r = {op}  return"));
-        try_parse(&text).err().expect("the op is invalid").message().to_owned()
+        try_parse(&text).expect_err("the op is invalid").message().to_owned()
     };
     assert_snapshot!(cases.map(message).join("\n"), @r"
     'arith.addi' needs its operand 'lhs' to be a signless integer or index, or a vector or tensor of them, not f32
