@@ -186,15 +186,19 @@ fn shape_of(first: usize, axes: &[Axis], extent: fn(&Axis) -> i64, last: usize) 
     [first].into_iter().chain(axes.iter().map(|axis| extent(axis) as usize)).chain([last]).collect()
 }
 
-/// The taps of the output at `at` that land on the input, each with its batch and pixel.
-fn reads(axes: &[Axis], at: &[usize]) -> Vec<(Vec<usize>, Vec<usize>)> {
+/// The taps of the output at `at`, each with its batch and pixel if it lands on the input.
+fn taps(axes: &[Axis], at: &[usize]) -> Vec<(Vec<usize>, Option<Vec<usize>>)> {
     let kernel: Vec<_> = axes.iter().map(|axis| axis.kernel as usize).collect();
     let read = |tap: Vec<usize>| {
         let pixel = (0..axes.len()).map(|dim| axes[dim].source(at[dim + 1], tap[dim]));
-        let source = [Some(at[0])].into_iter().chain(pixel).collect::<Option<_>>()?;
-        Some((tap, source))
+        let source = [Some(at[0])].into_iter().chain(pixel).collect();
+        (tap, source)
     };
-    coordinates(&kernel).filter_map(read).collect()
+    coordinates(&kernel).map(read).collect()
+}
+
+fn reads(axes: &[Axis], at: &[usize]) -> Vec<(Vec<usize>, Vec<usize>)> {
+    taps(axes, at).into_iter().filter_map(|(tap, source)| Some((tap, source?))).collect()
 }
 
 fn pooling(rng: &mut TestRng) -> ([Axis; 2], Pooling) {
@@ -242,14 +246,19 @@ proptest! {
         let expected = Model::from_fn(&shape_of(batches, &axes, |axis| axis.output, outputs), |at| {
             let oc = at[rank + 1];
             let mut factors = Vec::new();
-            for (tap, source) in reads(&axes, at) {
-                let pair = |ic, at: &[&[usize]]| ([&source[..], &[ic]].concat(), at.concat());
+            for (tap, source) in taps(&axes, at) {
+                if source.is_none() && kind == Transposed {
+                    continue;
+                }
+                let padding = Some(Int::zero(accumulator.width()));
+                let read = |ic| source.as_ref().map_or(padding.clone(), |at| input.read([&at[..], &[ic]].concat(), accumulator));
+                let pair = |ic, at: &[&[usize]]| (read(ic), at.concat());
                 match kind {
                     Depthwise => factors.push(pair(oc / multiplier, &[&tap, &[oc / multiplier, oc % multiplier]])),
                     _ => factors.extend((0..channels).map(|ic| pair(ic, &[&[oc], &tap, &[ic]]))),
                 }
             }
-            let product = |(x, w)| naive.mul(accumulator, input.read(x, accumulator), weight.read(w, accumulator));
+            let product = |(x, w)| naive.mul(accumulator, x, weight.read(w, accumulator));
             let sum = convert(naive.sum(accumulator, factors.into_iter().map(product))?, accumulator, output);
             let bias = bias.model.at([oc % biases])?;
             match output {

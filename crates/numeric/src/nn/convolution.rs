@@ -1,7 +1,9 @@
 //! Convolutions of every kind.
 
+use bytemuck::Zeroable;
+
 use super::accumulator::{Accumulator, Precision, convert, with_accumulator};
-use super::product::convolve;
+use super::product::{all_finite, convolve};
 use super::window::{Slide, Window};
 use super::{F32, Quantized, dimensions, require, spread_poison};
 use crate::tensor::element_count;
@@ -19,6 +21,9 @@ pub enum ConvolutionKind {
 }
 
 /// A convolution over as many spatial dimensions as there are strides, at most three.
+///
+/// TOSA leaves open whether padding is multiplied by the weights, which shows if one is infinite
+/// or NaN. Here it is, as if the input had been padded first, unless the convolution is transposed.
 #[derive(Clone, Copy, Debug)]
 pub struct Convolution<'a> {
     /// How the weights are applied.
@@ -154,6 +159,7 @@ impl Geometry {
         let weight = weight.widen::<A::Lane>()?;
         let values = &*input.lanes::<A::Lane>(0..input.len());
         let weights = &*weight.lanes::<A::Lane>(0..weight.len());
+        let (zero, is_finite) = (A::Lane::zeroed(), all_finite(weights));
         let sums = self.window.map_pixels(
             &input,
             channels,
@@ -164,6 +170,16 @@ impl Geometry {
                         values[source * channels..].iter().zip(&weights[tap * channels..]);
                     for (sum, (&value, &weight)) in sums.iter_mut().zip(factors) {
                         *sum = accumulator.add(*sum, accumulator.mul(value, weight));
+                    }
+                }
+                if is_finite {
+                    return;
+                }
+                for (tap, weights) in weights.chunks_exact(channels).enumerate() {
+                    if reads.binary_search_by_key(&tap, |read| read.0).is_err() {
+                        for (sum, &weight) in sums.iter_mut().zip(weights) {
+                            *sum = accumulator.add(*sum, accumulator.mul(zero, weight));
+                        }
                     }
                 }
             },

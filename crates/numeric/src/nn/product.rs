@@ -42,15 +42,18 @@ pub(super) fn convolve<A: Accumulator>(
     let packed = pack(weights)?;
     let packed = packed.lanes::<A::Lane>(0..packed.len());
     let zeros = vec![A::Lane::zeroed(); depth / window.taps()];
+    // A tile multiplies padding by its weights where any of its rows has input. That adds nothing,
+    // unless a weight is infinite or NaN: then a transposed convolution gives each row a tile of
+    // its own, and the others multiply all padding.
+    let is_finite = window.slides.is_empty() || all_finite(&packed);
     let product = Product {
         accumulator,
         window,
         input: &input.lanes(0..input.len()),
         zeros: &zeros,
         columns,
-        // A tile multiplies padding by its weights where any of its rows has input. That adds
-        // nothing, unless a weight is infinite or NaN: then each row gets a tile of its own.
-        tile_rows: if window.slides.is_empty() || all_finite(&packed) { ROWS } else { 1 },
+        tile_rows: if is_finite || !window.is_transposed() { ROWS } else { 1 },
+        skips_padding: is_finite || window.is_transposed(),
     };
 
     let positions = element_count(&shape) / columns;
@@ -80,7 +83,7 @@ fn pack(weights: &Tensor) -> Result<Tensor, Fault> {
     Ok(packed.materialized()?.into_owned())
 }
 
-fn all_finite<T: Lane>(lanes: &[T]) -> bool {
+pub(super) fn all_finite<T: Lane>(lanes: &[T]) -> bool {
     lanes.iter().fold(true, |all, lane| all & lane.is_finite())
 }
 
@@ -92,6 +95,7 @@ struct Product<'a, A: Accumulator> {
     zeros: &'a [A::Lane],
     columns: usize,
     tile_rows: usize,
+    skips_padding: bool,
 }
 
 /// One tap of a tile: where its weights start in a panel, and the input channels for each row.
@@ -119,10 +123,12 @@ impl<A: Accumulator> Product<'_, A> {
         }
     }
 
-    /// The taps at which any of `positions` reads input, in order.
+    /// The taps that are multiplied for any of `positions`, in order.
     fn steps(&self, positions: std::ops::Range<usize>) -> Vec<Step<'_, A::Lane>> {
         let channels = self.zeros.len();
-        let mut steps = vec![(usize::MAX, [self.zeros; ROWS]); self.window.taps()];
+        let start = |tap| if self.skips_padding { usize::MAX } else { tap * channels };
+        let mut steps: Vec<_> =
+            (0..self.window.taps()).map(|tap| (start(tap), [self.zeros; ROWS])).collect();
         let mut reads = Vec::new();
         for (row, position) in positions.enumerate() {
             self.window.find_reads(position, &mut reads);

@@ -141,6 +141,10 @@ impl Window {
         [self.batches].into_iter().chain(extents).chain([channels]).collect()
     }
 
+    pub(super) fn is_transposed(&self) -> bool {
+        self.slides.iter().any(|slide| slide.transposed)
+    }
+
     pub(super) fn taps(&self) -> usize {
         element_count(&self.slides.iter().map(|slide| slide.kernel).collect::<SmallVec<[_; 3]>>())
     }
