@@ -10,7 +10,7 @@ use smallvec::smallvec;
 use crate::constraints::{
     Accumulator, FORMAT, FORMAT_WITH_ENUMS, I64x2, I64x4, SCALAR_INT_OR_FLOAT, TENSOR_4D,
 };
-use crate::extent::extent;
+use crate::extent::{extent, verify_same_elements};
 use crate::types::{is_signed, stored_element};
 use crate::window::{AbsorbablePad, Travel, verify_at_least};
 use crate::zero_point::{quantized, verify_zero_point, zero_point_of};
@@ -38,7 +38,10 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE,
         format: FORMAT_WITH_ENUMS,
-        verify: |op: MaxPool2d| verify_window(*op, op.pooling()),
+        verify: |op: MaxPool2d| {
+            verify_same_elements(op.input().ty(), op.ty())?;
+            verify_window(*op, op.pooling())
+        },
         infer: |op: MaxPool2d| infer(*op, op.pooling()),
         evaluate: evaluate_maximum,
         rules: [max_pool_of_one_pixel, absorb_pad_into_max_pool],

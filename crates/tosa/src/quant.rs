@@ -253,8 +253,10 @@ fn print_pair(printer: &mut Printer<'_>, &[first, second]: &[i64; 2]) {
     printer.integer(second);
 }
 
-fn print_real(printer: &mut Printer<'_>, bits: i64) {
-    printer.scalar(Type::F64, &Int::from_i64(64, bits));
+/// Writes the `f64` that has these bits as a number of `format`.
+fn print_real(printer: &mut Printer<'_>, bits: i64, format: FloatFormat) {
+    let number = format.from_f64(f64::from_bits(bits as u64));
+    printer.scalar(Type::float(format), &number.unwrap_or_else(|| Int::zero(format.width())));
 }
 
 fn print_calibrated(parameters: &[Attribute], printer: &mut Printer<'_>) {
@@ -263,40 +265,51 @@ fn print_calibrated(parameters: &[Attribute], printer: &mut Printer<'_>) {
     printer.ty(*expressed);
     for (before, &bound) in ["<", ":"].into_iter().zip(words_of(bounds)) {
         printer.text(before);
-        print_real(printer, bound);
+        print_real(printer, bound, FloatFormat::F64);
     }
     printer.text(">>");
 }
 
+#[derive(Clone, Copy)]
+struct ScaleStyle {
+    format: FloatFormat,
+    separator: &'static str,
+}
+
 fn print_uniform(parameters: &[Attribute], printer: &mut Printer<'_>) {
-    let [_, _, _, scales, grouping @ ..] = parameters else { return };
+    let [_, _, Attribute::Type(expressed), scales, grouping @ ..] = parameters else { return };
     let scales = words_of(scales).as_chunks().0;
     print_types(parameters, printer);
-    let (shape, separator) = match grouping {
+    let mut style = ScaleStyle { format: FloatFormat::F64, separator: "," };
+    let shape = match grouping {
         [axis] => {
             printer.list(":", "", words_of(axis).iter().copied(), Printer::integer);
-            (&[scales.len() as i64][..], ",")
+            &[scales.len() as i64][..]
         }
         [blocks, shape] => {
             printer.list(":{", "}", words_of(blocks).as_chunks().0, print_pair);
-            (words_of(shape), ", ")
+            style = ScaleStyle {
+                format: expressed.float_format().unwrap_or(style.format),
+                separator: ", ",
+            };
+            words_of(shape)
         }
-        _ => (&[][..], ""),
+        _ => &[],
     };
     printer.text(", ");
-    print_scales(printer, scales, shape, separator);
+    print_scales(printer, scales, shape, style);
     printer.text(">");
 }
 
-fn print_scales(printer: &mut Printer<'_>, scales: &[[i64; 2]], shape: &[i64], separator: &str) {
+fn print_scales(printer: &mut Printer<'_>, scales: &[[i64; 2]], shape: &[i64], style: ScaleStyle) {
     if let [rows, inner @ ..] = shape {
         for (index, row) in scales.chunks(scales.len() / *rows as usize).enumerate() {
-            printer.text(if index == 0 { "{" } else { separator });
-            print_scales(printer, row, inner, separator);
+            printer.text(if index == 0 { "{" } else { style.separator });
+            print_scales(printer, row, inner, style);
         }
         printer.text("}");
     } else if let &[[scale, zero_point]] = scales {
-        print_real(printer, scale);
+        print_real(printer, scale, style.format);
         if zero_point != 0 {
             printer.text(":");
             printer.integer(zero_point);

@@ -154,10 +154,11 @@ fn verify_apply_scale(op: ApplyScale) -> Verified {
         let extents: Vec<_> = shaped.clone().chain([result]).map(|ty| extent(ty, axis)).collect();
         common_extent("extent", &extents)?;
     }
-    ensure!(
-        shaped.all(|ty| ty.is_vector() == result.is_vector() && ty.rank() == result.rank()),
-        "needs its shaped operands to be shaped like {result}"
-    );
+    let is_alike = |ty: Type| match ty.is_vector() {
+        true => ty.with_element(result.element()) == result,
+        false => result.is_tensor() && ty.rank() == result.rank(),
+    };
+    ensure!(shaped.all(is_alike), "needs its shaped operands to be shaped like {result}");
     Ok(())
 }
 

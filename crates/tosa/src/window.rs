@@ -3,6 +3,7 @@
 use foldir_ir::{DYNAMIC, Type, Value, Verified, ensure, require};
 use foldir_numeric::{Element, Fault};
 
+use crate::Pad;
 use crate::extent::{constant_shape, known};
 use crate::types::is_signed;
 
@@ -78,8 +79,8 @@ pub(crate) struct AbsorbablePad<'a> {
 impl<'a> AbsorbablePad<'a> {
     /// The one that gives `padded` to an op whose padding is `own`.
     pub(crate) fn find(padded: Value<'a>, own: [i64; 4]) -> Option<Self> {
-        let pad = padded.defining_op().filter(|op| op.name() == "tosa.pad")?;
-        let [0, 0, top, bottom, left, right, 0, 0] = constant_shape(pad.operand(1))?[..] else {
+        let pad = padded.defined_by::<Pad>()?;
+        let [0, 0, top, bottom, left, right, 0, 0] = constant_shape(pad.padding())?[..] else {
             return None;
         };
         let mut padding = [top, bottom, left, right];
@@ -87,7 +88,7 @@ impl<'a> AbsorbablePad<'a> {
             require(*sum >= 0)?;
             *sum = sum.checked_add(own).filter(|&sum| sum <= MAX_PAD)?;
         }
-        let (input, fill) = (pad.operand(0), pad.operand(2));
+        let (input, fill) = (pad.input(), pad.pad_const());
         require(is_signed(input.ty()) == is_signed(padded.ty()))?;
         Some(Self { input, fill, padding })
     }

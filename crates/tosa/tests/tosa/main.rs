@@ -1,7 +1,10 @@
 //! The TOSA dialect, tested through its text.
 
+mod control;
 mod infer;
+mod networks;
 mod operators;
+mod quant;
 mod rules;
 mod shapes;
 mod support;
