@@ -148,7 +148,9 @@ fn approximate(kind: Kind, value: f64) -> Outcome<Scalar> {
     if result.latitude() != Latitude::Exact || result.real().is_infinite() {
         return Ok(result);
     }
-    let distance = places * result.last_place();
+    // The specification lets a denormal result be flushed to zero.
+    let flushed = if result.is_denormal() { result.real().to_f64().abs() } else { 0.0 };
+    let distance = (places * result.last_place()).max(flushed);
     Ok(result.allowing(Latitude::Within(distance)))
 }
 

@@ -5,7 +5,7 @@
 //!
 //! | Ops | Latitude |
 //! |---|---|
-//! | `exp`, `log`, `sin`, `cos`, `tanh`, `erf`, `sigmoid`, `pow`, `rsqrt` | one last place of libm's `f64` result rounded once; four in `f64` itself |
+//! | `exp`, `log`, `sin`, `cos`, `tanh`, `erf`, `sigmoid`, `pow`, `rsqrt` | one last place of libm's `f64` result rounded once; four in `f64` itself; a denormal may be zero |
 //! | `fft2d`, `rfft2d` | `H × W` last places of the sum of the inputs' sizes, and any value if that sum is not finite |
 //! | maxima, minima and `clamp` | either zero, where both zeros compete |
 //! | convolutions | any value where padding meets a weight that is not finite |
