@@ -39,6 +39,7 @@ fn dtype_name((kind, size): (TypeChar, usize)) -> String {
         TypeChar::Uint => "uint",
         TypeChar::Float => "float",
         TypeChar::Complex => "complex",
+        TypeChar::Object => return "Python objects".into(),
         _ => return format!("{kind}{size}"),
     };
     format!("{stem}{}", size.saturating_mul(8))
@@ -99,9 +100,9 @@ pub fn read_npy(source: &Source, ty: Type) -> Result<Tensor, String> {
         axes.reverse();
     }
     let stored_shape: Vec<usize> = axes.iter().map(|&axis| shape[axis]).collect();
-    let (len, container) = (data.len(), container_of(element, kind, size));
+    let container = container_of(element, kind, size);
     let stored = Tensor::from_blob(container, &stored_shape, data)
-        .ok_or_else(|| format!("{given}, which its {len} bytes of data do not fill"))?;
+        .ok_or_else(|| format!("{given}, but its data has the wrong length"))?;
     let stored = stored.transpose(&axes).map_err(|fault| fault.to_string())?;
     let value = resize(&stored, element, kind).map_err(|fault| fault.to_string())?;
     if container != element && resize(&value, container, kind).as_ref() != Ok(&stored) {

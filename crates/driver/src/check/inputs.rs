@@ -54,12 +54,12 @@ impl Inputs {
         Ok(Self { parameters, numbers: Numbers::new(ops, varies_nans, seed), shapes, extents })
     }
 
-    /// The next input. A model is often defined only on moderate numbers and a batch of one.
-    pub(super) fn next(&mut self, must_be_moderate: bool) -> Result<Input, String> {
-        let is_moderate = must_be_moderate || self.numbers.rng.u8(..4) == 0;
+    /// The next input. A plain one has moderate numbers and a batch of one, as models expect.
+    pub(super) fn next(&mut self, is_plain: bool, must_be_moderate: bool) -> Result<Input, String> {
+        let is_moderate = is_plain || must_be_moderate || self.numbers.rng.u8(..4) == 0;
         // Ops often need their operands' extents to be equal.
         let common = match self.numbers.rng.u8(..3) {
-            _ if must_be_moderate => Some(1),
+            _ if is_plain => Some(1),
             0 => None,
             1 => Some(self.numbers.rng.usize(1..=4)),
             _ => Some(self.numbers.pick(&self.extents)),

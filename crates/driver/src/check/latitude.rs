@@ -105,6 +105,11 @@ impl Latitude {
         self.freedom == Freedom::Nothing
     }
 
+    /// Whether only moderate inputs tell anything.
+    pub(super) fn is_algebraic(&self) -> bool {
+        self.freedom == Freedom::Algebra
+    }
+
     /// `None` if `new` refines `old`. Otherwise the first element that does not, if the shapes agree.
     pub(super) fn difference(
         &self,
@@ -115,7 +120,7 @@ impl Latitude {
         if old.shape() != new.shape() {
             return Some(None);
         }
-        if old == new || (self.freedom == Freedom::Algebra && !is_input_moderate) {
+        if old == new || (self.is_algebraic() && !is_input_moderate) {
             return None;
         }
         // One element answers for a splat, however many it has.
@@ -136,11 +141,13 @@ impl Latitude {
     fn allows(&self, format: FloatFormat, old: &Int, new: &Int) -> bool {
         let both = |is: fn(FloatFormat, &Int) -> bool| is(format, old) && is(format, new);
         let is_near = || {
-            let (old, new) = (format.to_f64(old), format.to_f64(new));
+            // Rounding can take the largest number to infinity.
+            let largest = format.to_f64(&format.largest());
+            let [old, new] = [old, new].map(|bits| format.to_f64(bits).clamp(-largest, largest));
             (old - new).abs() <= self.tolerance * old.abs().max(1.0)
         };
         (self.freedom >= Freedom::NanBits && both(FloatFormat::is_nan))
             || (self.freedom >= Freedom::ZeroSigns && both(FloatFormat::is_zero))
-            || (self.tolerance > 0.0 && both(FloatFormat::is_finite) && is_near())
+            || (self.tolerance > 0.0 && is_near())
     }
 }

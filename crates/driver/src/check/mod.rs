@@ -1,30 +1,23 @@
 //! Looks for an input on which one module does not refine another, by running both.
 
+mod effort;
 mod inputs;
 mod latitude;
 mod numbers;
 
 use std::fmt;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use foldir_ir::func::Func;
-use foldir_ir::{Module, Op, Type};
+use foldir_ir::{Attribute, Module, Op, Type};
 use foldir_numeric::{Fault, Tensor};
 use foldir_passes::{Interpreter, Trap};
 
+use self::effort::Effort;
 use self::inputs::{Input, Inputs};
 use self::latitude::Latitude;
 use crate::values::{coordinates, describe_poison, functions, literal};
 
-/// By default a function gets as many inputs as fit in this many steps, within these bounds.
-const STEPS_PER_FUNCTION: u64 = 1 << 27;
-const FEWEST_TRIES: u64 = 8;
-const MOST_TRIES: u64 = 2000;
-/// One run may take this many steps, plus so many times those of running each op once.
-const STEPS_FOR_LOOPS: u64 = 1 << 26;
-const STEPS_MARGIN: u64 = 1 << 12;
-/// After this many runs have met a limit, only moderate inputs are tried; after twice as many, none.
-const MAX_LIMITS_MET: usize = 6;
 /// A larger value is not spelled out.
 const MAX_SHOWN_ELEMENTS: u64 = 256;
 
@@ -76,11 +69,10 @@ pub fn check(
     options: &CheckOptions,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Vec<(String, Verdict)> {
-    let successors: HashMap<_, _> = functions(after).collect();
-    let mut sides = [before, after].map(|module| Side::new(module));
+    let mut sides = [before, after].map(Side::new);
     let mut verdicts = Vec::new();
     for (name, function) in functions(before) {
-        let verdict = match successors.get(&name) {
+        let verdict = match sides[1].functions.get(&name) {
             Some(&successor) => {
                 let pair = Pair { name: &name, before: function, after: successor, options };
                 pair.judge(&mut sides, progress).unwrap_or_else(Verdict::Unjudged)
@@ -107,12 +99,12 @@ impl<'m> Side<'m> {
     /// The ops of `function` and of the functions that it refers to, directly or not.
     fn reachable_ops(&self, function: Func<'m>) -> Vec<Op<'m>> {
         let (mut ops, mut pending) = (Vec::new(), vec![function]);
-        let mut seen = foldhash::HashSet::from_iter([function.sym_name()]);
+        let mut seen = HashSet::from_iter([function.sym_name()]);
         while let Some(function) = pending.pop() {
             function.code().walk(&mut |op| {
                 ops.push(op);
                 let callees = op.attribute_values().filter_map(|attribute| match attribute {
-                    foldir_ir::Attribute::Symbol(name) if seen.insert(name) => {
+                    Attribute::Symbol(name) if seen.insert(name) => {
                         self.functions.get(&*name.to_string_lossy())
                     }
                     _ => None,
@@ -129,11 +121,14 @@ impl<'m> Side<'m> {
     }
 }
 
-/// About how many steps it takes to run each of `ops` once.
-fn cost(ops: &[Op<'_>]) -> u64 {
-    let values = ops.iter().flat_map(|op| op.operands());
-    let elements = values.map(|value| value.ty().element_count().unwrap_or(1).saturating_mul(16));
-    elements.fold(ops.len() as u64 * Interpreter::STEPS_PER_OP, u64::saturating_add)
+/// What came of one input.
+enum Trial {
+    Agrees,
+    Differs(Counterexample),
+    /// The function before was undefined or met a limit, so there is nothing to refine.
+    Skipped(Trap),
+    /// Something kept foldir from seeing a result that matters.
+    Blocked(Trap),
 }
 
 /// A function before and after.
@@ -147,88 +142,92 @@ struct Pair<'a, 'm> {
 impl<'m> Pair<'_, 'm> {
     fn judge(
         &self,
-        [before, after]: &mut [Side<'m>; 2],
+        sides: &mut [Side<'m>; 2],
         progress: &mut dyn FnMut(usize, usize),
     ) -> Result<Verdict, String> {
         let parameters = self.parameters()?;
-        let (old_ops, new_ops) =
-            (before.reachable_ops(self.before), after.reachable_ops(self.after));
-        let latitudes = Latitude::of_results(self.before, &old_ops, self.options.tolerance);
+        let mut ops = sides[0].reachable_ops(self.before);
+        let latitudes = Latitude::of_results(self.before, &ops, self.options.tolerance);
+        ops.extend(sides[1].reachable_ops(self.after));
         let has_exact_nans = latitudes.iter().all(Latitude::is_exact);
-        let ops = [old_ops, new_ops].concat();
-        let mut inputs = Inputs::new(&parameters, &ops, has_exact_nans, self.options.seed)?;
-        let cost = cost(&ops).max(1);
-        let steps = cost.saturating_mul(STEPS_MARGIN).saturating_add(STEPS_FOR_LOOPS);
-        let tries = match self.options.tries {
-            _ if parameters.is_empty() => 1,
-            Some(tries) => tries as usize,
-            None => (STEPS_PER_FUNCTION / cost).clamp(FEWEST_TRIES, MOST_TRIES) as usize,
-        };
+        let is_algebraic = !latitudes.is_empty() && latitudes.iter().all(Latitude::is_algebraic);
+        let mut inputs = Inputs::new(parameters, &ops, has_exact_nans, self.options.seed)?;
+        let mut effort =
+            Effort::new(&ops, if parameters.is_empty() { Some(1) } else { self.options.tries });
 
-        let (mut compared, mut skipped, mut limits_met) = (0, 0, 0);
-        let (mut first_skip, mut obstacle) = (None, None);
-        for done in 0..tries {
-            if limits_met >= 2 * MAX_LIMITS_MET {
-                break;
+        let (mut compared, mut first_skip, mut obstacle) = (0, None, None);
+        while !effort.is_spent() {
+            progress(effort.done, effort.tries());
+            let input = inputs.next(effort.needs_plain_input(), is_algebraic)?;
+            let trial = self.trial(sides, input, &latitudes, effort.step_limit());
+            let has_met_limit = matches!(&trial,
+                Trial::Skipped(trap) | Trial::Blocked(trap) if matches!(trap.fault, Fault::Limit(_)));
+            effort.record((!has_met_limit).then(|| sides[0].interpreter.steps()));
+            match trial {
+                Trial::Agrees => compared += 1,
+                Trial::Differs(counterexample) => return Ok(Verdict::Differs(counterexample)),
+                Trial::Skipped(trap) => first_skip = first_skip.or(Some(trap)),
+                Trial::Blocked(trap) => obstacle = obstacle.or(Some(trap)),
             }
-            progress(done, tries);
-            let input = inputs.next(done == 0 || limits_met >= MAX_LIMITS_MET)?;
-            let expected = match before.run(self.name, &input, steps) {
-                Ok(expected) => expected,
-                Err(trap) => {
-                    skipped += 1;
-                    limits_met += usize::from(matches!(trap.fault, Fault::Limit(_)));
-                    let is_obstacle = matches!(trap.fault, Fault::Unsupported(_));
-                    if is_obstacle { &mut obstacle } else { &mut first_skip }.get_or_insert(trap);
-                    continue;
-                }
-            };
-            // What ran within the limit before should not fail for want of a few steps after.
-            let (actual, place) = match after.run(self.name, &input, steps.saturating_mul(4)) {
-                Ok(actual) => {
-                    let results = latitudes.iter().zip(expected.iter().zip(&actual));
-                    let place = results.enumerate().find_map(|(index, (latitude, (old, new)))| {
-                        Some((index, latitude.difference(old, new, input.is_moderate)?))
-                    });
-                    if place.is_none() {
-                        compared += 1;
-                        continue;
-                    }
-                    (Ok(actual), place)
-                }
-                Err(trap) if matches!(trap.fault, Fault::Undefined(_)) => (Err(trap), None),
-                Err(trap) => {
-                    limits_met += usize::from(matches!(trap.fault, Fault::Limit(_)));
-                    obstacle.get_or_insert(trap);
-                    continue;
-                }
-            };
-            let typed = |types: &[Type], values| types.iter().copied().zip(values).collect();
-            return Ok(Verdict::Differs(Counterexample {
-                arguments: typed(&parameters, input.arguments),
-                before: typed(self.before.signature().1, expected),
-                after: actual.map(|values| typed(self.after.signature().1, values)),
-                place,
-            }));
         }
+        let skipped = effort.done - compared;
         match (obstacle, first_skip) {
             (Some(trap), _) => Err(format!("a run could not be finished\n{trap}")),
             (None, Some(trap)) if compared == 0 => {
-                Err(format!("BEFORE gave no result on any of {skipped} inputs\n{trap}"))
+                Err(format!("BEFORE gave no result on any input, of {skipped} tried\n{trap}"))
             }
             _ => Ok(Verdict::Refines { compared, skipped }),
         }
     }
 
+    fn trial(
+        &self,
+        [before, after]: &mut [Side<'m>; 2],
+        input: Input,
+        latitudes: &[Latitude],
+        step_limit: u64,
+    ) -> Trial {
+        let expected = match before.run(self.name, &input, step_limit) {
+            Ok(expected) => expected,
+            Err(trap) if matches!(trap.fault, Fault::Unsupported(_)) => {
+                return Trial::Blocked(trap);
+            }
+            Err(trap) => return Trial::Skipped(trap),
+        };
+        // What just ran within the limit before should not fail for want of a few steps after.
+        let actual = after.run(self.name, &input, step_limit.saturating_mul(4));
+        let place = match &actual {
+            Ok(actual) => {
+                let mut results = latitudes.iter().zip(expected.iter().zip(actual)).enumerate();
+                let place = results.find_map(|(index, (latitude, (old, new)))| {
+                    Some((index, latitude.difference(old, new, input.is_moderate)?))
+                });
+                if place.is_none() {
+                    return Trial::Agrees;
+                }
+                place
+            }
+            Err(trap) if matches!(trap.fault, Fault::Undefined(_)) => None,
+            Err(trap) => return Trial::Blocked(trap.clone()),
+        };
+        let typed = |types: &[Type], values| types.iter().copied().zip(values).collect();
+        Trial::Differs(Counterexample {
+            arguments: typed(self.before.signature().0, input.arguments),
+            before: typed(self.before.signature().1, expected),
+            after: actual.map(|values| typed(self.after.signature().1, values)),
+            place,
+        })
+    }
+
     /// The types of the arguments before, if both functions take and give the same kinds of value.
     /// A pass may have made shapes more or less precise.
-    fn parameters(&self) -> Result<Vec<Type>, String> {
+    fn parameters(&self) -> Result<&'static [Type], String> {
         let (old, new) = (self.before.signature(), self.after.signature());
         let agree = |old: &[Type], new: &[Type]| {
             old.len() == new.len() && old.iter().zip(new).all(|(a, b)| a.element() == b.element())
         };
         if agree(old.0, new.0) && agree(old.1, new.1) {
-            return Ok(old.0.to_vec());
+            return Ok(old.0);
         }
         let (old, new) = (self.before.function_type(), self.after.function_type());
         Err(format!("its type changed from {old} to {new}"))

@@ -43,7 +43,10 @@ impl Check {
     pub(super) fn run(&self, context: &Context) -> Result<ExitCode, Error> {
         context.progress.show("reading", 0, 1);
         let before = read_module(&self.before, &context.registry)?;
-        let after = read_module(&self.after, &context.registry)?;
+        let after = read_module(&self.after, &context.registry).map_err(|error| match error {
+            Error::Ir(why) => format!("BEFORE is valid, but AFTER is not:\n{why}").into(),
+            other => other,
+        })?;
         let options =
             CheckOptions { tolerance: self.tolerance, tries: self.tries, seed: self.seed };
         let progress = &mut |done, all| context.progress.show("comparing", done, all);

@@ -1,9 +1,11 @@
 //! `foldir run`
 
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use foldir_ir::func::Func;
-use foldir_ir::{Module, Registry, Type};
+use foldir_ir::{Module, Registry, Type, Values};
 use foldir_numeric::Tensor;
 use foldir_passes::Interpreter;
 
@@ -11,6 +13,10 @@ use super::{Context, counted, print};
 use crate::error::note;
 use crate::values::{describe_poison, functions, literal, parse_literal};
 use crate::{Error, read_input, read_module, read_npy, write_npy, write_output};
+
+/// How deep calls and regions may nest, and the stack that this takes at most.
+const MAX_DEPTH: usize = 10_000;
+const STACK_BYTES: usize = MAX_DEPTH * (16 << 10);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,9 +57,9 @@ impl Run {
         }
 
         context.progress.show("running", 1, 2);
-        let results = Interpreter::new(&module).call(&name, arguments);
+        let results = call(&module, &name, arguments);
         context.progress.finish();
-        let results = results.map_err(|trap| trap.diagnostic)?;
+        let results = results?;
         for (index, (result, &ty)) in results.iter().zip(outputs).enumerate() {
             match self.outputs.get(index) {
                 Some(path) => write_output(path, |out| write_npy(result, ty, out))?,
@@ -82,6 +88,16 @@ impl Run {
             }
         })
     }
+}
+
+/// Runs the function on a thread of its own, whose stack has room for deep recursion.
+fn call(module: &Module, name: &str, arguments: Vec<Tensor>) -> Result<Values, Error> {
+    let call = || Interpreter::new(module).with_depth_limit(MAX_DEPTH).call(name, arguments);
+    thread::scope(|scope| {
+        let running = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, call);
+        let ended = running.map_err(|why| format!("cannot start a thread: {why}"))?.join();
+        Ok(ended.unwrap_or_else(|panic| resume_unwind(panic)).map_err(|trap| trap.diagnostic)?)
+    })
 }
 
 fn check_count(

@@ -4,7 +4,7 @@ mod passes;
 mod syntax;
 
 use foldir_ir::{Body, Diagnostic, Module, Op, Registry};
-use foldir_passes::{Budget, constant_bytes};
+use foldir_passes::{Budget, canonicalize, constant_bytes, fold_constants};
 use rayon::prelude::*;
 
 pub(crate) use self::passes::{PASSES, PassDef};
@@ -24,6 +24,12 @@ struct Anchor {
 impl Anchor {
     fn selects(&self, body: &Body) -> bool {
         self.op_name == "any" || self.op_name == body.owner().name
+    }
+
+    fn ops_in<'b>(&self, body: &'b Body) -> Vec<Op<'b>> {
+        let mut ops = Vec::new();
+        body.walk(|op| ops.extend(op.isolated_body().filter(|own| self.selects(own)).map(|_| op)));
+        ops
     }
 }
 
@@ -111,28 +117,32 @@ impl Pipeline {
 
 impl Step {
     pub(crate) fn run(&self, module: &mut Module, budget: &mut Budget) -> Result<(), Diagnostic> {
-        let mut transform = |transform: &Transform| {
-            let outcome = apply(transform, module.body_mut(), &self.scope, budget);
+        let mut run_in = |scope: &[Anchor], transform: &Transform<'_>| {
+            let outcome = apply(transform, module.body_mut(), scope, budget);
             outcome.map_err(|error| error.in_file(module.file()))
         };
-        match &self.pass {
-            Pass::Transform(own) => transform(own),
-            Pass::Canonicalize(options) => {
-                transform(&|body, budget| foldir_passes::canonicalize(body, options, budget))
+        match (&self.pass, &self.scope[..]) {
+            (Pass::Transform(transform), scope) => run_in(scope, transform),
+            (Pass::Canonicalize(options), scope) => {
+                run_in(scope, &|body, budget| canonicalize(body, options, budget))
             }
-            Pass::Fold(options) => transform(&|body, budget| {
-                foldir_passes::fold_constants(body, options, budget);
+            (Pass::Fold(options), scope) => run_in(scope, &|body, budget| {
+                fold_constants(body, options, budget);
                 Ok(())
             }),
-            Pass::StripLocations if self.scope.is_empty() => {
+            (Pass::StripLocations, []) => {
                 module.strip_locations();
                 Ok(())
             }
-            Pass::StripLocations => transform(&|body, _| {
-                body.strip_locations();
+            // An op's own location is kept in the body around it.
+            (Pass::StripLocations, [outer @ .., anchor]) => run_in(outer, &|body, _| {
+                for op in Vec::from_iter(anchor.ops_in(body).into_iter().map(Op::id)) {
+                    body.strip_location(op);
+                    body.isolated_mut(op).into_iter().for_each(Body::strip_locations);
+                }
                 Ok(())
             }),
-            Pass::Report(report) => {
+            (Pass::Report(report), _) => {
                 self.targets(module).into_iter().for_each(|(_, op)| note(report(op)));
                 Ok(())
             }
@@ -154,14 +164,9 @@ impl Step {
         let mut targets = vec![(Vec::new(), module.op())];
         for anchor in &self.scope {
             for (key, outer) in std::mem::take(&mut targets) {
-                outer.isolated_body().into_iter().for_each(|body| {
-                    body.walk(|op| {
-                        if op.isolated_body().is_some_and(|body| anchor.selects(body)) {
-                            let own = [anchor.first_step, op.id().index()];
-                            targets.push(([&key[..], &own].concat(), op));
-                        }
-                    });
-                });
+                for op in outer.isolated_body().into_iter().flat_map(|body| anchor.ops_in(body)) {
+                    targets.push(([&key[..], &[anchor.first_step, op.id().index()]].concat(), op));
+                }
             }
         }
         targets.iter_mut().for_each(|(key, _)| key.push(self.position));

@@ -272,6 +272,14 @@ impl Body {
         self.nested_mut().for_each(|nested| nested.update_locations(update));
     }
 
+    /// Makes the location of `op` unknown, but not those of the ops in it.
+    pub fn strip_location(&mut self, op: OpId) {
+        self.ops[op].offset = NO_OFFSET;
+        if let Some(location) = self.locations.get_mut(op.index()) {
+            *location = None;
+        }
+    }
+
     /// Makes every location unknown, here and in nested bodies.
     pub fn strip_locations(&mut self) {
         self.locations = Vec::new();

@@ -102,6 +102,11 @@ impl<'m> Interpreter<'m> {
         self.step_limit = Some(step_limit);
     }
 
+    /// The scalar steps that the last call took, if there is a step limit.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
     /// The results of the function called `name`.
     ///
     /// # Errors

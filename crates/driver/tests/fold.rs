@@ -1,0 +1,110 @@
+//! `foldir fold` and `foldir stats`
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::sandbox::{SUM, foldir};
+
+const STUBBORN: &str = r#"func.func @f() -> (tensor<4xi256>, i32, tensor<2xf32>) {
+  %small = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi8>
+  %wide = arith.extsi %small : tensor<4xi8> to tensor<4xi256>
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 7 : i32
+  %undefined = arith.divsi %one, %zero : i32
+  %elided = arith.constant dense_resource<__elided__> : tensor<2xf32>
+  %unknown = arith.negf %elided : tensor<2xf32>
+  "other.dialect"() : () -> ()
+  return %wide, %undefined, %unknown : tensor<4xi256>, i32, tensor<2xf32>
+}"#;
+
+#[test]
+fn fold_ends_with_a_summary_unless_quiet() {
+    let outcome = foldir(&["fold", "-"], SUM);
+    assert!(outcome.err.starts_with("ops: 5 -> 3, constants: 0 B -> 0 B, time: "), "{outcome}");
+    assert_snapshot!(foldir(&["fold", "-", "--quiet", "--threads=2"], SUM), @"
+    module {
+      func.func @sum() -> i32 {
+        %c5_i32 = arith.constant 5 : i32
+        return %c5_i32 : i32
+      }
+    }
+    ");
+}
+
+#[test]
+fn fold_names_the_flag_that_folds_the_rest() {
+    let outcome = foldir(&["fold", "-", "--max-growth=0"], STUBBORN);
+    assert!(outcome.out.contains("arith.extsi"));
+    assert!(outcome.err.contains("--max-growth unlimited"), "{outcome}");
+    let output = foldir(&["fold", "-", "--max-growth", "unlimited"], STUBBORN).ok();
+    assert!(output.contains("dense<[1, 2, 3, 4]> : tensor<4xi256>"), "{output}");
+}
+
+#[test]
+fn fold_takes_up_work_that_cleaning_uncovers() {
+    let text = "func.func @f(%x: i32) -> tensor<2xi8> {
+      %c = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi8>
+      %zero = arith.subi %x, %x : i32
+      %at = arith.index_cast %zero : i32 to index
+      %r = tensor.extract_slice %c[%at] [2] [1] : tensor<4xi8> to tensor<2xi8>
+      return %r : tensor<2xi8>
+    }";
+    assert_snapshot!(foldir(&["fold", "-q", "-"], text), @"
+    module {
+      func.func @f(%arg0: i32) -> tensor<2xi8> {
+        %cst = arith.constant dense<[1, 2]> : tensor<2xi8>
+        return %cst : tensor<2xi8>
+      }
+    }
+    ");
+}
+
+#[test]
+fn stats_says_what_is_left_and_why() {
+    assert_snapshot!(foldir(&["stats", "-", "--max-growth=0"], STUBBORN), @"
+    Ops
+               4  arith.constant
+               1  arith.divsi
+               1  arith.extsi
+               1  arith.negf
+               1  builtin.module
+               1  func.func
+               1  func.return
+               1  other.dialect
+
+    Constant bytes
+             4 B  i8
+             0 B  f32
+
+    Largest constants
+             4 B  <stdin>:2:12: tensor<4xi8>
+             0 B  <stdin>:7:13: tensor<2xf32>
+
+    After foldir fold
+    ops: 10 -> 10, constants: 4 B -> 4 B
+    3 ops on constants left:
+      <stdin>:3:11: arith.extsi: over the budget: it would add 128 bytes
+      <stdin>:6:16: arith.divsi: undefined: division by zero
+      <stdin>:8:14: arith.negf: an operand is elided, or is not dense numbers
+    --max-growth unlimited folds those over the budget, adding about 128 B
+    ");
+}
+
+#[test]
+fn json_serves_scripts() {
+    let flags = |command| [command, "-", "--json", "--max-growth=0"];
+    let stats: Value = serde_json::from_str(&foldir(&flags("stats"), STUBBORN).ok()).unwrap();
+    let summary: Value = serde_json::from_str(&foldir(&flags("fold"), STUBBORN).err).unwrap();
+    assert_eq!(stats["ops"]["arith.constant"], 4);
+    assert_eq!(stats["constant_bytes"], json!({ "f32": 0, "i8": 4 }));
+    assert_eq!(stats["fold"]["left"], summary["left"]);
+    let left = summary["left"].as_array().unwrap();
+    let cast = left.iter().find(|own| own["op"] == "arith.extsi").unwrap();
+    assert_eq!((&cast["reason"], &cast["growth_bytes"]), (&json!("over-budget"), &json!(128)));
+}
+
+#[test]
+fn completions_cover_both_binaries() {
+    assert!(foldir(&["completions", "bash"], "").ok().contains("--tolerance"));
+    assert!(foldir(&["completions", "zsh", "--opt"], "").ok().contains("--symbol-dce"));
+}

@@ -1,0 +1,10 @@
+//! Tests of the binaries and of the library.
+
+mod cases;
+mod check;
+mod files;
+mod fold;
+mod npy;
+mod opt;
+mod run;
+mod sandbox;
