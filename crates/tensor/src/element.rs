@@ -2,8 +2,8 @@
 
 use foldir_arith::IndexCast;
 use foldir_ir::{
-    ANY, Eval, Evaluated, INDEX, Matched, Operands, Rewrite, Shape, Type, ValueId, Verified,
-    element_of, ensure, fold_constants, one, op, require, same,
+    ANY, ElementsData, Eval, Evaluated, INDEX, Matched, Operands, Rewrite, Shape, Type, ValueId,
+    Verified, element_of, ensure, one, op, require, same,
 };
 use foldir_numeric::{Fault, Tensor};
 
@@ -48,6 +48,15 @@ op! {
     }
 }
 
+impl Extract<'_> {
+    /// The indices, if they are constants within the static shape.
+    fn constant_indices(self) -> Option<Shape> {
+        let dims = self.indices().zip(shape_of(self.tensor().ty()));
+        dims.map(|(index, &extent)| index.constant_i64().filter(|at| (0..extent).contains(at)))
+            .collect()
+    }
+}
+
 fn verify_indices(ty: Type, indices: Operands) -> Verified {
     let (rank, count) = (shape_of(ty).len(), indices.len());
     ensure!(rank == count, "needs {rank} indices into {ty}, not {count}");
@@ -76,18 +85,35 @@ fn extract_of_splat(op: Extract, rewrite: &mut Rewrite) -> Matched {
 
 /// `extract(constant, constants)` → that element, unless the constant is a resource
 fn extract_of_constant(op: Extract, rewrite: &mut Rewrite) -> Matched {
-    require(op.tensor().constant_attribute()?.as_elements()?.resource().is_none())?;
-    fold_constants(*op, rewrite)
+    let data = op.tensor().constant_attribute()?.as_elements()?.data();
+    let at = op.constant_indices()?;
+    let element = match data {
+        ElementsData::Dense(tensor) => tensor.extract(&at).ok()?,
+        ElementsData::Sparse { indices, values } => {
+            sparse_element(&indices.to_tensor()?, &values.to_tensor()?, &at)?
+        }
+        ElementsData::Strings(_) | ElementsData::Resource(_) => return None,
+    };
+    rewrite.replace_with_constants([element])
+}
+
+/// One element of a sparse constant, which may be far too large to expand.
+fn sparse_element(coordinates: &Tensor, values: &Tensor, at: &[i64]) -> Option<Tensor> {
+    let is_at = |&row: &usize| {
+        (row * at.len()..).zip(at).all(|(i, &index)| coordinates.get(i).to_i64() == Some(index))
+    };
+    let rows = if coordinates.splat_value().is_some() { 1 } else { values.len() };
+    match (0..rows).find(is_at) {
+        Some(row) => values.extract(&[row as i64]).ok(),
+        None => Some(Tensor::zeros(values.element(), &[])),
+    }
 }
 
 /// `extract(from_elements(a, b), 1)` → `b`
 fn extract_of_from_elements(op: Extract, rewrite: &mut Rewrite) -> Matched {
     let elements = op.tensor().defined_by::<FromElements>()?.elements();
-    let mut position = 0_i64;
-    for (index, &extent) in op.indices().zip(shape_of(op.tensor().ty())) {
-        let index = index.constant_i64().filter(|index| (0..extent).contains(index))?;
-        position = position.checked_mul(extent)?.checked_add(index)?;
-    }
+    let dims = op.constant_indices()?.into_iter().zip(shape_of(op.tensor().ty()));
+    let position = dims.fold(0, |position, (index, extent)| position * extent + index);
     rewrite.replace(elements.get(position as usize)?)
 }
 

@@ -120,7 +120,10 @@ impl<'a> IndexList<'a> {
     pub(crate) fn verify(&self, what: &str, count: usize) -> Verified {
         ensure!(self.numbers.len() == count, "needs {count} {what}, not {}", self.numbers.len());
         let (needed, given) = (count_dynamic(self.numbers), self.values.len());
-        ensure!(needed == given, "has {needed} dynamic {what}, but {given} operands for them");
+        ensure!(
+            needed == given,
+            "needs one operand for each dynamic one of its {what}: {needed}, not {given}"
+        );
         Ok(())
     }
 

@@ -72,8 +72,9 @@ pub(super) fn pad_then_cast(op: Pad, rewrite: &mut Rewrite) -> Matched {
 
 /// `pad(t, low[%c1] high[2]): ?` → `cast(pad(t, low[1] high[2]))`, if that tells an extent
 pub(super) fn constant_padding(op: Pad, rewrite: &mut Rewrite) -> Matched {
-    require(op.before().can_fold(0) || op.after().can_fold(0))?;
-    let new = op.rebuilt(op.source(), &[op.before().folded(0), op.after().folded(0)])?;
+    let lists = [op.before(), op.after()];
+    require(lists.iter().any(|list| list.can_fold(i64::MIN)))?;
+    let new = op.rebuilt(op.source(), &lists.map(|list| list.folded(i64::MIN)))?;
     require(new.result_types[0] != op.ty())?;
     replace_with_cast(rewrite, new)
 }
