@@ -27,9 +27,7 @@ fn bitcasts_cancel() {
           %a = tensor.bitcast %t : tensor<2xf32> to tensor<2xi32>
           %r = tensor.bitcast %a : tensor<2xi32> to tensor<2xf32>
           return %r : tensor<2xf32>
-        }"), @"
-    return %arg0 : tensor<2xf32>
-    ");
+        }"), @"return %arg0 : tensor<2xf32>");
 }
 
 #[test]
