@@ -1,8 +1,9 @@
 //! The ops that make a tensor from sizes and scalars.
 
+use foldir_arith::Poison;
 use foldir_ir::{
-    ANY, Eval, Evaluated, INDEX, Matched, Op, Rewrite, Type, Value, Values, Verified, element_of,
-    ensure, fold_constants, one, op, require,
+    ANY, Eval, Evaluated, INDEX, Matched, Op, Rewrite, Traits, Type, Value, Values, Verified,
+    element_of, ensure, fold_constants, one, op, require,
 };
 use foldir_numeric::{Element, Fault, Int, MAX_TENSOR_BYTES, Tensor};
 use smallvec::SmallVec;
@@ -49,7 +50,7 @@ op! {
         result_name: "from_elements",
         verify: verify_from_elements,
         evaluate: evaluate_from_elements,
-        rules: [fold_constants],
+        rules: [from_constants],
     }
 }
 
@@ -199,6 +200,22 @@ pub(crate) fn cast_of_empty(op: Cast, rewrite: &mut Rewrite) -> Matched {
     let dims = sizes_of(*empty).iter().zip(shape_of(op.ty()));
     let sizes: Indices = dims.map(|(size, &extent)| size.refined(extent)).collect();
     rewrite.replace_with(Empty::new(values(&sizes), op.ty()))
+}
+
+/// `from_elements(constants)` → a constant, with 0 for poison
+fn from_constants(op: FromElements, rewrite: &mut Rewrite) -> Matched {
+    require(
+        op.elements()
+            .all(|element| element.defining_op().is_some_and(|def| def.has(Traits::CONSTANT))),
+    )?;
+    let (element, extents) = (op.ty().storage()?, op.ty().extents()?);
+    let bits = |value: Value| {
+        value
+            .splat_bits()
+            .or_else(|| value.defined_by::<Poison>().map(|_| Int::zero(element.width())))
+    };
+    let bits: Option<Vec<Int>> = op.elements().map(bits).collect();
+    rewrite.replace_with_constants([Tensor::from_ints(element, &extents, bits?).ok()?])
 }
 
 /// `splat(constant)` → a constant, if the shape is static

@@ -154,8 +154,9 @@ fn extract_of_generate(op: Extract, rewrite: &mut Rewrite) -> Matched {
 
 /// `insert(c, splat of c)` → the splat
 fn insert_into_same_splat(op: Insert, rewrite: &mut Rewrite) -> Matched {
-    require(op.scalar().splat_bits()? == dense(op.dest())?.splat_value()?)?;
-    rewrite.replace(op.dest())
+    let dest = dense(op.dest())?;
+    require(op.scalar().splat_bits()? == dest.splat_value()?)?;
+    rewrite.replace_with_constants([dest.clone()])
 }
 
 /// `insert(a, cast(t))` → `cast(insert(a, t))`

@@ -98,7 +98,7 @@ fn undefined_ops_fault_and_stay() {
            : tensor<2xi8> to tensor<2xi8>",
     ] {
         let text = returning(op);
-        let trap = Interpreter::new(&parse(&text)).call("main", Vec::new()).err().expect(op);
+        let trap = Interpreter::new(&parse(&text)).call("main", Vec::new()).expect_err(op);
         assert!(matches!(trap.fault, Fault::Undefined(_)), "{op}: {}", trap.fault);
         let name = op.split([' ', '(']).next().unwrap();
         assert!(ops_of(&fold(&text)).contains(name), "{op}");

@@ -369,3 +369,17 @@ fn an_expansion_of_a_cast_constant_folds() {
     return %cast : tensor<?x1xf32>
     ");
 }
+
+#[test]
+fn a_poison_element_leaves_the_others_alone() {
+    assert_snapshot!(canonicalized("
+        func.func @f() -> tensor<2xi8> {
+          %a = arith.constant 41 : i8
+          %b = ub.poison : i8
+          %r = tensor.from_elements %a, %b : tensor<2xi8>
+          return %r : tensor<2xi8>
+        }"), @"
+    %cst = arith.constant dense<[41, 0]> : tensor<2xi8>
+    return %cst : tensor<2xi8>
+    ");
+}

@@ -79,7 +79,7 @@ fn invalid_ops_are_explained() {
         "tensor.gather %m[%k] gather_dims([0]) : (tensor<2x3xi8>, tensor<5x1xi32>) -> tensor<5x2xi8>",
         "tensor.scatter %v into %v[%k] scatter_dims([0]) : (tensor<4xi8>, tensor<4xi8>, tensor<5x1xi32>) -> tensor<4xi8>",
     ];
-    let explain = |op| try_parse(&function(op)).err().expect(op).message().to_owned();
+    let explain = |op| try_parse(&function(op)).expect_err(op).message().to_owned();
     insta::assert_snapshot!(ops.map(explain).join("\n"), @"
     'tensor.cast' cannot change the shape of tensor<4xi8> to that of tensor<5xi8>
     'tensor.cast' cannot turn the elements of tensor<4xi8> into those of tensor<4xui8>
