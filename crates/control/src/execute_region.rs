@@ -1,12 +1,16 @@
 //! A region of any number of blocks, where only one is allowed.
 
-use foldir_ir::{
+use std::iter::once;
+
+use foldir_ir::func::Func;
+use foldir_ir::{Block, Matched, Op, Place, Rewrite, require, 
     ANY, Attribute, DictionaryStyle, Eval, Flag, NewOp, Parsed, Parser, Printer, Value, Values,
     Verified, ensure, op,
 };
 
-use crate::SCF;
-use crate::structured::{print_body, verify_yields};
+use crate::{Branch, SCF, Yield};
+use crate::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
+use crate::structured::{replace_with_block, print_body, verify_yields};
 
 op! {
     /// Runs its region once, and gives what it yields.
@@ -19,6 +23,13 @@ op! {
         print: print_execute_region,
         verify: verify_execute_region,
         evaluate: |op: ExecuteRegion, eval: &mut Eval| eval.run(op.code(), Values::new()),
+        rules: [
+            inline_only_block,
+            inline_blocks,
+            forward_invariant_values,
+            merge_equal_lanes,
+            drop_unused_lanes,
+        ],
     }
 }
 
@@ -45,4 +56,36 @@ fn print_execute_region(op: ExecuteRegion, printer: &mut Printer) {
 fn verify_execute_region(op: ExecuteRegion) -> Verified {
     ensure!(!op.code().is_empty(), "needs a block in its region");
     verify_yields(*op)
+}
+
+/// `execute_region { a }` → `a`
+fn inline_only_block<'a>(op: ExecuteRegion<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+    let last = op.code().terminator().filter(|last| last.is::<Yield>() && !op.no_inline())?;
+    replace_with_block(rewrite, *op, last.block(), &[])
+}
+
+/// `execute_region { ^a: … yield x }  rest`, where blocks are allowed → `^a: … br ^b(x)  ^b: rest`
+fn inline_blocks(op: ExecuteRegion, rewrite: &mut Rewrite) -> Matched {
+    require(!op.no_inline() && [Func::DEF, ExecuteRegion::DEF].contains(&op.parent_def()))?;
+    let exits = op.code().blocks().filter_map(Block::last_op).filter(|last| last.successors().len() == 0);
+    require(exits.clone().all(|last| last.is::<Yield>() || last.def().parents.is_empty() && last.def().is_registered()))?;
+    let yields: Vec<_> = exits.filter(|last| last.is::<Yield>()).map(Op::id).collect();
+    let (entry, next) = (op.code().entry()?.id(), op.block().next().map(Block::id));
+    let (inner, outer, origin) = (op.code().id(), op.block().region().id(), op.origin());
+    let (types, op): (Vec<_>, _) = (op.outputs().map(Value::ty).collect(), op.id());
+    rewrite.edit(move |body| {
+        let rest = body.add_block();
+        body.move_blocks(inner, outer, next);
+        body.place_block(rest, outer, next);
+        while let Some(later) = body.op(op).next() {
+            body.move_op(later.id(), Place::End(rest));
+        }
+        let results: Vec<_> = types.iter().map(|&ty| body.add_argument(rest, ty, origin.clone())).collect();
+        for (last, target) in once((op, entry)).chain(yields.into_iter().map(|last| (last, rest))) {
+            let mut branch = Branch::new(body.op(last).operands()).with_successor(target);
+            branch.origin = body.op(last).origin();
+            body.insert(Place::Before(last), branch);
+            body.replace(last, results.iter().copied());
+        }
+    })
 }

@@ -1,12 +1,13 @@
 //! The choice among many regions.
 
 use foldir_ir::{
-    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, NewOp, Parsed, Parser,
+    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, Matched, Rewrite, NewOp, Parsed, Parser,
     Printer, Region, Type, Value, Values, Verified, ensure, op,
 };
 
 use crate::constraints::decider;
-use crate::structured::{parse_body, print_body, verify_yields};
+use crate::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
+use crate::structured::{block_of, replace_with_block, parse_body, print_body, verify_yields};
 use crate::{SCF, Yield};
 
 op! {
@@ -22,6 +23,12 @@ op! {
         print: print_index_switch,
         verify: verify_index_switch,
         evaluate: evaluate_index_switch,
+        rules: [
+            inline_taken_case,
+            forward_invariant_values,
+            merge_equal_lanes,
+            drop_unused_lanes,
+        ],
     }
 }
 
@@ -89,4 +96,9 @@ fn evaluate_index_switch(op: IndexSwitch, eval: &mut Eval) -> Evaluated {
     let [selector] = eval.operands();
     let selector = decider(selector)?.sign_extend(64).low_u64() as i64;
     eval.run(op.region_for(selector), Values::new())
+}
+
+/// `index_switch 1 case 1 { a } …` → `a`
+fn inline_taken_case<'a>(op: IndexSwitch<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+    replace_with_block(rewrite, *op, block_of(op.region_for(op.selector().constant_i64()?)), &[])
 }

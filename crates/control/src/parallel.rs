@@ -2,13 +2,15 @@
 
 use std::iter::repeat;
 
-use foldir_ir::{
+use foldir_ir::{Matched, Place, Rewrite, require, 
     ANY, DictionaryStyle, INDEX, NewOp, OperandNames, Parsed, Parser, Printer, RegionStyle, Type,
     Value, Verified, ensure, op,
 };
 
 use crate::SCF;
-use crate::structured::{
+use crate::branch::edge::bound_to;
+use crate::known::{Bound, Trips};
+use crate::structured::{drop_arguments, 
     block_of, parse_body, print_body, terminator_of, verify_flow, verify_indices,
 };
 
@@ -23,6 +25,7 @@ op! {
         parse: parse_parallel,
         print: print_parallel,
         verify: verify_parallel,
+        rules: [drop_trivial_axes],
     }
 }
 
@@ -131,4 +134,38 @@ fn verify_reduce(op: Reduce) -> Verified {
         ensure!(given == Some(ty), "needs a region that ends with scf.reduce.return of {ty}");
     }
     Ok(())
+}
+
+/// `parallel (%i, %j)`, where `%i` takes one value → `parallel (%j)`; with no axis left, its body;
+/// and with an empty axis, its initial values
+fn drop_trivial_axes<'a>(op: Parallel<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+    let (block, last) = (block_of(op.code()), terminator_of(op.code()));
+    let (mut kept, mut fixed) = (Vec::new(), Vec::new());
+    for (((lower, upper), step), counter) in op.lower().zip(op.upper()).zip(op.step()).zip(block.arguments()) {
+        match Trips::of([lower, upper, step].map(Bound::Dynamic), true) {
+            Some(Trips::Zero) => return rewrite.replace_all(op.initial()),
+            Some(Trips::One) => fixed.push((counter, lower)),
+            _ => kept.push([lower, upper, step]),
+        }
+    }
+    require(!fixed.is_empty())?;
+    if !kept.is_empty() {
+        let [lower, upper, step] = [0, 1, 2].map(|list| kept.iter().map(move |axis| axis[list]));
+        let mut new = Parallel::new(lower, upper, step, op.initial(), op.initial().types());
+        new.add_discardable(op.discardable().to_vec());
+        drop_arguments(rewrite, fixed)?;
+        return rewrite.replace_with(new.with_region(op.code()));
+    }
+    let (counters, place): (Vec<_>, _) = (op.lower().collect(), Place::Before(last.id()));
+    let mut results = Vec::new();
+    for ((initial, value), region) in op.initial().zip(last.operands()).zip(last.regions()) {
+        let (pair, combined) = ([initial, bound_to(value, block, &counters)], terminator_of(region));
+        let result = bound_to(combined.operand(0), combined.block(), &pair);
+        results.push(bound_to(result, block, &counters));
+        rewrite.erase(combined)?;
+        rewrite.inline(combined.block(), place, pair)?;
+    }
+    rewrite.erase(last)?;
+    rewrite.inline(block, Place::Before(op.id()), counters)?;
+    rewrite.replace_all(results)
 }

@@ -1,12 +1,14 @@
-//! What the ops with regions share: `scf.yield`, and the syntax and checks of values that flow
-//! into and out of a region.
+//! What the ops with regions share: `scf.yield`, and the syntax, checks and rewrites of
+//! values that flow into and out of a region.
 
-use foldir_ir::{
+use foldir_ir::{Matched, Place, Rewrite, 
     ANY, Argument, Block, NewOp, Op, OperandName, Parsed, Parser, Printer, Region, RegionStyle,
     Type, Value, Verified, ensure, op,
 };
+use foldir_tensor::Cast;
 
 use crate::SCF;
+use crate::branch::edge::bound_to;
 
 op! {
     /// Ends a region, and gives values to the op that has it.
@@ -84,4 +86,45 @@ pub(crate) fn verify_indices(block: Block, rank: usize) -> Verified {
     let indices = block.arguments().take(rank).filter(|argument| argument.ty() == Type::INDEX);
     ensure!(indices.count() == rank, "needs {rank} induction variables of type index");
     Ok(())
+}
+
+/// Whether `region` is empty, or does nothing but yield.
+pub(crate) fn is_idle(region: Region) -> bool {
+    region.terminator().is_none_or(|last| last.prev().is_none())
+}
+
+/// Replaces `op` by the ops of its `block`, given `arguments`, and by what that yields.
+pub(crate) fn replace_with_block<'a>(
+    rewrite: &mut Rewrite<'a>,
+    op: Op<'a>,
+    block: Block<'a>,
+    arguments: &[Value<'a>],
+) -> Matched {
+    let last = block.last_op()?;
+    rewrite.inline(block, Place::Before(op.id()), arguments.iter().copied())?;
+    rewrite.replace_op(op, last.operands().map(|value| bound_to(value, block, arguments)))?;
+    rewrite.erase(last)
+}
+
+/// Replaces each argument, all of one block and in order, by the value beside it, and removes it.
+pub(crate) fn drop_arguments(rewrite: &mut Rewrite, pairs: Vec<(Value, Value)>) -> Matched {
+    let block = pairs.first()?.0.argument_of()?;
+    let mut dropped = pairs.iter().map(|&(argument, _)| argument).peekable();
+    let is_kept: Vec<_> = block.arguments().map(|own| dropped.next_if_eq(&own).is_none()).collect();
+    pairs.iter().try_for_each(|&(argument, value)| rewrite.replace_uses(argument, value))?;
+    let block = block.id();
+    rewrite.edit(move |body| body.retain_arguments(block, |position| is_kept[position]))
+}
+
+/// Gives `argument` the tensor type `ty`, and its users a cast of it to the type that it had.
+pub(crate) fn narrow_argument(rewrite: &mut Rewrite, argument: Value, ty: Type) -> Matched {
+    let mut cast = Cast::new(argument, argument.ty());
+    cast.origin = rewrite.root().origin();
+    let (block, argument) = (argument.argument_of()?.id(), argument.id());
+    rewrite.edit(move |body| {
+        let cast = body.insert(Place::Start(block), cast);
+        body.replace_uses(argument, body.op(cast).result_at(0).id());
+        body.set_type(argument, ty);
+        body.set_operand(cast, 0, argument);
+    })
 }

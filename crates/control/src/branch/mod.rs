@@ -1,8 +1,12 @@
 //! Branches to one or two blocks.
 
+pub(crate) mod edge;
+mod rules;
+
 use foldir_ir::{ANY, BOOL, Eval, Evaluated, I32Array, Op, Optional, Verified, ensure, op};
 use foldir_numeric::Fault;
 
+use self::rules::*;
 use crate::CF;
 use crate::constraints::decider;
 
@@ -15,6 +19,10 @@ op! {
         format: "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict",
         successor_operands: |op: Op<'_>, _| op.operands(),
         evaluate: |op: Op, eval: &mut Eval| take_edge(op, 0, eval),
+        rules: [
+            merge_blocks,
+            skip_forwarding_block,
+        ],
     }
 }
 
@@ -34,6 +42,14 @@ op! {
             let [condition] = eval.operands();
             take_edge(op, decider(condition)?.is_zero().into(), eval)
         },
+        rules: [
+            take_constant_edge,
+            skip_forwarding_blocks,
+            join_edges,
+            repeat_decision,
+            propagate_to_successors,
+            avoid_unreachable,
+        ],
     }
 }
 

@@ -1,11 +1,15 @@
 //! The choice between two regions.
 
+mod rules;
+
 use foldir_ir::{
     ANY, BOOL, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer, Type, Values,
     Verified, ensure, op,
 };
 
+use self::rules::*;
 use crate::constraints::decider;
+use crate::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
 use crate::structured::{parse_body, print_body, print_result_list, verify_yields};
 use crate::{SCF, Yield};
 
@@ -21,6 +25,18 @@ op! {
         print: print_if,
         verify: verify_if,
         evaluate: evaluate_if,
+        rules: [
+            swap_negated_branches,
+            merge_adjacent_ifs,
+            merge_nested_ifs,
+            propagate_to_regions,
+            select_outer_values,
+            drop_empty_else,
+            inline_taken_branch,
+            forward_invariant_values,
+            merge_equal_lanes,
+            drop_unused_lanes,
+        ],
     }
 }
 

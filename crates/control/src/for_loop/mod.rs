@@ -1,5 +1,7 @@
 //! The counted loop.
 
+mod rules;
+
 use std::iter::{Skip, once};
 
 use foldir_ir::{
@@ -8,7 +10,9 @@ use foldir_ir::{
 };
 use foldir_numeric::{Fault, Int, Tensor};
 
+use self::rules::*;
 use crate::constraints::{COUNTER, decider};
+use crate::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
 use crate::structured::{
     block_of, parse_body, print_body, print_result_list, verify_flow, verify_yields,
 };
@@ -32,6 +36,13 @@ op! {
         print: print_for,
         verify: verify_for,
         evaluate: evaluate_for,
+        rules: [
+            drop_trivial_loop,
+            carry_uncast_tensor,
+            forward_invariant_values,
+            merge_equal_lanes,
+            drop_unused_lanes,
+        ],
     }
 }
 

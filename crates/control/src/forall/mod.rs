@@ -1,5 +1,7 @@
 //! The parallel loop whose iterations write to shared tensors.
 
+mod rules;
+
 use std::iter::repeat_n;
 
 use foldir_ir::{
@@ -10,6 +12,7 @@ use foldir_ir::{
 use foldir_numeric::{Fault, Int, Tensor};
 use foldir_tensor::ParallelInsertSlice;
 
+use self::rules::*;
 use crate::SCF;
 use crate::constraints::{DeviceMapping, RANKED_TENSOR, decider};
 use crate::for_loop::Counting;
@@ -38,6 +41,14 @@ op! {
         print: print_forall,
         verify: verify_forall,
         evaluate: evaluate_forall,
+        rules: [
+            measure_initial_output,
+            share_uncast_tensors,
+            absorb_constant_bounds,
+            drop_idle_outputs,
+            drop_trivial_axes,
+            fix_single_trip_counter,
+        ],
     }
 }
 

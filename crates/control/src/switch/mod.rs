@@ -1,11 +1,14 @@
 //! The branch to one of many blocks.
 
+mod rules;
+
 use foldir_ir::{
     ANY, Attribute, DictionaryStyle, Elements, Eval, Evaluated, I32Array, NewOp, Operands,
     Optional, Parsed, Parser, Printer, Type, TypeKind, Verified, ensure, op,
 };
 use foldir_numeric::{Int, Tensor};
 
+use self::rules::*;
 use crate::CF;
 use crate::branch::take_edge;
 use crate::constraints::{INTEGER, IntElements, decider};
@@ -20,8 +23,16 @@ op! {
         parse: parse_switch,
         print: print_switch,
         successor_operands: passed_to,
+        successor_sizes: "case_operand_segments",
         verify: verify_switch,
         evaluate: evaluate_switch,
+        rules: [
+            take_only_edge,
+            drop_cases_like_default,
+            take_constant_case,
+            skip_forwarding_cases,
+            repeat_switch,
+        ],
     }
 }
 

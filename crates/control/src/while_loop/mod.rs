@@ -1,11 +1,15 @@
 //! The general loop.
 
+mod rules;
+
 use foldir_ir::{
     ANY, BOOL, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer, RegionStyle,
     Value, Values, Verified, View, ensure, op,
 };
 
+use self::rules::*;
 use crate::constraints::decider;
+use crate::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
 use crate::structured::{block_of, parse_body, print_body, terminator_of, verify_flow};
 use crate::{SCF, Yield};
 
@@ -20,6 +24,15 @@ op! {
         print: print_while,
         verify: verify_while,
         evaluate: evaluate_while,
+        rules: [
+            propagate_to_body,
+            repeat_comparison,
+            align_forwarded_values,
+            sink_guarded_ops,
+            forward_invariant_values,
+            merge_equal_lanes,
+            drop_unused_lanes,
+        ],
     }
 }
 

@@ -177,6 +177,25 @@ impl Body {
         self.touch(op);
     }
 
+    /// Drops the operands of `op` whose positions `keep` refuses, and recounts its groups.
+    pub fn retain_operands(&mut self, op: OpId, keep: impl Fn(usize) -> bool) {
+        let (def, count) = (self.ops[op].def, self.op(op).operands().len());
+        let of_successors = def.successor_sizes.and_then(|name| def.slot_named(name.as_bytes()));
+        for slot in def.segments_slot().into_iter().chain(of_successors) {
+            let sizes = self.op(op).slot(slot).and_then(|sizes| sizes.as_dense_array(Type::I32));
+            let mut sizes = sizes.unwrap_or_default().to_vec();
+            // Either list describes the last operands.
+            let mut positions = (0..count).rev();
+            for size in sizes.iter_mut().rev() {
+                *size = positions.by_ref().take(*size as usize).filter(|&at| keep(at)).count() as i64;
+            }
+            self.set_slot(op, slot, Some(Attribute::dense_array(Type::I32, &sizes)));
+        }
+        let operands = self.op(op).operands().ids().enumerate();
+        let kept: Vec<_> = operands.filter(|&(at, _)| keep(at)).map(|(_, id)| id).collect();
+        self.set_operands(op, &kept);
+    }
+
     /// Makes every user of `old` use `new`.
     pub fn replace_uses(&mut self, old: ValueId, new: ValueId) {
         while old != new
@@ -385,8 +404,9 @@ impl Body {
         self.touched.iter_mut().flat_map(|touched| touched.drain(..))
     }
 
+    /// Has a rewriter that is at work look at `op` again.
     #[inline]
-    fn touch(&mut self, op: OpId) {
+    pub fn touch(&mut self, op: OpId) {
         if let Some(touched) = &mut self.touched {
             touched.push(op);
         }

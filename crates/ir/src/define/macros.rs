@@ -53,6 +53,7 @@
 /// | `parse`, `print` | Custom syntax that a format cannot express, after the op's name |
 /// | `result_name` or `name_result` | The name that its result is printed with, or a function that writes one |
 /// | `successor_operands` | For a branch, the operands that go to a successor |
+/// | `successor_sizes` | If its last successors share an operand group, the attribute that says how many each takes |
 /// | `verify` | Checks beyond the declaration, which holds by then |
 /// | `verify_in_scope` | Checks against the enclosing function and symbols; see [`Scope`](crate::Scope) |
 /// | `infer` | The result types that its operands imply |
@@ -222,6 +223,7 @@ macro_rules! __op_behaviour {
         $(result_name: $result_name:literal,)?
         $(name_result: $name_result:expr,)?
         $(successor_operands: $successor_operands:expr,)?
+        $(successor_sizes: $successor_sizes:literal,)?
         $(verify: $verify:expr,)?
         $(verify_in_scope: $verify_in_scope:expr,)?
         $(infer: $infer:expr,)?
@@ -238,6 +240,7 @@ macro_rules! __op_behaviour {
         $($def.result_name = Some($result_name);)?
         $($def.name_result = Some(|op, name| $crate::hooks::with($name_result, op, name));)?
         $($def.successor_operands = Some(|op, index| $crate::hooks::with($successor_operands, op, index));)?
+        $($def.successor_sizes = Some($successor_sizes);)?
         $($def.verifiers[$level] = Some(|op| $crate::hooks::alone($verify, op));)?
         $($def.verify_in_scope = Some(|op, scope| $crate::hooks::with($verify_in_scope, op, scope));)?
         $($def.infer = Some(|op| $crate::hooks::alone($infer, op));)?

@@ -136,6 +136,7 @@ pub struct OpDef {
     pub result_name: Option<&'static str>,
     pub name_result: Option<fn(Op<'_>, &mut Vec<u8>)>,
     pub successor_operands: Option<for<'a> fn(Op<'a>, usize) -> Operands<'a>>,
+    pub successor_sizes: Option<&'static str>,
     /// The family's verifier, then the op's own.
     pub verifiers: [Option<fn(Op<'_>) -> Verified>; 2],
     pub verify_in_scope: Option<fn(Op<'_>, &Scope<'_>) -> Verified>,
@@ -176,6 +177,7 @@ impl OpDef {
             result_name: None,
             name_result: None,
             successor_operands: None,
+            successor_sizes: None,
             verifiers: [None; 2],
             verify_in_scope: None,
             infer: None,

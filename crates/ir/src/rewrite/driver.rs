@@ -6,6 +6,7 @@
 use bitvec::vec::BitVec;
 
 use super::constants::ConstantPool;
+use super::liveness::erase_dead_values;
 use super::plan::Plan;
 use super::unreachable::erase_unreachable_blocks;
 use super::{Growth, Matched, Rewrite, require};
@@ -41,7 +42,7 @@ impl ExtraRule {
 pub struct RewriteOptions {
     /// Start each sweep at the last op, and not the first.
     pub bottom_up: bool,
-    /// Leave unreachable blocks alone.
+    /// Leave unreachable blocks and dead block arguments alone.
     pub keep_regions: bool,
     /// Stop after this many sweeps, done or not.
     pub max_sweeps: Option<usize>,
@@ -143,7 +144,7 @@ impl<'o> Rewriter<'o> {
     ) -> Result<(), Diagnostic> {
         let mut fuel = (body.op_id_bound() + body.value_id_bound()) * MAX_REWRITES_PER_OP;
         for sweep in 0..self.options.max_sweeps.unwrap_or(usize::MAX) {
-            let mut changed = !self.options.keep_regions && erase_unreachable_blocks(body);
+            let mut changed = sweep == 0 && !self.options.keep_regions && erase_unreachable_blocks(body);
             self.fill_worklist(body);
             let mut rewrites = 0;
             while let Some(op) = self.worklist.pop().or_else(|| self.enclosing.pop()) {
@@ -156,6 +157,11 @@ impl<'o> Rewriter<'o> {
                     body.erase(op);
                 } else if let Some(rule) = self.try_rules(body, op, allow) {
                     rewrites += 1;
+                    // In blocks that a rule has cut off, an op can come to use its own result, and
+                    // be rewritten for as long as it is there.
+                    if rewrites % self.in_order.len() == 0 && !self.options.keep_regions {
+                        erase_unreachable_blocks(body);
+                    }
                     if rewrites > fuel || sweep > MAX_SWEEPS {
                         let message = format!("is rewritten without end, last by the rule {rule}");
                         return Err(body.op(op).error(message));
@@ -167,6 +173,9 @@ impl<'o> Rewriter<'o> {
                 self.revisit_touched(body);
             }
             fuel -= rewrites;
+            if !self.options.keep_regions {
+                changed |= erase_unreachable_blocks(body) | erase_dead_values(body);
+            }
             if !changed {
                 break;
             }

@@ -3,6 +3,7 @@
 mod commit;
 mod constants;
 mod driver;
+mod liveness;
 mod plan;
 mod unreachable;
 
