@@ -57,7 +57,7 @@ pub fn cast_to<'a>(rewrite: &mut Rewrite<'a>, value: Value<'a>, ty: Type) -> Val
 }
 
 /// Plans `new` in place of the root, with a cast for each result whose type differs.
-pub(crate) fn replace_with_cast(rewrite: &mut Rewrite, new: NewOp) -> Matched {
+pub fn replace_with_cast(rewrite: &mut Rewrite, new: NewOp) -> Matched {
     let mut results = rewrite.add_all(new);
     for (new, old) in results.iter_mut().zip(rewrite.root().results()) {
         *new = cast_to(rewrite, *new, old.ty());
@@ -76,7 +76,7 @@ pub(crate) fn refines(precise: Type, vague: Type) -> bool {
 
 /// The source of the cast that gives `value`, if the cast only loses static extents.
 #[inline]
-pub(crate) fn precise_source(value: Value<'_>) -> Option<Value<'_>> {
+pub fn precise_source(value: Value<'_>) -> Option<Value<'_>> {
     let source = value.defined_by::<Cast>()?.source();
     refines(source.ty(), value.ty()).then_some(source)
 }

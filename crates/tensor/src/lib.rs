@@ -16,7 +16,9 @@ mod slice;
 use foldir_arith::ARITH;
 use foldir_ir::Dialect;
 
-pub use self::cast::{Bitcast, Cast, cast_to, fold_cast_into_consumer};
+pub use self::cast::{
+    Bitcast, Cast, cast_to, fold_cast_into_consumer, precise_source, replace_with_cast,
+};
 pub use self::concat::Concat;
 pub use self::constant::materialize;
 pub use self::constraints::{Groups, Reassociation};
