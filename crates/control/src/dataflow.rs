@@ -37,7 +37,12 @@ impl<'a> Channel<'a> {
         require(width > 0)?;
         if let Some(op) = op.to::<For>() {
             let senders = vec![(*op, op.position_of(&op.initial())), (terminator_of(op.code()), 0)];
-            return Some(vec![Self { senders, block: Some((block_of(op.code()), 1)), results, width }]);
+            return Some(vec![Self {
+                senders,
+                block: Some((block_of(op.code()), 1)),
+                results,
+                width,
+            }]);
         }
         let terminators = op.regions().flat_map(Region::blocks).filter_map(Block::last_op);
         require(terminators.clone().all(|last| !last.has(Traits::UNREGISTERED)))?;
@@ -77,7 +82,8 @@ impl Content<'_> {
 /// value from outside is that value
 pub(crate) fn forward_invariant_values<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let channels = Channel::all_of(op)?;
-    let lanes = channels.iter().flat_map(|channel| (0..channel.width).map(move |lane| (channel, lane)));
+    let lanes =
+        channels.iter().flat_map(|channel| (0..channel.width).map(move |lane| (channel, lane)));
     let lanes: Vec<_> = lanes.collect();
     let mut lane_of = HashMap::default();
     for (index, &(channel, lane)) in lanes.iter().enumerate() {
@@ -120,7 +126,8 @@ pub(crate) fn merge_equal_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Ma
     for channel in Channel::all_of(op)?.iter().filter(|channel| !channel.senders.is_empty()) {
         let mut first_with = HashMap::<Vec<ValueId>, usize>::default();
         for lane in 0..channel.width {
-            let first = *first_with.entry(channel.sent(lane).map(Value::id).collect()).or_insert(lane);
+            let first =
+                *first_with.entry(channel.sent(lane).map(Value::id).collect()).or_insert(lane);
             for (copy, original) in channel.received(lane).zip(channel.received(first)) {
                 if copy != original && !copy.is_unused() {
                     matched = rewrite.replace_uses(copy, original);
@@ -151,11 +158,15 @@ pub(crate) fn drop_unused_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Ma
             }
         }
         if channel.results.is_some() {
-            kept_results.extend((0..channel.width).filter(|&lane| keeps(lane, 0)).map(|lane| op.result_at(lane)));
+            kept_results.extend(
+                (0..channel.width).filter(|&lane| keeps(lane, 0)).map(|lane| op.result_at(lane)),
+            );
         }
         if let Some((block, first)) = channel.block {
             let block = block.id();
-            rewrite.edit(move |body| body.retain_arguments(block, |position| keeps(position, first)))?;
+            rewrite.edit(move |body| {
+                body.retain_arguments(block, |position| keeps(position, first))
+            })?;
         }
     }
     new.result_types = kept_results.iter().map(|result| result.ty()).collect();

@@ -3,14 +3,14 @@
 use std::iter::once;
 
 use foldir_ir::func::Func;
-use foldir_ir::{Block, Matched, Op, Place, Rewrite, require, 
-    ANY, Attribute, DictionaryStyle, Eval, Flag, NewOp, Parsed, Parser, Printer, Value, Values,
-    Verified, ensure, op,
+use foldir_ir::{
+    ANY, Attribute, Block, DictionaryStyle, Eval, Flag, Matched, NewOp, Op, Parsed, Parser, Place,
+    Printer, Rewrite, Value, Values, Verified, ensure, op, require,
 };
 
-use crate::{Branch, SCF, Yield};
 use crate::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
-use crate::structured::{replace_with_block, print_body, verify_yields};
+use crate::structured::{print_body, replace_with_block, verify_yields};
+use crate::{Branch, SCF, Yield};
 
 op! {
     /// Runs its region once, and gives what it yields.
@@ -67,8 +67,11 @@ fn inline_only_block<'a>(op: ExecuteRegion<'a>, rewrite: &mut Rewrite<'a>) -> Ma
 /// `execute_region { ^a: … yield x }  rest`, where blocks are allowed → `^a: … br ^b(x)  ^b: rest`
 fn inline_blocks(op: ExecuteRegion, rewrite: &mut Rewrite) -> Matched {
     require(!op.no_inline() && [Func::DEF, ExecuteRegion::DEF].contains(&op.parent_def()))?;
-    let exits = op.code().blocks().filter_map(Block::last_op).filter(|last| last.successors().len() == 0);
-    require(exits.clone().all(|last| last.is::<Yield>() || last.def().parents.is_empty() && last.def().is_registered()))?;
+    let exits =
+        op.code().blocks().filter_map(Block::last_op).filter(|last| last.successors().len() == 0);
+    require(exits.clone().all(|last| {
+        last.is::<Yield>() || last.def().parents.is_empty() && last.def().is_registered()
+    }))?;
     let yields: Vec<_> = exits.filter(|last| last.is::<Yield>()).map(Op::id).collect();
     let (entry, next) = (op.code().entry()?.id(), op.block().next().map(Block::id));
     let (inner, outer, origin) = (op.code().id(), op.block().region().id(), op.origin());
@@ -80,7 +83,8 @@ fn inline_blocks(op: ExecuteRegion, rewrite: &mut Rewrite) -> Matched {
         while let Some(later) = body.op(op).next() {
             body.move_op(later.id(), Place::End(rest));
         }
-        let results: Vec<_> = types.iter().map(|&ty| body.add_argument(rest, ty, origin.clone())).collect();
+        let results: Vec<_> =
+            types.iter().map(|&ty| body.add_argument(rest, ty, origin.clone())).collect();
         for (last, target) in once((op, entry)).chain(yields.into_iter().map(|last| (last, rest))) {
             let mut branch = Branch::new(body.op(last).operands()).with_successor(target);
             branch.origin = body.op(last).origin();

@@ -1,13 +1,13 @@
 //! The choice among many regions.
 
 use foldir_ir::{
-    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, Matched, Rewrite, NewOp, Parsed, Parser,
-    Printer, Region, Type, Value, Values, Verified, ensure, op,
+    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, Matched, NewOp, Parsed,
+    Parser, Printer, Region, Rewrite, Type, Value, Values, Verified, ensure, op,
 };
 
 use crate::constraints::decider;
 use crate::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
-use crate::structured::{block_of, replace_with_block, parse_body, print_body, verify_yields};
+use crate::structured::{block_of, parse_body, print_body, replace_with_block, verify_yields};
 use crate::{SCF, Yield};
 
 op! {

@@ -2,16 +2,16 @@
 
 use std::iter::repeat;
 
-use foldir_ir::{Matched, Place, Rewrite, require, 
-    ANY, DictionaryStyle, INDEX, NewOp, OperandNames, Parsed, Parser, Printer, RegionStyle, Type,
-    Value, Verified, ensure, op,
+use foldir_ir::{
+    ANY, DictionaryStyle, INDEX, Matched, NewOp, OperandNames, Parsed, Parser, Place, Printer,
+    RegionStyle, Rewrite, Type, Value, Verified, ensure, op, require,
 };
 
 use crate::SCF;
 use crate::branch::edge::bound_to;
 use crate::known::{Bound, Trips};
-use crate::structured::{drop_arguments, 
-    block_of, parse_body, print_body, terminator_of, verify_flow, verify_indices,
+use crate::structured::{
+    block_of, drop_arguments, parse_body, print_body, terminator_of, verify_flow, verify_indices,
 };
 
 op! {
@@ -141,7 +141,9 @@ fn verify_reduce(op: Reduce) -> Verified {
 fn drop_trivial_axes<'a>(op: Parallel<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let (block, last) = (block_of(op.code()), terminator_of(op.code()));
     let (mut kept, mut fixed) = (Vec::new(), Vec::new());
-    for (((lower, upper), step), counter) in op.lower().zip(op.upper()).zip(op.step()).zip(block.arguments()) {
+    for (((lower, upper), step), counter) in
+        op.lower().zip(op.upper()).zip(op.step()).zip(block.arguments())
+    {
         match Trips::of([lower, upper, step].map(Bound::Dynamic), true) {
             Some(Trips::Zero) => return rewrite.replace_all(op.initial()),
             Some(Trips::One) => fixed.push((counter, lower)),
@@ -159,7 +161,8 @@ fn drop_trivial_axes<'a>(op: Parallel<'a>, rewrite: &mut Rewrite<'a>) -> Matched
     let (counters, place): (Vec<_>, _) = (op.lower().collect(), Place::Before(last.id()));
     let mut results = Vec::new();
     for ((initial, value), region) in op.initial().zip(last.operands()).zip(last.regions()) {
-        let (pair, combined) = ([initial, bound_to(value, block, &counters)], terminator_of(region));
+        let (pair, combined) =
+            ([initial, bound_to(value, block, &counters)], terminator_of(region));
         let result = bound_to(combined.operand(0), combined.block(), &pair);
         results.push(bound_to(result, block, &counters));
         rewrite.erase(combined)?;

@@ -1,9 +1,9 @@
 //! What the ops with regions share: `scf.yield`, and the syntax, checks and rewrites of
 //! values that flow into and out of a region.
 
-use foldir_ir::{Matched, Place, Rewrite, 
-    ANY, Argument, Block, NewOp, Op, OperandName, Parsed, Parser, Printer, Region, RegionStyle,
-    Type, Value, Verified, ensure, op,
+use foldir_ir::{
+    ANY, Argument, Block, Matched, NewOp, Op, OperandName, Parsed, Parser, Place, Printer, Region,
+    RegionStyle, Rewrite, Type, Value, Verified, ensure, op,
 };
 use foldir_tensor::Cast;
 

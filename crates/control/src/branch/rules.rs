@@ -56,7 +56,10 @@ pub(super) fn repeat_decision(op: CondBranch, rewrite: &mut Rewrite) -> Matched 
 }
 
 /// `cond_br c, ^a, ^b  ^a: f(c)` → `…  ^a: f(true)`
-pub(super) fn propagate_to_successors<'a>(op: CondBranch<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+pub(super) fn propagate_to_successors<'a>(
+    op: CondBranch<'a>,
+    rewrite: &mut Rewrite<'a>,
+) -> Matched {
     require(!op.condition().has_one_use())?;
     let mut matched = None;
     for (target, holds) in op.successors().zip([true, false]) {

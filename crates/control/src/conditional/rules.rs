@@ -25,7 +25,8 @@ pub(super) fn merge_adjacent_ifs<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> M
     let (ours, theirs) = (op.condition(), first.condition());
     let is_opposite = negated(ours) == Some(theirs) || negated(theirs) == Some(ours);
     require(ours == theirs || is_opposite)?;
-    let pairs = [0, 1].map(|index| (first.region(index), op.region(index ^ usize::from(is_opposite))));
+    let pairs =
+        [0, 1].map(|index| (first.region(index), op.region(index ^ usize::from(is_opposite))));
     for (earlier, later) in pairs {
         let yielded = earlier.terminator().into_iter().flat_map(Op::operands);
         for (result, value) in first.outputs().zip(yielded) {
@@ -52,7 +53,8 @@ pub(super) fn merge_adjacent_ifs<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> M
 
 /// Moves the ops of `later` to the end of `earlier`, which then yields the values of both.
 fn append_region(body: &mut Body, earlier: RegionId, later: RegionId) {
-    let [Some(first), Some(second)] = [earlier, later].map(|id| body.region(id).terminator()) else {
+    let [Some(first), Some(second)] = [earlier, later].map(|id| body.region(id).terminator())
+    else {
         return body.move_blocks(later, earlier, None);
     };
     let yielded: Vec<_> = first.operands().ids().chain(second.operands().ids()).collect();
@@ -88,7 +90,9 @@ pub(super) fn merge_nested_ifs<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> Mat
 /// Each result, with what the two regions yield for it.
 fn outcomes(op: If<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>, Value<'_>)> {
     let yielded = move |region, index| terminator_of(op.region(region)).operand(index);
-    op.outputs().enumerate().map(move |(index, result)| (result, yielded(0, index), yielded(1, index)))
+    op.outputs()
+        .enumerate()
+        .map(move |(index, result)| (result, yielded(0, index), yielded(1, index)))
 }
 
 /// `if c { f(c) } else { g(c) }` → `if c { f(true) } else { g(false) }`
@@ -106,7 +110,8 @@ pub(super) fn propagate_to_regions<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) ->
 
 /// `if c { yield x } else { yield y }`, for `x` and `y` from outside → `select(c, x, y)`
 pub(super) fn select_outer_values<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
-    let is_outer = |value: Value| value.block().is_none_or(|block| block.region().parent() != Some(*op));
+    let is_outer =
+        |value: Value| value.block().is_none_or(|block| block.region().parent() != Some(*op));
     let mut matched = None;
     for (result, yes, no) in outcomes(op) {
         if !result.is_unused() && is_outer(yes) && is_outer(no) {

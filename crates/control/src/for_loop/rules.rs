@@ -21,7 +21,9 @@ pub(super) fn drop_trivial_loop<'a>(op: For<'a>, rewrite: &mut Rewrite<'a>) -> M
         }
         Trips::Many => {
             let yielded = terminator_of(op.code()).operands();
-            require(is_idle(op.code()) && yielded.clone().all(|value| value.block() != Some(block)))?;
+            require(
+                is_idle(op.code()) && yielded.clone().all(|value| value.block() != Some(block)),
+            )?;
             rewrite.replace_all(yielded)
         }
     }
@@ -34,7 +36,9 @@ pub(super) fn carry_uncast_tensor<'a>(op: For<'a>, rewrite: &mut Rewrite<'a>) ->
         let source = precise_source(op.initial().get(lane)?)?;
         require(source.ty() != carried.ty() && op.result_at(lane).has_one_use())?;
         let mut alike = successors(Some(last.operand(lane)), |&value| same_shape_operand(value));
-        alike.any(|value| value == carried || value.ty() == source.ty()).then_some((lane, carried, source))
+        alike
+            .any(|value| value == carried || value.ty() == source.ty())
+            .then_some((lane, carried, source))
     })?;
     let mut new = op.to_new();
     new.operands[op.position_of(&op.initial()) + lane] = source.id();

@@ -29,8 +29,17 @@ fn like(op: Forall, axes: &[Axis], initial: &[Value]) -> NewOp {
         (numbers, values.into_iter().flatten())
     });
     let (initial, types) = (initial.iter().copied(), initial.iter().map(|value| value.ty()));
-    let mut new =
-        Forall::new(lower.1, upper.1, step.1, initial, &lower.0, &upper.0, &step.0, op.mapping(), types);
+    let mut new = Forall::new(
+        lower.1,
+        upper.1,
+        step.1,
+        initial,
+        &lower.0,
+        &upper.0,
+        &step.0,
+        op.mapping(),
+        types,
+    );
     new.add_discardable(op.discardable().to_vec());
     new.with_region(op.code())
 }
@@ -58,14 +67,17 @@ pub(super) fn measure_initial_output(op: Forall, rewrite: &mut Rewrite) -> Match
 /// `forall shared_outs(cast(x))` → `cast(forall shared_outs(x))`
 pub(super) fn share_uncast_tensors<'a>(op: Forall<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     require(op.initial().any(|value| precise_source(value).is_some()))?;
-    let sources: Vec<_> = op.initial().map(|value| precise_source(value).unwrap_or(value)).collect();
+    let sources: Vec<_> =
+        op.initial().map(|value| precise_source(value).unwrap_or(value)).collect();
     // These go unused, but the rewriter refuses the plan if one would be out of bounds.
     rewrite.set_place(Place::Before(terminator_of(op.code()).id()));
     for write in op.writes() {
         rewrite.add(as_insertion(write, sources[op.output_of(write)?]));
     }
     rewrite.set_place(Place::Before(op.id()));
-    for (shared, source) in op.shared().zip(&sources).filter(|(shared, source)| shared.ty() != source.ty()) {
+    for (shared, source) in
+        op.shared().zip(&sources).filter(|(shared, source)| shared.ty() != source.ty())
+    {
         narrow_argument(rewrite, shared, source.ty())?;
     }
     for write in op.writes() {
@@ -99,12 +111,16 @@ pub(super) fn drop_idle_outputs<'a>(op: Forall<'a>, rewrite: &mut Rewrite<'a>) -
         }
     }
     require(is_kept.contains(&false))?;
-    let kept: Vec<_> = op.initial().zip(&is_kept).filter(|(_, kept)| **kept).map(|(value, _)| value).collect();
+    let kept: Vec<_> =
+        op.initial().zip(&is_kept).filter(|(_, kept)| **kept).map(|(value, _)| value).collect();
     let mut results = rewrite.add_all(like(op, &axes(op), &kept)).into_iter();
     let outputs = op.initial().zip(is_kept);
     let dropped = op.shared().zip(outputs.clone()).filter(|(_, (_, is_kept))| !is_kept);
     drop_arguments(rewrite, dropped.map(|(shared, (initial, _))| (shared, initial)).collect())?;
-    rewrite.replace_all(outputs.map(|(initial, is_kept)| is_kept.then(|| results.next()).flatten().unwrap_or(initial)))
+    rewrite.replace_all(
+        outputs
+            .map(|(initial, is_kept)| is_kept.then(|| results.next()).flatten().unwrap_or(initial)),
+    )
 }
 
 /// `forall (%i, %j) in (1, n)` → `forall (%j) in (n)`; with no axis left, its body; and with an

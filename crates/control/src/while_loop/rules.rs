@@ -4,7 +4,7 @@ use std::iter::once;
 
 use foldhash::HashSet;
 use foldir_arith::CmpI;
-use foldir_ir::{Body, BlockId, Matched, Origin, Place, Rewrite, Value, ValueId, require};
+use foldir_ir::{BlockId, Body, Matched, Origin, Place, Rewrite, Value, ValueId, require};
 
 use super::While;
 use crate::If;
@@ -28,14 +28,16 @@ pub(super) fn propagate_to_body<'a>(op: While<'a>, rewrite: &mut Rewrite<'a>) ->
 /// `condition(x < y) x } do { ^(%a): %a < y }` → `… true`, and `false` for the opposite
 pub(super) fn repeat_comparison<'a>(op: While<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let test = op.test().condition().defined_by::<CmpI>()?;
-    let sides = forwarded(op).flat_map(|(value, argument)| [0, 1].map(|side| (value, argument, side)));
+    let sides =
+        forwarded(op).flat_map(|(value, argument)| [0, 1].map(|side| (value, argument, side)));
     let (again, holds) = sides.filter(|&(value, _, side)| value == test.operand(side)).find_map(
         |(_, argument, side)| {
             argument.users().find_map(|user| {
                 let again = user.to::<CmpI>()?;
                 require(again.operand(1 - side) == test.operand(1 - side))?;
                 let holds = again.predicate() == test.predicate();
-                (holds || again.predicate() == test.predicate().inverted()).then_some((again, holds))
+                (holds || again.predicate() == test.predicate().inverted())
+                    .then_some((again, holds))
             })
         },
     )?;
@@ -87,7 +89,11 @@ pub(super) fn sink_guarded_ops<'a>(op: While<'a>, rewrite: &mut Rewrite<'a>) -> 
     for (lane, (value, argument)) in forwarded(op).enumerate() {
         if value.defining_op() == Some(*guarded) {
             let index = value.position()?;
-            rewrite.set_operand(*test, 1 + lane, terminator_of(guarded.else_region()).operand(index))?;
+            rewrite.set_operand(
+                *test,
+                1 + lane,
+                terminator_of(guarded.else_region()).operand(index),
+            )?;
             rewrite.replace_uses(argument, last.operand(index))?;
         }
     }
@@ -102,10 +108,14 @@ pub(super) fn sink_guarded_ops<'a>(op: While<'a>, rewrite: &mut Rewrite<'a>) -> 
     let captured: Vec<_> = captured.into_iter().map(Value::id).collect();
     let (test, after, origin) = (test.id(), after.id(), op.origin());
     rewrite.edit(move |body| {
-        for (&value, argument) in captured.iter().zip(add_arguments_for(body, after, &captured, &origin)) {
+        for (&value, argument) in
+            captured.iter().zip(add_arguments_for(body, after, &captured, &origin))
+        {
             let region = body.block(after).region();
-            let inside = body.value(value).uses().filter(|usage| region.contains(usage.user().block()));
-            let inside: Vec<_> = inside.map(|usage| (usage.user().id(), usage.position())).collect();
+            let inside =
+                body.value(value).uses().filter(|usage| region.contains(usage.user().block()));
+            let inside: Vec<_> =
+                inside.map(|usage| (usage.user().id(), usage.position())).collect();
             inside.into_iter().for_each(|(user, index)| body.set_operand(user, index, argument));
         }
         let operands: Vec<_> = body.op(test).operands().ids().chain(captured).collect();
@@ -114,6 +124,14 @@ pub(super) fn sink_guarded_ops<'a>(op: While<'a>, rewrite: &mut Rewrite<'a>) -> 
 }
 
 /// Gives `block` one more argument for each of `values`.
-fn add_arguments_for(body: &mut Body, block: BlockId, values: &[ValueId], origin: &Origin) -> Vec<ValueId> {
-    values.iter().map(|&value| body.add_argument(block, body.value(value).ty(), origin.clone())).collect()
+fn add_arguments_for(
+    body: &mut Body,
+    block: BlockId,
+    values: &[ValueId],
+    origin: &Origin,
+) -> Vec<ValueId> {
+    values
+        .iter()
+        .map(|&value| body.add_argument(block, body.value(value).ty(), origin.clone()))
+        .collect()
 }

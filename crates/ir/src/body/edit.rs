@@ -187,7 +187,8 @@ impl Body {
             // Either list describes the last operands.
             let mut positions = (0..count).rev();
             for size in sizes.iter_mut().rev() {
-                *size = positions.by_ref().take(*size as usize).filter(|&at| keep(at)).count() as i64;
+                *size =
+                    positions.by_ref().take(*size as usize).filter(|&at| keep(at)).count() as i64;
             }
             self.set_slot(op, slot, Some(Attribute::dense_array(Type::I32, &sizes)));
         }

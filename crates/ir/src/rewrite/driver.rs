@@ -144,7 +144,8 @@ impl<'o> Rewriter<'o> {
     ) -> Result<(), Diagnostic> {
         let mut fuel = (body.op_id_bound() + body.value_id_bound()) * MAX_REWRITES_PER_OP;
         for sweep in 0..self.options.max_sweeps.unwrap_or(usize::MAX) {
-            let mut changed = sweep == 0 && !self.options.keep_regions && erase_unreachable_blocks(body);
+            let mut changed =
+                sweep == 0 && !self.options.keep_regions && erase_unreachable_blocks(body);
             self.fill_worklist(body);
             let mut rewrites = 0;
             while let Some(op) = self.worklist.pop().or_else(|| self.enclosing.pop()) {

@@ -190,7 +190,7 @@ impl Parser<'_> {
         {
             let mut terminator = NewOp::new(def);
             terminator.origin = origin;
-            for _ in def.regions {
+            for _ in def.regions.iter().filter(|region| !region.is_variadic) {
                 let region = body.add_region();
                 body.append_block(region);
                 terminator.add_region(region);
