@@ -23,7 +23,8 @@ const INDEX: Element = Element::Int(64);
 
 /// A way to combine the elements along an axis into one.
 ///
-/// Floats narrower than `f32` are added and multiplied in `f32`, and rounded at the end.
+/// Floats are rounded to their own format after every step, but `bf16` is summed in `f32`: that is
+/// the one wider accumulator that TOSA states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reduction {
     /// The sum. For integers it is undefined if any partial sum overflows.
@@ -96,10 +97,10 @@ impl Reduction {
                 Ok(line.fold(Int::one(width), |product, x| product.wrapping_mul(&x)))
             }
             (Self::Sum { .. }, Element::Float(format)) => {
-                accumulate(FloatOp::Add(Rounding::NearestEven), 0.0, format, line)
+                self.accumulate(FloatOp::Add(Rounding::NearestEven), 0.0, format, line)
             }
             (Self::Product, Element::Float(format)) => {
-                accumulate(FloatOp::Mul(Rounding::NearestEven), 1.0, format, line)
+                self.accumulate(FloatOp::Mul(Rounding::NearestEven), 1.0, format, line)
             }
             (Self::Extreme(which, order), _) => {
                 let first = line.next().ok_or_else(empty)?;
@@ -154,21 +155,53 @@ impl Reduction {
         }
     }
 
-    /// The same in a machine float, if the format has one and the value is not a NaN.
+    /// The same in a machine float, if one holds the format and the value is not a NaN.
     fn of_float_copies(
         self,
         format: FloatFormat,
         value: f64,
         count: usize,
     ) -> Result<Option<f64>, Fault> {
-        Ok(Some(match (accumulator(format), self) {
+        Ok(Some(match (self.accumulator(format), self) {
             _ if value.is_nan() => return Ok(None),
             (FloatFormat::F32, Self::Product) => repeat(1.0, count, |x| x * value as f32)?.into(),
             (FloatFormat::F32, _) => repeat(0.0, count, |x| x + value as f32)?.into(),
             (FloatFormat::F64, Self::Product) => repeat(1.0, count, |x| x * value)?,
             (FloatFormat::F64, _) => repeat(0.0, count, |x| x + value)?,
+            (narrow, _) if narrow.machine_format().is_some() => {
+                let is_product = self == Self::Product;
+                // Steps go from bits to bits, so that an overflow to NaN also ends the repetition.
+                let step = |bits| {
+                    let x = f64::from_bits(bits);
+                    let next = narrow.from_f64(if is_product { x * value } else { x + value });
+                    next.map_or(f64::NAN, |next| narrow.to_f64(&next)).to_bits()
+                };
+                f64::from_bits(repeat(f64::from(u8::from(is_product)).to_bits(), count, step)?)
+            }
             _ => return Ok(None),
         }))
+    }
+
+    /// The format in which sums and products of `format` are kept.
+    fn accumulator(self, format: FloatFormat) -> FloatFormat {
+        match (self, format) {
+            (Self::Sum { .. }, FloatFormat::BF16) => FloatFormat::F32,
+            _ => format,
+        }
+    }
+
+    fn accumulate(
+        self,
+        op: FloatOp,
+        identity: f64,
+        format: FloatFormat,
+        mut line: impl Iterator<Item = Int>,
+    ) -> Result<Int, Fault> {
+        let wide = self.accumulator(format);
+        let total = line.try_fold(held(wide.from_f64(identity))?, |total, x| {
+            op.scalar(wide, &total, &held(format.convert(&x, wide, Rounding::NearestEven))?)
+        })?;
+        held(wide.convert(&total, format, Rounding::NearestEven))
     }
 }
 
@@ -178,24 +211,6 @@ fn overflow() -> Fault {
 
 fn long_splat() -> Fault {
     Fault::limit("the reduction would take too many steps")
-}
-
-/// The format in which sums and products of `format` are kept.
-fn accumulator(format: FloatFormat) -> FloatFormat {
-    if format.width() < 32 { FloatFormat::F32 } else { format }
-}
-
-fn accumulate(
-    op: FloatOp,
-    identity: f64,
-    format: FloatFormat,
-    mut line: impl Iterator<Item = Int>,
-) -> Result<Int, Fault> {
-    let wide = accumulator(format);
-    let total = line.try_fold(held(wide.from_f64(identity))?, |total, x| {
-        op.scalar(wide, &total, &held(format.convert(&x, wide, Rounding::NearestEven))?)
-    })?;
-    held(wide.convert(&total, format, Rounding::NearestEven))
 }
 
 /// Applies `step` `count` times, stopping early once two more steps change nothing.

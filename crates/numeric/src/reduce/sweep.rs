@@ -6,7 +6,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::{Lines, Reduction};
 use crate::elementwise::{Machine, Real, Word, by_real, by_word, overflows, vectorized};
-use crate::{Element, Extremum, NanMode};
+use crate::{Element, Extremum, FloatFormat, Int, NanMode};
 
 /// Writes the results of some lines as lanes, and gives the lines that it doubts.
 pub(super) type Sweep<'a> = Box<dyn Fn(Range<usize>, &mut [u8]) -> Vec<usize> + Sync + 'a>;
@@ -23,6 +23,12 @@ pub(super) fn for_lines(reduction: Reduction, lines: Lines<'_>) -> Option<Sweep<
     u32::try_from(lines.len).ok()?;
     match lines.tensor.element() {
         Element::Int(width) => by_word!(width, of_ints(reduction, lines, width)),
+        Element::Float(format)
+            if matches!(reduction, Reduction::Sum { .. } | Reduction::Product)
+                && reduction.accumulator(format).width() < 32 =>
+        {
+            of_narrow_floats(reduction, lines, format)
+        }
         Element::Float(format) => by_real!(format, of_floats(reduction, lines)),
     }
 }
@@ -86,6 +92,29 @@ fn of_floats<R: Real>(reduction: Reduction, lines: Lines<'_>) -> Sweep<'_> {
         }
     };
     sweep(reduction, lines, start, absorb, R::is_nan)
+}
+
+/// Sums or products in `f32`, with each step rounded to the precision of `format`. A line that
+/// leaves the format's normal range is doubted.
+fn of_narrow_floats(
+    reduction: Reduction,
+    lines: Lines<'_>,
+    format: FloatFormat,
+) -> Option<Sweep<'_>> {
+    format.machine_format()?;
+    let fraction_bits = format.precision() - 1;
+    let least = format.to_f64(&Int::from_u64(format.width(), 1 << fraction_bits)) as f32;
+    let largest = format.to_f64(&format.largest()) as f32;
+    let dropped = f32::MANTISSA_DIGITS - format.precision();
+    let is_product = reduction == Reduction::Product;
+    let step = move |(total, doubt): State<f32>, x: f32, _| {
+        let next = if is_product { total * x } else { total + x };
+        let bits = next.to_bits();
+        let up_to_even = bits.wrapping_add((1 << (dropped - 1)) - 1 + (bits >> dropped & 1));
+        let is_ordinary = (next == 0.0) | ((least <= next.abs()) & (next.abs() <= largest));
+        (f32::from_bits(up_to_even >> dropped << dropped), doubt | u32::from(!is_ordinary))
+    };
+    Some(sweep(reduction, lines, f32::from(u8::from(is_product)), absorbing(step), f32::is_nan))
 }
 
 /// The loops for `step`, which takes a line's state, its next element and that element's row.

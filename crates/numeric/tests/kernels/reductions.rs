@@ -42,14 +42,17 @@ fn by_slices(reduction: Reduction, tensor: &Tensor) -> Result<Tensor, Fault> {
             rows.try_fold(one, |product, row| IntOp::Mul(NoWrap::NONE).apply(&product, &row))
         }
         (_, Element::Float(format)) => {
-            let wide = if format.width() < 32 { FloatFormat::F32 } else { format };
+            let is_widened = format == FloatFormat::BF16 && reduction != Reduction::Product;
+            let wide = if is_widened { FloatFormat::F32 } else { format };
             let (op, start) = match reduction {
                 Reduction::Product => (FloatOp::Mul(EVEN), 1.0),
                 _ => (FloatOp::Add(EVEN), 0.0),
             };
-            let total = rows.try_fold(floats(wide, &[start]), |total, row| {
-                op.apply(&total, &Cast::Float(EVEN).apply(&row, Element::Float(wide))?)
-            })?;
+            let start = wide.from_f64(start).ok_or(Fault::unsupported("a sum without a zero"))?;
+            let total =
+                rows.try_fold(Tensor::scalar(Element::Float(wide), start), |total, row| {
+                    op.apply(&total, &Cast::Float(EVEN).apply(&row, Element::Float(wide))?)
+                })?;
             Cast::Float(EVEN).apply(&total, element)
         }
     }
@@ -118,6 +121,13 @@ fn huge_splats_are_never_expanded() {
     assert_eq!(SUM.apply(&threes, 0).unwrap().splat_value(), Some(Int::from_u64(64, 3 << 40)));
     let minus_ones = floats(FloatFormat::F16, &[-1.0]).broadcast(&[(1 << 40) + 1]).unwrap();
     assert_eq!(Reduction::Product.apply(&minus_ones, 0), Ok(floats(FloatFormat::F16, &[-1.0])));
+}
+
+#[test]
+fn only_a_sum_of_bf16_has_a_wider_accumulator() {
+    let sum = |format, values: &[f64]| SUM.apply(&floats(format, values), 0);
+    assert_eq!(sum(FloatFormat::F16, &[2048.0, 1.0, 1.0]), Ok(floats(FloatFormat::F16, &[2048.0])));
+    assert_eq!(sum(FloatFormat::BF16, &[256.0, 1.0, 1.0]), Ok(floats(FloatFormat::BF16, &[258.0])));
 }
 
 #[test]
