@@ -2,10 +2,12 @@
 
 mod floats;
 mod integers;
+mod llvm24;
 mod programs;
 mod samples;
 mod soft_float;
 mod sweep;
+mod tensors;
 
 use foldir_ir::{Module, Registry};
 

@@ -31,7 +31,10 @@ pub(super) fn transform(step: &Step<'_>) -> Outcome<Vec<Value>> {
             }
             let phase =
                 |axis: usize, size: i64| (i[axis] * at[axis + 1] % size) as f64 / size as f64;
-            let (sin, cos) = libm::sincos(turn * (phase(0, height) + phase(1, width)));
+            let turns = phase(0, height) + phase(1, width);
+            let (sin, cos) = libm::sincos(turn * turns);
+            // The sine of a multiple of π must be zero, which that of its nearest `f64` is not.
+            let sin = if (2.0 * turns).fract() == 0.0 { 0.0 } else { sin };
             let [real, imaginary] = value;
             sums[0] += real * cos + imaginary * sin;
             sums[1] += imaginary * cos - real * sin;
