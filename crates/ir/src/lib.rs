@@ -15,6 +15,7 @@
 mod affine;
 mod attribute;
 mod body;
+mod builder;
 mod define;
 mod diagnostic;
 mod dialects;
@@ -38,6 +39,7 @@ pub use self::attribute::{Attribute, DenseArray, Dictionary, Distinct, Text};
 pub use self::body::{
     Block, BlockId, Body, NewOp, Op, OpId, Operands, Place, Region, RegionId, Use, Value, ValueId,
 };
+pub use self::builder::{Builder, Handle};
 pub use self::define::*;
 pub use self::diagnostic::{Diagnostic, SourceFile};
 pub use self::dialects::{builtin, func};

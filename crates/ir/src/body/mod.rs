@@ -193,6 +193,17 @@ impl Body {
         self.blocks.len()
     }
 
+    /// Whether each value and block that `op` names exists here, and each region is not yet taken.
+    pub(crate) fn has_parts_of(&self, op: &NewOp) -> bool {
+        let is_spare = |region: &RegionId| {
+            self.regions.get(region.index()).is_some_and(|data| data.parent.is_none())
+                && region.index() > 0
+        };
+        op.operands.iter().all(|value| value.index() < self.values.len())
+            && op.successors().iter().all(|block| block.index() < self.blocks.len())
+            && op.regions().iter().all(is_spare)
+    }
+
     /// The bodies of the isolated ops directly in this one.
     pub fn nested(&self) -> impl Iterator<Item = &Self> {
         self.extras.iter().filter_map(|extra| extra.isolated.as_deref())

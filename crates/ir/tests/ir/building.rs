@@ -1,0 +1,66 @@
+//! The builder.
+
+use foldir_ir::func::Call;
+use foldir_ir::{Attribute, Module, NewOp, OpDef, Type, ValueId};
+use insta::assert_snapshot;
+
+use crate::toy::{Add, Constant, Restless};
+
+#[test]
+fn builds_regions_blocks_and_calls() {
+    let other = |name| NewOp::new(OpDef::unregistered(name));
+    let module = Module::build(|module| {
+        module.function("f", &[Type::I8], |code, inputs| {
+            let one = code.add(Constant::new(Attribute::int(Type::I8, 1), Type::I8));
+            let region = code.region(&[Type::I8], |code, inner| {
+                code.add(Add::new(inner[0], one, Type::I8));
+            });
+            code.add_all(other("other.loop").with_region(region));
+            let (exit, _) = code.block(&[]);
+            code.add_all(other("other.jump").with_successor(exit));
+            code.continue_in(exit);
+            code.add_all(Call::new([inputs[0]], &"f".into(), None, None, false, [Type::I8]))
+        });
+    });
+    assert_snapshot!(module.unwrap(), @r#"
+    module {
+      func.func @f(%arg0: i8) -> i8 {
+        %0 = toy.constant 1 : i8
+        "other.loop"() ({
+        ^bb0(%arg1: i8):
+          %2 = toy.add %arg1, %0 : i8
+        }) : () -> ()
+        "other.jump"()[^bb1] : () -> ()
+      ^bb1:  // pred: ^bb0
+        %1 = call @f(%arg0) : (i8) -> i8
+        return %1 : i8
+      }
+    }
+    "#);
+}
+
+#[test]
+fn mistakes_are_errors() {
+    let mistyped = Module::build(|module| {
+        module
+            .function("f", &[Type::I8], |code, x| vec![code.add(Add::new(x[0], x[0], Type::I16))]);
+    });
+    assert_snapshot!(mistyped.unwrap_err(), @"error: 'toy.add' needs 'lhs' to be i16 as 'result' is i16, not i8");
+
+    let resultless = Module::build(|module| {
+        module.function("f", &[], |code, _| vec![code.add(Restless::new())]);
+    });
+    assert_snapshot!(resultless.unwrap_err(), @"error: 'toy.restless' has no result to use");
+
+    let smuggled = Module::build(|module| {
+        let mut id: Option<ValueId> = None;
+        module.function("f", &[Type::I8], |_, inputs| {
+            id = Some(inputs[0].into());
+            Vec::new()
+        });
+        module.function("g", &[], |code, _| {
+            code.add_all(Add::new(id.unwrap(), id.unwrap(), Type::I8))
+        });
+    });
+    assert_snapshot!(smuggled.unwrap_err(), @"error: 'toy.add' has parts of another function");
+}
