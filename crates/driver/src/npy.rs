@@ -13,7 +13,7 @@ use crate::values::number_type;
 
 /// NumPy's kind for the numbers of `number`, and their size in bytes.
 fn dtype_of(number: Type) -> Option<(TypeChar, usize)> {
-    use FloatFormat::{F16, F32, F64};
+    use FloatFormat::{F8E5M2, F16, F32, F64};
     let size = number.storage()?.stored_bytes();
     Some(match *number.kind() {
         TypeKind::Int { width: 1, .. } => (TypeChar::Bool, 1),
@@ -24,6 +24,8 @@ fn dtype_of(number: Type) -> Option<(TypeChar, usize)> {
             (TypeChar::Int, size.next_power_of_two())
         }
         TypeKind::Float(F16 | F32 | F64) => (TypeChar::Float, size),
+        // Arm's tools tell this format from `f8E4M3FN` so.
+        TypeKind::Float(F8E5M2) => (TypeChar::Uint, size),
         TypeKind::Complex(part) if [Type::F32, Type::F64].contains(&part) => {
             (TypeChar::Complex, size)
         }
@@ -78,8 +80,11 @@ pub fn read_npy(source: &Source, ty: Type) -> Result<Tensor, String> {
     let shape: Vec<usize> =
         header.shape().iter().map(|&extent| extent.try_into().unwrap_or(usize::MAX)).collect();
     let takes_either_sign = number.signedness().is_none_or(|own| own == Signedness::Signless);
-    let is_suitable =
-        kind == wanted || (takes_either_sign && (kind, wanted) == (TypeChar::Uint, TypeChar::Int));
+    let is_suitable = match (kind, wanted) {
+        (TypeChar::Uint, TypeChar::Int) => takes_either_sign,
+        (TypeChar::RawData, TypeChar::Uint) => number.is_float(),
+        _ => kind == wanted,
+    };
     let given = format!("holds {} of shape {shape:?}", dtype_name((kind, given_size)));
     if !is_suitable || given_size != size {
         return Err(format!("{given}, not {}", dtype_name((wanted, size))));
@@ -113,8 +118,10 @@ pub fn read_npy(source: &Source, ty: Type) -> Result<Tensor, String> {
 
 /// How the file holds an `element`.
 fn container_of(element: Element, kind: TypeChar, size: usize) -> Element {
-    match kind {
-        TypeChar::Int | TypeChar::Uint | TypeChar::Bool => Element::Int(size as u32 * 8),
+    match (element, kind) {
+        (Element::Int(_), TypeChar::Int | TypeChar::Uint | TypeChar::Bool) => {
+            Element::Int(size as u32 * 8)
+        }
         _ => element,
     }
 }
@@ -131,7 +138,7 @@ pub fn write_npy(value: &Tensor, ty: Type, out: &mut dyn Write) -> io::Result<()
     let (kind, size) = number_type(ty)
         .and_then(dtype_of)
         .ok_or_else(|| io::Error::other(format!("a .npy file cannot hold {ty}")))?;
-    let order = if size == 1 || kind == TypeChar::RawData { '|' } else { '<' };
+    let order = if size == 1 && kind != TypeChar::RawData { '|' } else { '<' };
     let dtype = format!("{order}{kind}{size}").parse().map_err(io::Error::other)?;
     let shape: Vec<u64> = value.shape().iter().map(|&extent| extent as u64).collect();
     let header = WriteOptions::new_header_only().dtype(DType::Plain(dtype)).shape(&shape);

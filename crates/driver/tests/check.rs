@@ -24,10 +24,10 @@ fn a_difference_is_shown_with_its_input() {
     let after = with("dense<100>", "arith.minui %x, %c");
     assert_snapshot!(check("tensor<3xi8>", &before, &after, &[]), @"
     @f: AFTER does not refine BEFORE
-       input #0: dense<-75> : tensor<3xi8>
-      before #0: dense<-75> : tensor<3xi8>
-       after #0: dense<100> : tensor<3xi8>
-      result #0 first differs at [0]: it was -75 : i8, and is 100 : i8
+       input #0: dense<[-26, 1, -63]> : tensor<3xi8>
+      before #0: dense<[-26, 1, -63]> : tensor<3xi8>
+       after #0: dense<[100, 1, 100]> : tensor<3xi8>
+      result #0 first differs at [0]: it was -26 : i8, and is 100 : i8
     status 1
     ");
 }
@@ -93,6 +93,18 @@ fn sizes_are_picked_for_dynamic_dimensions() {
     let broadcast = r#"%z = "tosa.const"() <{values = dense<0> : tensor<5xi32>}> : () -> tensor<5xi32>
         %r = tosa.add %x, %z : (T, tensor<5xi32>) -> T"#;
     assert_eq!(check("tensor<?xi32>", broadcast, "", &[]).status, 1);
+}
+
+#[test]
+fn index_arguments_are_fitted_to_the_shapes() {
+    let text =
+        "func.func @f(%x: tensor<?x?xi8>, %y: tensor<?x?xi8>, %rows: index, %columns: index) {
+      %r = tensor.insert_slice %x into %y[0, 0] [%rows, %columns] [1, 1]
+        : tensor<?x?xi8> into tensor<?x?xi8>
+      return
+    }";
+    let sandbox = Sandbox::new().with("in", text);
+    sandbox.run(FOLDIR, &["check", "in", "in", "--tries=30"], "").ok();
 }
 
 #[test]

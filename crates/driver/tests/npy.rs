@@ -27,8 +27,9 @@ fn files_are_read_and_written_as_numpy_and_arms_tools_have_them() {
         ("dense<[[255], [1]]> : tensor<2x1xui8>", "'|u1'", "(2, 1)", &[255, 1]),
         ("-2 : i48", "'<i8'", "()", &(-2i64).to_le_bytes()),
         ("1.5 : f32", "'<f4'", "()", &1.5f32.to_le_bytes()),
-        ("dense<1.0> : vector<2xbf16>", "'|V2'", "(2,)", &[0x80, 0x3F, 0x80, 0x3F]),
-        ("dense<[1.0]> : tensor<1xf8E4M3FN>", "'|V1'", "(1,)", &[0x38]),
+        ("dense<1.0> : vector<2xbf16>", "'<V2'", "(2,)", &[0x80, 0x3F, 0x80, 0x3F]),
+        ("dense<[1.0]> : tensor<1xf8E4M3FN>", "'<V1'", "(1,)", &[0x38]),
+        ("dense<[1.0]> : tensor<1xf8E5M2>", "'|u1'", "(1,)", &[0x3C]),
         ("dense<> : tensor<0x3xf16>", "'<f2'", "(0, 3)", &[]),
     ] {
         let (ty, value) = value(literal);

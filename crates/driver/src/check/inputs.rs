@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use foldir_ir::{DYNAMIC, Op, Type, TypeKind, shapes_agree};
-use foldir_numeric::{Element, Tensor};
+use foldir_numeric::{Element, Int, Tensor};
 
 use super::numbers::{Kind, Numbers};
 
@@ -65,10 +65,19 @@ impl Inputs {
             _ => Some(self.numbers.pick(&self.extents)),
         };
         let rank = self.numbers.rng.usize(..=MAX_RANK);
-        let arguments = self.parameters.clone().into_iter().map(|(ty, element)| {
-            let shape = self.shape(ty, rank, common);
-            self.fill(element, &shape, is_moderate)
-        });
+        let parameters = self.parameters.clone();
+        let shapes: Vec<_> =
+            parameters.iter().map(|(ty, _)| self.shape(*ty, rank, common)).collect();
+        // An index is often an offset or a size, which must fit the other arguments.
+        let fitting = (self.numbers.rng.bool()).then(|| [&[0, 1], &shapes.concat()[..]].concat());
+        let arguments =
+            parameters.iter().zip(&shapes).map(|(&(ty, element), shape)| match &fitting {
+                Some(fitting) if ty == Type::INDEX => Ok(Tensor::scalar(
+                    element,
+                    Int::from_u64(64, self.numbers.pick(fitting) as u64),
+                )),
+                _ => self.fill(element, shape, is_moderate),
+            });
         Ok(Input { arguments: arguments.collect::<Result<_, _>>()?, is_moderate })
     }
 
