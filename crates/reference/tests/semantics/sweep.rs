@@ -86,7 +86,7 @@ impl Sweep {
             _ => (element, samples::some(element, 24)),
         };
         let domains: Vec<_> = elements.iter().map(domain).collect();
-        let count = domains.iter().map(|(_, values)| values.len()).product();
+        let count: usize = domains.iter().map(|(_, values)| values.len()).product();
         let mut run =
             Run { sweep: &self, module: &module, foldir: Interpreter::new(&module), domains };
 
@@ -94,6 +94,14 @@ impl Sweep {
         run.sort_out(&(0..count).collect::<Vec<_>>(), &mut defined, &mut expected);
         assert!(!defined.is_empty(), "{module}is never defined");
         run.compare("tensors", &defined, |result, nth| &expected[result][nth]);
+        // Where the last operand is the same throughout, it is a splat, which has paths of its own.
+        let (per_splat, mut start) = (count / run.domains[run.domains.len() - 1].1.len(), 0);
+        if per_splat > 1 {
+            for row in defined.chunk_by(|a, b| a / per_splat == b / per_splat) {
+                run.compare("tensors", row, |result, nth| &expected[result][start + nth]);
+                start += row.len();
+            }
+        }
         for nth in (0..defined.len()).step_by((defined.len() / SCALAR_SAMPLES) | 1) {
             run.compare("scalars", &defined[nth..=nth], |result, _| &expected[result][nth]);
         }
@@ -121,7 +129,7 @@ impl Run<'_> {
             let values = combinations.iter().map(|all| domain[all / place % domain.len()].clone());
             let tensor = Tensor::from_ints(*element, &shape, values).unwrap();
             place *= domain.len();
-            tensor
+            tensor.splat_value().map_or(tensor, |bits| Tensor::splat(*element, &shape, bits))
         };
         self.domains.iter().map(operand).collect()
     }
