@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use crate::common::{add_zero, fold_inline, is_splat, spread_poison};
 use crate::constraints::{BOOLS, INTS_OR_INDICES, check_same_layout};
 use crate::lanes::elementwise;
-use crate::{ARITH, AddI, CmpI, CmpIPredicate, ExtSI, MulI, Overflow, Wrapping};
+use crate::{ARITH, AddI, CmpI, CmpIPredicate, ExtSI, MulI, Overflow, SubI, Wrapping};
 
 op! {
     /// The sum, and whether it carries.
@@ -18,7 +18,26 @@ op! {
         format: "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
         verify: |op: AddUIExtended| check_same_layout(op.sum().ty(), op.overflow().ty()),
         evaluate: add_with_carry,
-        rules: [add_zero_carries_nothing, spread_poison, fold_inline, drop_unused_excess],
+        rules: [zero_carries_nothing, spread_poison, fold_inline, drop_unused_excess],
+    }
+}
+
+op! {
+    /// The difference, and whether it borrows.
+    SubUIExtended = "arith.subui_extended" in ARITH {
+        operands: (lhs: INTS_OR_INDICES = same(diff), rhs: INTS_OR_INDICES = same(diff)),
+        results: (diff: INTS_OR_INDICES, borrow: BOOLS),
+        traits: PURE | SINCE_24,
+        format: "$lhs `,` $rhs attr-dict `:` type($diff) `,` type($borrow)",
+        verify: |op: SubUIExtended| check_same_layout(op.diff().ty(), op.borrow().ty()),
+        evaluate: subtract_with_borrow,
+        rules: [
+            zero_carries_nothing,
+            subtract_itself_extended,
+            spread_poison,
+            fold_inline,
+            drop_unused_excess,
+        ],
     }
 }
 
@@ -50,6 +69,15 @@ fn add_with_carry(op: AddUIExtended, eval: &mut Eval) -> Evaluated {
     })
 }
 
+fn subtract_with_borrow(op: SubUIExtended, eval: &mut Eval) -> Evaluated {
+    elementwise(*op, eval, |[lhs, rhs]| {
+        Ok(smallvec![
+            IntOp::Sub(NoWrap::NONE).apply(lhs, rhs)?,
+            Predicate::LT.apply(lhs, rhs, false)?
+        ])
+    })
+}
+
 fn multiply_in_halves(op: MulExtended, eval: &mut Eval) -> Evaluated {
     let halves = [IntOp::Mul(NoWrap::NONE), IntOp::MulHigh { signed: op.is::<MulSIExtended>() }];
     elementwise(*op, eval, |[lhs, rhs]| halves.iter().map(|half| half.apply(lhs, rhs)).collect())
@@ -63,9 +91,16 @@ fn keep_lhs_without_excess(rewrite: &mut Rewrite, test: fn(&Int) -> bool) -> Mat
     rewrite.replace_all([op.operand(0), zero])
 }
 
-/// `addui_extended(x, 0)` → `x, false`
-fn add_zero_carries_nothing(_: Op, rewrite: &mut Rewrite) -> Matched {
+/// `addui_extended(x, 0)` → `x, false`, and likewise `subui_extended`
+fn zero_carries_nothing(_: Op, rewrite: &mut Rewrite) -> Matched {
     keep_lhs_without_excess(rewrite, Int::is_zero)
+}
+
+/// `subui_extended(x, x)` → `0, false`
+fn subtract_itself_extended(op: SubUIExtended, rewrite: &mut Rewrite) -> Matched {
+    require(op.lhs() == op.rhs())?;
+    let zeros = [add_zero(rewrite, op.diff().ty())?, add_zero(rewrite, op.borrow().ty())?];
+    rewrite.replace_all(zeros)
 }
 
 /// `mului_extended(x, 1)` → `x, 0`
@@ -93,7 +128,11 @@ fn multiply_by_zero(op: MulExtended, rewrite: &mut Rewrite) -> Matched {
 /// `op_extended(a, b)` → `op(a, b)`, if only the low bits are used
 fn drop_unused_excess(op: Op, rewrite: &mut Rewrite) -> Matched {
     require(op.result_at(1).is_unused())?;
-    let plain = if op.is::<AddUIExtended>() { AddI::DEF } else { MulI::DEF };
+    let plain = match op.def() {
+        def if def == AddUIExtended::DEF => AddI::DEF,
+        def if def == SubUIExtended::DEF => SubI::DEF,
+        _ => MulI::DEF,
+    };
     let low =
         rewrite.add(Wrapping::new(plain, op.operand(0), op.operand(1), Overflow::NONE, op.ty()));
     rewrite.replace_uses(op.result_at(0), low)?;

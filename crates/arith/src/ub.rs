@@ -1,8 +1,8 @@
 //! The part of the `ub` dialect that folds need: poison.
 
 use foldir_ir::{
-    ANY, Attribute, Defaulted, Dialect, Eval, Evaluated, Parametric, ParametricDef, attribute_kind,
-    one, op,
+    ANY, Attribute, Defaulted, Dialect, Eval, Evaluated, Parametric, ParametricDef, Version,
+    attribute_kind, one, op,
 };
 use foldir_numeric::{Fault, Tensor};
 
@@ -11,8 +11,13 @@ pub static UB: Dialect =
     Dialect { ops: &[Poison::DEF], attributes: &[&POISON], is_partial: true, ..Dialect::new("ub") };
 
 /// `#ub.poison`
-static POISON: ParametricDef =
-    ParametricDef { name: "ub.poison", parse: |_| Ok(Vec::new()), print: |_, _| {}, storage: None };
+static POISON: ParametricDef = ParametricDef {
+    name: "ub.poison",
+    parse: |_| Ok(Vec::new()),
+    print: |_, _| {},
+    storage: None,
+    since: |_| Version::Llvm22,
+};
 
 attribute_kind! {
     /// `#ub.poison`, which says that all of a value is poison.

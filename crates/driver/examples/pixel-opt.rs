@@ -22,6 +22,7 @@ static GRAY: ParametricDef = ParametricDef {
         printer.list("<", ">", storage(parameters).and_then(Type::width), Printer::integer);
     },
     storage: Some(storage),
+    since: |_| Version::Llvm22,
 };
 
 fn storage(parameters: &[Attribute]) -> Option<Type> {

@@ -2,6 +2,7 @@
 
 use bytesize::ByteSize;
 use clap::builder::RangedI64ValueParser;
+use foldir_ir::{Diagnostic, Module, Version};
 use foldir_passes::Budget;
 
 use crate::Error;
@@ -26,6 +27,20 @@ impl MaxGrowth {
     pub(crate) fn budget(&self) -> Option<Budget> {
         let budget = |max| if max == UNLIMITED { Budget::Unlimited } else { Budget::Bytes(max) };
         self.max_growth.map(budget)
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Target {
+    /// Write for this release of LLVM: 22 or 24 [default: the input's]
+    #[arg(long, value_name = "22|24")]
+    llvm_version: Option<Version>,
+}
+
+impl Target {
+    /// Converts `module` to the version that was asked for, if one was.
+    pub(crate) fn convert(&self, module: &mut Module) -> Result<(), Diagnostic> {
+        self.llvm_version.map_or(Ok(()), |version| module.convert(version))
     }
 }
 

@@ -96,7 +96,7 @@ impl<'b> Builder<'b> {
         let ty = Type::function(inputs, &Vec::from_iter(results.iter().map(|result| result.ty)));
         inner.add_all(Return::new(results));
         self.mistake = self.mistake.take().or(inner.mistake);
-        let mut function = Func::new(&name.into(), ty, None, None, None, false);
+        let mut function = Func::new(&name.into(), ty, None, None, None, false, None);
         *function.isolated_body() = inner.body;
         self.body.insert(Place::End(self.block), function.with_region(inner.region));
     }

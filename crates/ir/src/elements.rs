@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use foldir_numeric::{Blob, Element, Int, Tensor};
+use foldir_numeric::{Blob, Cast, Element, Int, Tensor};
 
-use crate::{Resource, ResourceData, Text, Type, ensure};
+use crate::{Resource, ResourceData, Text, Type, Version, ensure};
 
 /// The most elements that a sparse constant is expanded to.
 const MAX_EXPANDED_SPARSE: u64 = 1 << 24;
@@ -23,6 +23,9 @@ pub enum ElementsData {
         /// The elements that are not zero.
         values: Arc<Elements>,
     },
+    /// `dense<tensor<2x!tosa.mxint8> : [1 : i8, 2 : i8]>`: numbers of a builtin type, whose meaning
+    /// only the dialect of the element type knows.
+    Encoded(Arc<Elements>),
     /// `dense_resource<name>`
     Resource(Arc<Resource>),
 }
@@ -49,25 +52,23 @@ impl Elements {
         fits.then(|| Self::new(ty, ElementsData::Dense(value.compact())))
     }
 
-    /// Inline elements from MLIR's raw data: one element for all, or each in turn. `i1` data may
-    /// be packed eight to a byte, as LLVM 22 has it, or take a byte each, as LLVM 24 has it.
-    pub fn from_raw(ty: Type, data: Blob) -> Result<Self, String> {
+    /// Inline elements from MLIR's raw data: one element for all, or each in turn. LLVM 22 packs
+    /// `i1` data eight to a byte, and LLVM 24 gives each element a byte.
+    pub fn from_raw(ty: Type, data: Blob, version: Version) -> Result<Self, String> {
         let (element, extents) =
             ty.storage().zip(ty.extents()).ok_or_else(|| format!("{ty} cannot hold dense data"))?;
-        let (len, count) = (data.len(), ty.element_count().unwrap_or(u64::MAX));
-        let is_bool = element == Element::BOOL;
-        let is_one_for_all = len == element.stored_bytes()
-            && (!is_bool || count == 1 || matches!(data.to_vec()[..], [0 | 0xFF]));
-        let value = if is_one_for_all {
-            Some(Tensor::splat(
-                element,
-                &extents,
-                Int::from_le_bytes(element.width(), &data.to_vec()),
-            ))
-        } else if is_bool && len as u64 == count.div_ceil(8) {
-            Tensor::from_packed_bits(&extents, &data.to_vec())
-        } else {
-            Tensor::from_blob(element, &extents, data)
+        let (len, is_bool) = (data.len(), element == Element::BOOL);
+        let only = (len == element.stored_bytes()).then(|| data.to_vec());
+        let splat = |bits| Some(Tensor::splat(element, &extents, bits));
+        let value = match (only.as_deref(), version) {
+            (Some(bytes), _) if !is_bool => splat(Int::from_le_bytes(element.width(), bytes)),
+            (None, _) if !is_bool => Tensor::from_blob(element, &extents, data),
+            (Some(&[byte @ (0 | 0xFF)]), _) | (Some(&[byte]), Version::Llvm24) => {
+                splat(Int::from_bool(byte != 0))
+            }
+            (_, Version::Llvm22) => Tensor::from_packed_bits(&extents, &data.to_vec()),
+            (_, Version::Llvm24) => Tensor::from_blob(Element::Int(8), &extents, data)
+                .and_then(|bytes| Cast::NonZero.apply(&bytes, element).ok()),
         };
         let value = value.ok_or_else(|| format!("{len} bytes of data do not fill {ty}"))?;
         Ok(Self::new(ty, ElementsData::Dense(value)))
@@ -130,12 +131,12 @@ impl Elements {
         }
     }
 
-    /// The numbers. There are none for strings, for a resource that is elided or does not match
+    /// The numbers. There are none for strings or encoded numbers, for a resource that is elided or does not match
     /// its type, and for a sparse constant too large to expand.
     pub fn to_tensor(&self) -> Option<Tensor> {
         match &self.data {
             ElementsData::Dense(value) => Some(value.clone()),
-            ElementsData::Strings(_) => None,
+            ElementsData::Strings(_) | ElementsData::Encoded(_) => None,
             ElementsData::Sparse { indices, values } => {
                 let (extents, values) = (self.ty.extents()?, values.to_tensor()?);
                 if !values.is_empty() && self.ty.element_count()? > MAX_EXPANDED_SPARSE {
@@ -157,7 +158,9 @@ impl Elements {
         match &self.data {
             ElementsData::Dense(value) => value.splat_value(),
             ElementsData::Resource(_) => self.to_tensor()?.splat_value(),
-            ElementsData::Strings(_) | ElementsData::Sparse { .. } => None,
+            ElementsData::Strings(_) | ElementsData::Encoded(_) | ElementsData::Sparse { .. } => {
+                None
+            }
         }
     }
 
@@ -165,6 +168,7 @@ impl Elements {
     pub fn stored_bytes(&self) -> u64 {
         match &self.data {
             ElementsData::Dense(value) => stored_bytes(value),
+            ElementsData::Encoded(numbers) => numbers.stored_bytes(),
             ElementsData::Strings(strings) => strings.iter().map(|text| text.len() as u64).sum(),
             ElementsData::Sparse { indices, values } => {
                 indices.stored_bytes().saturating_add(values.stored_bytes())

@@ -31,6 +31,7 @@ pub mod text;
 mod type_rules;
 mod types;
 mod verify;
+mod version;
 
 pub use foldir_numeric as numeric;
 
@@ -57,3 +58,4 @@ pub use self::text::{
 };
 pub use self::types::{DYNAMIC, Shape, Signedness, Type, TypeKind, extents_agree, shapes_agree};
 pub use self::verify::{DominanceStep, Scope, SymbolTable, Verified, verify_op};
+pub use self::version::Version;

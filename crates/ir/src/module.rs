@@ -9,7 +9,7 @@ use crate::builtin::{self, ModuleOp};
 use crate::verify::verify_body;
 use crate::{
     Body, Diagnostic, Location, LocationKind, NewOp, Op, Place, PrintOptions, RegionId, Registry,
-    Scope, SourceFile, SymbolTable, Text, text,
+    Scope, SourceFile, SymbolTable, Text, Version, text,
 };
 
 /// An entry of the resource section that no constant refers to.
@@ -57,15 +57,20 @@ impl Module {
         Self::parse_file(&file, 0..text.len(), registry)
     }
 
-    /// Reads and verifies the MLIR text in `range` of `file`.
+    /// Reads and verifies the MLIR text in `range` of `file`. Its version is the one that its
+    /// syntax tells, or else the oldest under which it is valid.
     pub fn parse_file(
         file: &SourceFile,
         range: Range<usize>,
         registry: &Registry,
     ) -> Result<Self, Diagnostic> {
         let parsed = text::parse_module(file, range, registry);
-        let module = parsed.map_err(|error| error.in_file(Some(file)))?;
-        module.verify().map(|()| module)
+        let (mut module, told) = parsed.map_err(|error| error.in_file(Some(file)))?;
+        module.set_version(told.unwrap_or_default());
+        match module.verify() {
+            Err(error) if told.is_some() || module.convert(Version::Llvm24).is_err() => Err(error),
+            _ => Ok(module),
+        }
     }
 
     /// The module made of the ops in `region` of `body`, which must have one block. Unless that
@@ -121,6 +126,30 @@ impl Module {
     /// The resources of other dialects and tools.
     pub fn resource_groups(&self) -> &[ResourceGroup] {
         &self.resource_groups
+    }
+
+    /// The release of LLVM whose rules the module follows, and whose syntax it is written in.
+    pub fn version(&self) -> Version {
+        self.top.version()
+    }
+
+    /// Says which version a module that has just been [assembled](Self::assemble) is of.
+    pub fn set_version(&mut self, version: Version) {
+        self.top.set_version(version);
+    }
+
+    /// Makes this a module of `version`. It is an error, which leaves the module's version as it
+    /// was, if that lacks one of its ops, types or attributes, or does not accept an op.
+    pub fn convert(&mut self, version: Version) -> Result<(), Diagnostic> {
+        let own = self.version();
+        if own == version {
+            return Ok(());
+        }
+        if version < own {
+            version.check_contents(&self.top).map_err(|error| error.in_file(self.file()))?;
+        }
+        self.set_version(version);
+        self.verify().inspect_err(|_| self.set_version(own))
     }
 
     /// Makes every location unknown.

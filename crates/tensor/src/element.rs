@@ -92,7 +92,9 @@ fn extract_of_constant(op: Extract, rewrite: &mut Rewrite) -> Matched {
         ElementsData::Sparse { indices, values } => {
             sparse_element(&indices.to_tensor()?, &values.to_tensor()?, &at)?
         }
-        ElementsData::Strings(_) | ElementsData::Resource(_) => return None,
+        ElementsData::Strings(_) | ElementsData::Encoded(_) | ElementsData::Resource(_) => {
+            return None;
+        }
     };
     rewrite.replace_with_constants([element])
 }

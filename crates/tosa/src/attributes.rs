@@ -49,6 +49,8 @@ enumeration! {
 enumeration! {
     /// How many elements share a scale.
     BlockSize: Dialect("tosa.block_size") {
+        /// One: there are no scales.
+        One = ("BLOCK_SIZE_1", 1),
         /// Thirty-two.
         ThirtyTwo = ("BLOCK_SIZE_32", 32),
     }

@@ -7,6 +7,7 @@ use foldir_ir::{
 use foldir_numeric::{Element, Fault, Int, Tensor};
 
 use crate::TOSA;
+use crate::block_type::{is_block_scaled, verify_encoding, verify_scaled_values};
 use crate::constraints::{FORMAT, Indices, SHAPE, TENSOR};
 use crate::extent::shaped_like_input;
 use crate::types::{quantized_storage, shape_rank, shape_type, stored_element};
@@ -16,7 +17,8 @@ op! {
     Const = "tosa.const" in TOSA {
         attributes: (values: AnyElements),
         results: (output: TENSOR),
-        traits: PURE | CONSTANT,
+        traits: PURE | CONSTANT | CUSTOM_SINCE_24,
+        format: FORMAT,
         verify: verify_const,
     }
 }
@@ -50,6 +52,10 @@ fn verify_const(op: Const) -> Verified {
         given.is_tensor() && given.shape() == ty.shape(),
         "cannot give {ty} from values of type {given}"
     );
+    if is_block_scaled(given) {
+        return verify_scaled_values(op.values(), ty);
+    }
+    verify_encoding(op.values(), given.element())?;
     let is_storage = quantized_storage(ty.element()) == Some(given.element());
     ensure!(
         given.element() == ty.element() || is_storage,

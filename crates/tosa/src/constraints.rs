@@ -1,18 +1,16 @@
 //! The types and attributes that TOSA's ops take, and their shared syntax.
 
 use foldir_ir::{
-    Attribute, Elements, ElementsData, Type, TypeConstraint, TypeKind, attribute_kind,
+    Attribute, Elements, ElementsData, I64Array, Op, Type, TypeConstraint, TypeKind, Verified,
+    Version, attribute_kind, ensure,
 };
 use foldir_numeric::FloatFormat;
 
+use crate::block_type::{has_whole_blocks, is_block_scaled};
 use crate::types::{is_mxint8, quantized_storage, shape_rank};
 
 /// The syntax of nearly every op.
-pub(crate) const FORMAT: &str = "operands attr-dict `:` functional-type(operands, results)";
-
-/// The syntax of an op that has an enumeration among its attributes.
-pub(crate) const FORMAT_WITH_ENUMS: &str =
-    "operands attr-dict-with-bare-enums `:` functional-type(operands, results)";
+pub(crate) const FORMAT: &str = "operands attr-clauses `:` functional-type(operands, results)";
 
 fn is_integer(ty: Type) -> bool {
     ty.is_signless_int() || ty.is_unsigned()
@@ -25,6 +23,7 @@ fn is_integer_or_float(ty: Type) -> bool {
 fn is_number(ty: Type) -> bool {
     is_integer_or_float(ty)
         || is_mxint8(ty)
+        || is_block_scaled(ty)
         || matches!(quantized_storage(ty).and_then(Type::width), Some(4 | 8 | 16 | 32))
 }
 
@@ -32,13 +31,13 @@ fn is_i32_or_i64(ty: Type) -> bool {
     ty == Type::I32 || ty == Type::I64
 }
 
-fn is_block_data(ty: Type) -> bool {
+pub(crate) fn is_block_data(ty: Type) -> bool {
     use FloatFormat::{F4E2M1FN, F6E2M3FN, F6E3M2FN, F8E4M3FN, F8E5M2};
     is_mxint8(ty)
         || matches!(ty.float_format(), Some(F8E4M3FN | F8E5M2 | F4E2M1FN | F6E2M3FN | F6E3M2FN))
 }
 
-fn is_block_scale(ty: Type) -> bool {
+pub(crate) fn is_block_scale(ty: Type) -> bool {
     ty.float_format() == Some(FloatFormat::F8E8M0FNU)
 }
 
@@ -47,9 +46,9 @@ fn is_block_scale(ty: Type) -> bool {
 fn is_tensor(ty: Type, of: impl Fn(Type) -> bool, shaped: impl Fn(&[i64]) -> bool) -> bool {
     match ty.kind() {
         TypeKind::Tensor { shape, element, .. } => {
-            of(*element) && shaped(shape) && !shape.contains(&0)
+            of(*element) && shaped(shape) && !shape.contains(&0) && has_whole_blocks(ty)
         }
-        TypeKind::UnrankedTensor(element) => of(*element),
+        TypeKind::UnrankedTensor(element) => of(*element) && has_whole_blocks(ty),
         _ => false,
     }
 }
@@ -117,6 +116,9 @@ constraints! { ty:
         is_tensor(ty, is_block_data, has_axis);
     BLOCK_DATA_3D = "a 3-D tensor of a micro-scaling format":
         is_tensor(ty, is_block_data, rank::<3>);
+    BLOCK_DATA_4D = "a 4-D tensor of a micro-scaling format":
+        is_tensor(ty, is_block_data, rank::<4>);
+    BLOCK_SCALE_4D = "a 4-D tensor of f8E8M0FNU": is_tensor(ty, is_block_scale, rank::<4>);
     BLOCK_SCALE = "a tensor of f8E8M0FNU, of rank 1 or more":
         is_tensor(ty, is_block_scale, has_axis);
     BLOCK_SCALE_3D = "a 3-D tensor of f8E8M0FNU": is_tensor(ty, is_block_scale, rank::<3>);
@@ -131,8 +133,15 @@ fn i64_array<const LEN: usize>(attribute: &Attribute) -> Option<[i64; LEN]> {
 }
 
 fn is_accumulator(ty: Type) -> bool {
-    matches!(ty.float_format(), Some(FloatFormat::F16 | FloatFormat::F32))
-        || (ty.is_signless_int() && matches!(ty.width(), Some(32 | 48)))
+    matches!(ty.float_format(), Some(FloatFormat::BF16 | FloatFormat::F16 | FloatFormat::F32))
+        || (ty.is_signless_int() && matches!(ty.width(), Some(32 | 48 | 64)))
+}
+
+/// Checks that the op's version has this [`Accumulator`].
+pub(crate) fn verify_accumulator(op: Op<'_>, ty: Type) -> Verified {
+    let is_new = ty == Type::I64 || ty.float_format() == Some(FloatFormat::BF16);
+    ensure!(!is_new || op.version() >= Version::Llvm24, "cannot sum in {ty} in {}", op.version());
+    Ok(())
 }
 
 fn is_dense_indices(elements: &Elements) -> bool {
@@ -145,6 +154,7 @@ attribute_kind! {
         summary: "an i64 dense array of 2 elements",
         read: |attribute| i64_array(attribute),
         write: |values| Attribute::dense_array(Type::I64, &values),
+        syntax: I64Array::SYNTAX,
     }
 
     /// `array<i64: …>` of three elements.
@@ -152,6 +162,7 @@ attribute_kind! {
         summary: "an i64 dense array of 3 elements",
         read: |attribute| i64_array(attribute),
         write: |values| Attribute::dense_array(Type::I64, &values),
+        syntax: I64Array::SYNTAX,
     }
 
     /// `array<i64: …>` of four elements.
@@ -159,6 +170,7 @@ attribute_kind! {
         summary: "an i64 dense array of 4 elements",
         read: |attribute| i64_array(attribute),
         write: |values| Attribute::dense_array(Type::I64, &values),
+        syntax: I64Array::SYNTAX,
     }
 
     /// `array<i64: …>` of six elements.
@@ -166,11 +178,12 @@ attribute_kind! {
         summary: "an i64 dense array of 6 elements",
         read: |attribute| i64_array(attribute),
         write: |values| Attribute::dense_array(Type::I64, &values),
+        syntax: I64Array::SYNTAX,
     }
 
     /// The type in which a sum is taken.
     pub Accumulator: Type {
-        summary: "the type i32, i48, f16 or f32",
+        summary: "the type i32, i48, i64, bf16, f16 or f32",
         read: |attribute| match attribute {
             Attribute::Type(ty) if is_accumulator(*ty) => Some(*ty),
             _ => None,

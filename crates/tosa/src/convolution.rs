@@ -2,15 +2,16 @@
 
 use foldir_ir::{
     Attribute, Bool, DYNAMIC, Eval, Evaluated, Implied, InferredTypes, Matched, Op, Rewrite, Shape,
-    Type, Verified, ensure, extents_agree, one, op, ops, require,
+    Type, Verified, Version, ensure, extents_agree, one, op, ops, require,
 };
 use foldir_numeric::{Convolution, ConvolutionKind, FloatFormat};
 use smallvec::smallvec;
 
 use crate::TOSA;
+use crate::block_type::is_block_scaled;
 use crate::constraints::{
     Accumulator, FORMAT, I64x2, I64x3, I64x4, I64x6, SCALAR_INT_OR_FLOAT, TENSOR_1D, TENSOR_4D,
-    TENSOR_5D,
+    TENSOR_5D, verify_accumulator,
 };
 use crate::extent::{extent, first_known, known};
 use crate::types::stored_element;
@@ -151,7 +152,7 @@ impl<'a> Parts<'a> {
         Some(Travel { distance: (input - 1) * stride + before + after + kernel - 1, step: 1 })
     }
 
-    fn verify_element_types(&self, result: Type) -> Verified {
+    fn verify_element_types(&self, result: Type, version: Version) -> Verified {
         use FloatFormat::{BF16, F8E4M3, F8E4M3FN, F8E5M2, F16, F32};
         let [input, weight, bias, result] =
             [self.input, self.weight, self.bias, result].map(stored_element);
@@ -160,13 +161,15 @@ impl<'a> Parts<'a> {
             "cannot add a bias of {bias} to a result of {result}"
         );
         let is_fp8 = |ty: Type| matches!(ty.float_format(), Some(F8E5M2 | F8E4M3FN));
+        let is_real = |ty: Type| ty.is_float() || is_block_scaled(ty);
+        let may_mix = version >= Version::Llvm24 || !(is_fp8(input) || is_fp8(weight));
         ensure!(
-            input == weight
-                || (input.is_float() == weight.is_float() && !is_fp8(input) && !is_fp8(weight)),
+            input == weight || (is_real(input) == is_real(weight) && may_mix),
             "cannot multiply an input of {input} by weights of {weight}"
         );
         let accumulator = self.accumulator;
         let is_suitable = match (input.float_format(), input.width()) {
+            _ if version >= Version::Llvm24 => true,
             (None, Some(8)) => accumulator == Type::I32,
             (None, Some(16)) => accumulator.width() == Some(48),
             (Some(F8E5M2 | F8E4M3), _) => accumulator.float_format() == Some(F16),
@@ -193,7 +196,8 @@ impl<'a> Parts<'a> {
 
 fn verify(op: Op<'_>) -> Verified {
     let (parts, result) = (Parts::of(op), op.ty());
-    parts.verify_element_types(result)?;
+    verify_accumulator(op, parts.accumulator)?;
+    parts.verify_element_types(result, op.version())?;
     verify_zero_point(parts.input, op.operand(3))?;
     verify_zero_point(parts.weight, op.operand(4))?;
     parts.verify_padding()?;

@@ -1,12 +1,15 @@
 //! Reading and writing rows by index.
 
-use foldir_ir::{Eval, Evaluated, InferredTypes, Verified, ensure, one, op};
-use foldir_numeric::{Fault, Indexing, Tensor};
+use foldir_ir::{DYNAMIC, Eval, Evaluated, InferredTypes, Type, Value, Verified, ensure, one, op};
+use foldir_numeric::{Cast, Element, Fault, Indexing, Int, IntOp, NoWrap, Tensor};
 use smallvec::smallvec;
 
 use crate::TOSA;
-use crate::constraints::{FORMAT, INDEX_TENSOR_2D, TENSOR_3D};
-use crate::extent::{common_extent, extent, first_known, known, verify_same_elements};
+use crate::constant::only_element;
+use crate::constraints::{FORMAT, INDEX_TENSOR_2D, SCALAR_I32, TENSOR_3D};
+use crate::extent::{
+    common_extent, extent, first_known, known, verify_result, verify_same_elements,
+};
 
 op! {
     /// The `[N, W, C]` rows of `[N, K, C]` values that `[N, W]` indices pick.
@@ -34,14 +37,53 @@ op! {
     }
 }
 
+op! {
+    /// The `[N, W × R, C]` rows of `[N, K, C]` values: a run of `R` from each of `[N, W]` indices.
+    RowGather = "tosa.row_gather" in TOSA {
+        operands: (values: TENSOR_3D, indices: INDEX_TENSOR_2D, row_count: SCALAR_I32),
+        results: (output: TENSOR_3D),
+        traits: PURE | CHECKS_CONSTANTS | SINCE_24,
+        format: FORMAT,
+        verify: |op: RowGather| {
+            verify_runs(op.values().ty(), op.indices().ty(), op.row_count(), op.ty())
+        },
+        infer: |op: RowGather| {
+            let shape = gathered_shape(op.values().ty(), op.indices().ty(), run_of(op.row_count()));
+            Some(smallvec![op.ty().with_shape(&shape)])
+        },
+        evaluate: evaluate_row_gather,
+    }
+}
+
 const ROWS: Indexing<'_> = Indexing { batch_dims: 1, dims: &[1] };
 
-fn verify_gather(op: Gather) -> Verified {
-    let (values, indices, result) = (op.values().ty(), op.indices().ty(), op.ty());
+/// How many rows each index stands for, if that is a constant.
+fn run_of(row_count: Value<'_>) -> Option<i64> {
+    row_count.splat_bits()?.to_i64()
+}
+
+/// The shape of the runs of `run` rows that `indices` pick from `values`.
+fn gathered_shape(values: Type, indices: Type, run: Option<i64>) -> [i64; 3] {
+    let batches = first_known(&[extent(values, 0), extent(indices, 0)]);
+    let rows = known(extent(indices, 1)).zip(run).and_then(|(count, run)| count.checked_mul(run));
+    [batches, rows.unwrap_or(DYNAMIC), extent(values, 2)]
+}
+
+fn verify_gathered(values: Type, indices: Type, run: Option<i64>, result: Type) -> Verified {
     verify_same_elements(values, result)?;
-    common_extent("batch", &[values, indices, result].map(|ty| extent(ty, 0)))?;
-    common_extent("number of indices", &[indices, result].map(|ty| extent(ty, 1)))?;
-    common_extent("number of channels", &[values, result].map(|ty| extent(ty, 2))).map(drop)
+    common_extent("batch", &[values, indices].map(|ty| extent(ty, 0)))?;
+    verify_result(result, Some(&gathered_shape(values, indices, run)))
+}
+
+fn verify_gather(op: Gather) -> Verified {
+    verify_gathered(op.values().ty(), op.indices().ty(), Some(1), op.ty())
+}
+
+/// Checks that `result` can hold the runs of `row_count` rows that `indices` pick from `values`.
+pub(crate) fn verify_runs(values: Type, indices: Type, row_count: Value, result: Type) -> Verified {
+    let run = run_of(row_count);
+    ensure!(run.is_none_or(|run| run > 0), "needs at least one row for each index");
+    verify_gathered(values, indices, run, result)
 }
 
 fn verify_scatter(op: Scatter) -> Verified {
@@ -60,9 +102,11 @@ fn verify_scatter(op: Scatter) -> Verified {
 }
 
 fn infer_gather(op: Gather) -> InferredTypes {
-    let (values, indices) = (op.values().ty(), op.indices().ty());
-    let batches = first_known(&[extent(values, 0), extent(indices, 0)]);
-    Some(smallvec![op.ty().with_shape(&[batches, extent(indices, 1), extent(values, 2)])])
+    Some(smallvec![op.ty().with_shape(&gathered_shape(
+        op.values().ty(),
+        op.indices().ty(),
+        Some(1)
+    ))])
 }
 
 fn infer_scatter(op: Scatter) -> InferredTypes {
@@ -83,6 +127,21 @@ fn coordinates(values: &Tensor, indices: &Tensor) -> Result<Tensor, Fault> {
 fn evaluate_gather(_: Gather, eval: &mut Eval) -> Evaluated {
     let [values, indices] = eval.operands();
     one(values.gather(&coordinates(values, indices)?, ROWS))
+}
+
+fn evaluate_row_gather(_: RowGather, eval: &mut Eval) -> Evaluated {
+    let [values, indices, row_count] = eval.operands();
+    let (firsts, element) = (coordinates(values, indices)?, Element::Int(64));
+    let run = only_element(row_count)?.to_i64().and_then(|run| usize::try_from(run).ok());
+    let run = run.filter(|run| (1..=values.shape()[1]).contains(run));
+    let run = run.ok_or(Fault::undefined("a run of rows is empty, or longer than all rows"))?;
+    eval.machine().charge((firsts.len() as u64).saturating_mul(run as u64))?;
+    let steps = (0..run).map(|step| Int::from_u64(64, step as u64));
+    let steps = Tensor::from_ints(element, &[1, 1, run], steps)?;
+    let firsts = Cast::Extend { signed: true }.apply(&firsts, element)?;
+    let rows = IntOp::Add(NoWrap::reading(true)).apply_strictly(&firsts, &steps)?;
+    let [batches, count] = [0, 1].map(|axis| indices.shape()[axis]);
+    one(values.gather(&rows.reshape(&[batches, count * run, 1])?, ROWS))
 }
 
 fn evaluate_scatter(_: Scatter, eval: &mut Eval) -> Evaluated {

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod block_scaled;
+mod block_type;
 mod constant;
 mod constraints;
 mod control;
@@ -95,6 +96,7 @@ pub static TOSA: Dialect = Dialect {
         Tanh::DEF,
         // Reductions
         ArgMax::DEF,
+        ArgMin::DEF,
         ReduceAll::DEF,
         ReduceAny::DEF,
         ReduceMax::DEF,
@@ -111,6 +113,7 @@ pub static TOSA: Dialect = Dialect {
         Transpose::DEF,
         // Shapes
         AddShape::DEF,
+        AssertEqualShape::DEF,
         ConcatShape::DEF,
         Dim::DEF,
         DivCeilShape::DEF,
@@ -126,12 +129,15 @@ pub static TOSA: Dialect = Dialect {
         SubShape::DEF,
         // Tensor operators
         AvgPool2d::DEF,
+        AvgPool2dAdaptive::DEF,
         Conv2d::DEF,
         Conv3d::DEF,
         DepthwiseConv2d::DEF,
         Fft2d::DEF,
         MatMul::DEF,
+        MatMulT::DEF,
         MaxPool2d::DEF,
+        MaxPool2dAdaptive::DEF,
         Rfft2d::DEF,
         TransposeConv2d::DEF,
         // Images, indexing and quantized integers
@@ -139,6 +145,7 @@ pub static TOSA: Dialect = Dialect {
         Gather::DEF,
         Rescale::DEF,
         Resize::DEF,
+        RowGather::DEF,
         Scatter::DEF,
         Table::DEF,
         // Control flow and variables
@@ -152,9 +159,12 @@ pub static TOSA: Dialect = Dialect {
         // Block-scaled formats
         CastFromBlockScaled::DEF,
         CastToBlockScaled::DEF,
+        Conv2dBlockScaled::DEF,
         MatmulTBlockScaled::DEF,
+        ReshapeBlockScaled::DEF,
+        RowGatherBlockScaled::DEF,
     ],
-    types: &[&types::SHAPE_TYPE, &types::MXINT8_TYPE],
+    types: &[&types::SHAPE_TYPE, &types::MXINT8_TYPE, &block_type::BLOCK_SCALED_TYPE],
     attributes: &[&target::TARGET, &target::CONV, &target::MATMUL, &target::PAD, &target::UNARY],
     enums: &[
         &target::EXTENSION,

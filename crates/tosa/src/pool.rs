@@ -1,16 +1,19 @@
 //! Pooling.
 
 use foldir_ir::{
-    DYNAMIC, Defaulted, Eval, Evaluated, InferredTypes, Matched, Op, Rewrite, Type, Verified,
-    ensure, one, op, require,
+    DYNAMIC, Defaulted, Eval, Evaluated, InferredTypes, Matched, Op, Rewrite, Shape, Type,
+    Verified, ensure, one, op, require,
 };
 use foldir_numeric::{AveragePool, Fault, FloatFormat, MaxPool, Order, Pooling};
 use smallvec::smallvec;
 
 use crate::constraints::{
-    Accumulator, FORMAT, FORMAT_WITH_ENUMS, I64x2, I64x4, SCALAR_INT_OR_FLOAT, TENSOR_4D,
+    Accumulator, FORMAT, I64x2, I64x4, SCALAR_INT_OR_FLOAT, SHAPE_2, SHAPE_4, TENSOR_4D,
+    verify_accumulator,
 };
-use crate::extent::{extent, verify_same_elements};
+use crate::extent::{
+    constant_shape, extent, extents_of, verify_same_elements, verify_shape_operands,
+};
 use crate::types::{is_signed, stored_element};
 use crate::window::{AbsorbablePad, Travel, verify_at_least};
 use crate::zero_point::{quantized, verify_zero_point, zero_point_of};
@@ -24,9 +27,14 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        verify: verify_average,
-        infer: |op: AvgPool2d| infer(*op, op.pooling()),
-        evaluate: evaluate_average,
+        verify: |op: AvgPool2d| {
+            verify_window(*op, op.pooling())?;
+            verify_average(*op, op.acc_type())
+        },
+        infer: |op: AvgPool2d| infer(*op, Some(op.pooling())),
+        evaluate: |op: AvgPool2d, eval: &mut Eval| {
+            evaluate_average(*op, op.pooling(), op.acc_type(), eval)
+        },
     }
 }
 
@@ -37,14 +45,61 @@ op! {
         attributes: (kernel: I64x2, stride: I64x2, pad: I64x4, nan_mode: Defaulted<NanPropagation>),
         results: (output: TENSOR_4D),
         traits: PURE,
-        format: FORMAT_WITH_ENUMS,
+        format: FORMAT,
         verify: |op: MaxPool2d| {
             verify_same_elements(op.input().ty(), op.ty())?;
             verify_window(*op, op.pooling())
         },
-        infer: |op: MaxPool2d| infer(*op, op.pooling()),
-        evaluate: evaluate_maximum,
+        infer: |op: MaxPool2d| infer(*op, Some(op.pooling())),
+        evaluate: |op: MaxPool2d, eval: &mut Eval| {
+            evaluate_maximum(*op, op.pooling(), op.nan_mode(), eval)
+        },
         rules: [max_pool_of_one_pixel, absorb_pad_into_max_pool],
+    }
+}
+
+op! {
+    /// A `tosa.avg_pool2d` whose window is given by shapes.
+    AvgPool2dAdaptive = "tosa.avg_pool2d_adaptive" in TOSA {
+        operands: (
+            input: TENSOR_4D,
+            input_zp: SCALAR_INT_OR_FLOAT,
+            output_zp: SCALAR_INT_OR_FLOAT,
+            kernel: SHAPE_2,
+            stride: SHAPE_2,
+            pad: SHAPE_4,
+        ),
+        attributes: (acc_type: Accumulator),
+        results: (output: TENSOR_4D),
+        traits: PURE | CHECKS_CONSTANTS | SINCE_24,
+        format: FORMAT,
+        verify: |op: AvgPool2dAdaptive| {
+            verify_adaptive_window(*op)?;
+            verify_average(*op, op.acc_type())
+        },
+        infer: |op: Op| infer(op, constant_pooling(op)),
+        evaluate: |op: AvgPool2dAdaptive, eval: &mut Eval| {
+            evaluate_average(*op, given_pooling(eval)?, op.acc_type(), eval)
+        },
+    }
+}
+
+op! {
+    /// A `tosa.max_pool2d` whose window is given by shapes.
+    MaxPool2dAdaptive = "tosa.max_pool2d_adaptive" in TOSA {
+        operands: (input: TENSOR_4D, kernel: SHAPE_2, stride: SHAPE_2, pad: SHAPE_4),
+        attributes: (nan_mode: Defaulted<NanPropagation>),
+        results: (output: TENSOR_4D),
+        traits: PURE | CHECKS_CONSTANTS | SINCE_24,
+        format: FORMAT,
+        verify: |op: MaxPool2dAdaptive| {
+            verify_same_elements(op.input().ty(), op.ty())?;
+            verify_adaptive_window(*op)
+        },
+        infer: |op: Op| infer(op, constant_pooling(op)),
+        evaluate: |op: MaxPool2dAdaptive, eval: &mut Eval| {
+            evaluate_maximum(*op, given_pooling(eval)?, op.nan_mode(), eval)
+        },
     }
 }
 
@@ -58,6 +113,24 @@ impl MaxPool2d<'_> {
     fn pooling(self) -> Pooling {
         Pooling { kernel: self.kernel(), stride: self.stride(), pad: self.pad() }
     }
+}
+
+/// The window that an adaptive pool's last three operands give, if they are all known.
+fn pooling_of(mut backwards: impl Iterator<Item = Option<Shape>>) -> Option<Pooling> {
+    Some(Pooling {
+        pad: backwards.next()??[..].try_into().ok()?,
+        stride: backwards.next()??[..].try_into().ok()?,
+        kernel: backwards.next()??[..].try_into().ok()?,
+    })
+}
+
+fn constant_pooling(op: Op<'_>) -> Option<Pooling> {
+    pooling_of(op.operands().rev().map(constant_shape))
+}
+
+fn given_pooling(eval: &Eval) -> Result<Pooling, Fault> {
+    let pooling = pooling_of(eval.all_operands().iter().rev().map(extents_of));
+    pooling.ok_or(Fault::undefined("a window has the wrong number of sizes"))
 }
 
 fn travel(op: Op<'_>, Pooling { kernel, stride, pad }: Pooling, axis: usize) -> Option<Travel> {
@@ -82,22 +155,33 @@ fn verify_window(op: Op<'_>, pooling: Pooling) -> Verified {
     })
 }
 
-fn verify_average(op: AvgPool2d) -> Verified {
-    verify_window(*op, op.pooling())?;
-    let (input, accumulator) = (stored_element(op.input().ty()), op.acc_type());
+fn verify_adaptive_window(op: Op<'_>) -> Verified {
+    verify_shape_operands(op)?;
+    for (shape, (name, least)) in
+        op.operands().rev().zip([("pad", 0), ("stride", 1), ("kernel", 1)])
+    {
+        verify_at_least(name, &constant_shape(shape).unwrap_or_default(), least)?;
+    }
+    constant_pooling(op).map_or(Ok(()), |pooling| verify_window(op, pooling))
+}
+
+fn verify_average(op: Op<'_>, accumulator: Type) -> Verified {
+    verify_accumulator(op, accumulator)?;
+    let input = stored_element(op.operand(0).ty());
     let is_suitable = match input.float_format() {
-        Some(FloatFormat::F16) => accumulator.is_float(),
+        Some(FloatFormat::F16) => accumulator == input || accumulator == Type::F32,
         Some(FloatFormat::BF16 | FloatFormat::F32) => accumulator == Type::F32,
         _ => !input.is_int() || accumulator == Type::I32,
     };
     ensure!(is_suitable, "cannot sum an input of {input} in {accumulator}");
-    verify_zero_point(op.input().ty(), op.input_zp())?;
-    verify_zero_point(op.ty(), op.output_zp())
+    verify_zero_point(input, op.operand(1))?;
+    verify_zero_point(op.ty(), op.operand(2))
 }
 
-fn infer(op: Op<'_>, pooling: Pooling) -> InferredTypes {
+fn infer(op: Op<'_>, pooling: Option<Pooling>) -> InferredTypes {
     let input = op.operand(0).ty();
-    let along = |axis| travel(op, pooling, axis).map_or(DYNAMIC, Travel::extent);
+    let along =
+        |axis| pooling.and_then(|own| travel(op, own, axis)).map_or(DYNAMIC, Travel::extent);
     Some(smallvec![op.ty().with_shape(&[extent(input, 0), along(1), along(2), extent(input, 3)])])
 }
 
@@ -110,19 +194,23 @@ fn prepare(op: Op<'_>, pooling: Pooling, eval: &mut Eval) -> Result<(), Fault> {
     eval.machine().charge(pooling.work(input.shape()))
 }
 
-fn evaluate_average(op: AvgPool2d, eval: &mut Eval) -> Evaluated {
-    let ([input, input_zp, output_zp], pooling) = (eval.operands(), op.pooling());
-    prepare(*op, pooling, eval)?;
+fn evaluate_average(op: Op<'_>, pooling: Pooling, sum: Type, eval: &mut Eval) -> Evaluated {
+    let [input, input_zp, output_zp] = eval.operands();
+    prepare(op, pooling, eval)?;
     let output_zero_point = zero_point_of(op.ty(), output_zp)?;
-    let pool =
-        AveragePool { pooling, accumulator: eval.element(op.acc_type())?, output_zero_point };
-    one(pool.apply(quantized(op.input().ty(), input, input_zp)?))
+    let pool = AveragePool { pooling, accumulator: eval.element(sum)?, output_zero_point };
+    one(pool.apply(quantized(op.operand(0).ty(), input, input_zp)?))
 }
 
-fn evaluate_maximum(op: MaxPool2d, eval: &mut Eval) -> Evaluated {
-    let ([input], pooling) = (eval.operands(), op.pooling());
-    prepare(*op, pooling, eval)?;
-    let order = Order { signed: is_signed(op.ty()), nans: op.nan_mode().into() };
+fn evaluate_maximum(
+    op: Op<'_>,
+    pooling: Pooling,
+    nans: NanPropagation,
+    eval: &mut Eval,
+) -> Evaluated {
+    let [input] = eval.operands();
+    prepare(op, pooling, eval)?;
+    let order = Order { signed: is_signed(op.ty()), nans: nans.into() };
     one(MaxPool { pooling, order }.apply(input))
 }
 

@@ -3,7 +3,7 @@
 //! TOSA computes on the stored integers alone, so scales and zero points are only kept.
 
 use foldir_ir::{
-    Attribute, Dialect, ParametricDef, Parsed, Parser, Printer, Signedness, Type, TypeKind,
+    Attribute, Dialect, ParametricDef, Parsed, Parser, Printer, Signedness, Type, TypeKind, Version,
 };
 use foldir_numeric::{FloatFormat, Int};
 
@@ -18,6 +18,7 @@ static UNIFORM: ParametricDef = ParametricDef {
     parse: |parser| parser.enclosed("<", ">", parse_uniform),
     print: print_uniform,
     storage: Some(first_type),
+    since: |_| Version::Llvm22,
 };
 
 /// Its parameters are the storage type, its range, and perhaps the expressed type.
@@ -29,6 +30,7 @@ static ANY: ParametricDef = ParametricDef {
         printer.text(">");
     },
     storage: Some(first_type),
+    since: |_| Version::Llvm22,
 };
 
 /// Its parameters are the expressed type and the bits of the two bounds.
@@ -37,6 +39,7 @@ static CALIBRATED: ParametricDef = ParametricDef {
     parse: |parser| parser.enclosed("<", ">", parse_calibrated),
     print: print_calibrated,
     storage: None,
+    since: |_| Version::Llvm22,
 };
 
 const MAX_STORAGE_WIDTH: u32 = 32;

@@ -2,12 +2,14 @@
 
 use foldir_ir::{
     Defaulted, Eval, Evaluated, I32, InferredTypes, Matched, Op, Rewrite, Shape, Type, Verified,
-    ensure, one, op, ops, require,
+    ensure, one, ops, require,
 };
-use foldir_numeric::{Cast, Element, Extremum, Fault, NoWrap, Order, Reduction, Tensor};
+use foldir_numeric::{
+    Cast, Element, Extremum, Fault, FloatUnary, IntUnary, NoWrap, Order, Reduction, Tensor,
+};
 use smallvec::smallvec;
 
-use crate::constraints::{FORMAT, FORMAT_WITH_ENUMS, TENSOR, TENSOR_WITH_AXIS};
+use crate::constraints::{FORMAT, TENSOR, TENSOR_WITH_AXIS};
 use crate::elementwise::wrong_type;
 use crate::extent::{axis_in, axis_of, extent, tensor_like, verify_axis, verify_result};
 use crate::types::is_signed;
@@ -48,7 +50,7 @@ ops! {
         attributes: (axis: I32, nan_mode: Defaulted<NanPropagation>),
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
-        format: FORMAT_WITH_ENUMS,
+        format: FORMAT,
         verify: verify_reduce,
         infer: infer_reduce,
         rules: [reduce_one_element],
@@ -59,19 +61,23 @@ ops! {
     ReduceMin = "tosa.reduce_min" { evaluate: pick(Extremum::Min), }
 }
 
-op! {
-    /// The index of the first greatest element along an axis, which goes.
-    ArgMax = "tosa.argmax" in TOSA {
+ops! {
+    /// The index of one of the elements along an axis, which goes.
+    ArgExtremum in TOSA {
         operands: (input: TENSOR_WITH_AXIS),
         attributes: (axis: I32, nan_mode: Defaulted<NanPropagation>),
         results: (output: TENSOR),
         traits: PURE,
-        format: FORMAT_WITH_ENUMS,
-        verify: verify_argmax,
-        infer: infer_argmax,
-        evaluate: evaluate_argmax,
-        rules: [argmax_of_one_element],
+        format: FORMAT,
+        verify: verify_index,
+        infer: infer_index,
+        evaluate: evaluate_index,
+        rules: [index_of_one_element],
     }
+    /// The index of the first greatest element.
+    ArgMax = "tosa.argmax" {}
+    /// The index of the first least element.
+    ArgMin = "tosa.argmin" { traits: SINCE_24, }
 }
 
 /// The shape of the input, if it is ranked, as `change` leaves it at the op's axis.
@@ -100,7 +106,7 @@ fn verify_reduce(op: Op) -> Verified {
     verify_result(ty, reduced_shape(op).as_deref())
 }
 
-fn verify_argmax(op: ArgMax) -> Verified {
+fn verify_index(op: ArgExtremum) -> Verified {
     ensure!(op.ty().element().is_int(), "needs a result of integers, not {}", op.ty());
     verify_axis(op.axis(), op.input().ty())?;
     verify_result(op.ty(), shape_without_axis(*op).as_deref())
@@ -110,7 +116,7 @@ fn infer_reduce(op: Op) -> InferredTypes {
     Some(smallvec![tensor_like(op.ty(), reduced_shape(op).as_deref())])
 }
 
-fn infer_argmax(op: Op) -> InferredTypes {
+fn infer_index(op: Op) -> InferredTypes {
     Some(smallvec![tensor_like(op.ty(), shape_without_axis(op).as_deref())])
 }
 
@@ -134,17 +140,25 @@ fn pick(extremum: Extremum) -> impl Fn(ReduceExtremum, &mut Eval) -> Evaluated {
     move |op, eval| one(reduce(*op, eval, Reduction::Extreme(extremum, order(*op, op.nan_mode()))))
 }
 
-fn evaluate_argmax(op: ArgMax, eval: &mut Eval) -> Evaluated {
-    let indices = reduce(*op, eval, Reduction::ArgMax(order(*op, op.nan_mode())))?;
+fn evaluate_index(op: ArgExtremum, eval: &mut Eval) -> Evaluated {
+    let [input] = eval.operands();
+    // The least element is the greatest once the order is turned around.
+    let input = match input.element() {
+        _ if op.is::<ArgMax>() => input.clone(),
+        Element::Int(_) => IntUnary::Not.apply(input)?,
+        Element::Float(_) => FloatUnary::Neg.apply(input)?,
+    };
+    let axis = axis_in(op.axis(), input.rank())?;
+    let indices = Reduction::ArgMax(order(*op, op.nan_mode())).apply(&input, axis)?;
     let mut shape = indices.shape().to_vec();
-    shape.remove(axis_in(op.axis(), shape.len())?);
+    shape.remove(axis);
     let element = eval.element(op.ty())?;
     let resize = match element {
         Element::Int(..64) => Cast::Truncate(NoWrap::reading(is_signed(op.ty()))),
         _ => Cast::Extend { signed: false },
     };
     let indices = resize.apply(&indices.reshape(&shape)?, element)?;
-    if indices.has_poison() && !eval.all_operands()[0].has_poison() {
+    if indices.has_poison() && !input.has_poison() {
         return Err(Fault::undefined("an index does not fit the result's type"));
     }
     one(Ok(indices))
@@ -164,7 +178,7 @@ fn reduce_one_element(op: Op, rewrite: &mut Rewrite) -> Matched {
 }
 
 /// `argmax(x)` → `0`, along an axis of extent 1
-fn argmax_of_one_element(op: ArgMax, rewrite: &mut Rewrite) -> Matched {
+fn index_of_one_element(op: ArgExtremum, rewrite: &mut Rewrite) -> Matched {
     require(has_unit_axis(*op) && op.input().ty().has_static_shape())?;
     rewrite.replace_with_constants([Tensor::zeros(op.ty().storage()?, &op.ty().extents()?)])
 }

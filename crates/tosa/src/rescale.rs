@@ -4,8 +4,7 @@ use foldir_ir::{Bool, DYNAMIC, Eval, Evaluated, Op, Type, Value, Verified, ensur
 use foldir_numeric::{Fault, Int};
 
 use crate::constraints::{
-    FORMAT, FORMAT_WITH_ENUMS, I8_LIKE, I8_LIST, I16_OR_I32_LIST, INT_LIKE, SCALAR_INT_OR_FLOAT,
-    TENSOR, TENSOR_1D,
+    FORMAT, I8_LIKE, I8_LIST, I16_OR_I32_LIST, INT_LIKE, SCALAR_INT_OR_FLOAT, TENSOR, TENSOR_1D,
 };
 use crate::extent::{common_extent, extent, shaped_like_input};
 use crate::types::{is_signed, stored_element};
@@ -31,7 +30,7 @@ op! {
         ),
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
-        format: FORMAT_WITH_ENUMS,
+        format: FORMAT,
         verify: verify_rescale,
         infer: shaped_like_input,
         evaluate: evaluate_rescale,
@@ -45,7 +44,7 @@ op! {
         attributes: (rounding_mode: RoundingMode),
         results: (output: INT_LIKE),
         traits: PURE,
-        format: FORMAT_WITH_ENUMS,
+        format: FORMAT,
         verify: verify_apply_scale,
         evaluate: evaluate_apply_scale,
     }

@@ -1,12 +1,13 @@
 //! Resampling of images.
 
 use foldir_ir::{
-    Eval, Evaluated, InferredTypes, Matched, Rewrite, Value, Verified, one, op, require,
+    Eval, Evaluated, InferredTypes, Matched, Rewrite, Value, Verified, ensure, one, op, require,
 };
 use foldir_numeric::{self as numeric, Fault, Tensor};
 use smallvec::smallvec;
 
-use crate::constraints::{FORMAT_WITH_ENUMS, SHAPE_2, SHAPE_4, TENSOR_4D};
+use crate::block_type::is_block_scaled;
+use crate::constraints::{FORMAT, SHAPE_2, SHAPE_4, TENSOR_4D};
 use crate::extent::{extent, extents_of, known, verify_shape_operands};
 use crate::types::{is_signed, stored_element};
 use crate::window::{Travel, verify_at_least};
@@ -19,7 +20,7 @@ op! {
         attributes: (mode: ResizeMode),
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
-        format: FORMAT_WITH_ENUMS,
+        format: FORMAT,
         verify: verify,
         infer: infer,
         evaluate: evaluate,
@@ -58,6 +59,8 @@ impl Grid {
 }
 
 fn verify(op: Resize) -> Verified {
+    let is_nearest = op.mode() == ResizeMode::NearestNeighbor;
+    ensure!(is_nearest || !is_block_scaled(op.input().ty()), "cannot interpolate between blocks");
     verify_shape_operands(*op)?;
     let Some(grid) = Grid::constant(op) else { return Ok(()) };
     verify_at_least("scale", &grid.scale, 1)?;

@@ -1,10 +1,10 @@
 //! Arithmetic on shapes. Each op folds to a `tosa.const_shape`.
 
 use foldir_ir::{
-    Eval, Evaluated, I32, Matched, Op, Rewrite, Value, Verified, ensure, fold_constants, one, op,
-    ops,
+    Bool, Eval, Evaluated, I32, Matched, Op, Rewrite, Value, Values, Verified, ensure,
+    fold_constants, one, op, ops, same,
 };
-use foldir_numeric::{Fault, Int, Span, Tensor};
+use foldir_numeric::{Element, Fault, Int, Span, Tensor};
 
 use crate::constant::only_element;
 use crate::constraints::{FORMAT, SCALAR_I32, SHAPE, TENSOR_WITH_AXIS};
@@ -103,6 +103,19 @@ op! {
     }
 }
 
+op! {
+    /// Says that two shapes are equal or, if it allows that, can be broadcast together.
+    AssertEqualShape = "tosa.assert_equal_shape" in TOSA {
+        operands: (lhs: SHAPE, rhs: SHAPE = same(lhs)),
+        attributes: (allow_broadcast: Bool),
+        traits: SINCE_24,
+        format: FORMAT,
+        verify: verify_shape_operands,
+        evaluate: evaluate_assertion,
+        rules: [fold_constants],
+    }
+}
+
 /// How many sizes a verified shape has.
 fn length(shape: Value) -> i64 {
     shape_rank(shape.ty()).unwrap_or_default() as i64
@@ -143,10 +156,11 @@ fn verify_slice_shape(op: SliceShape) -> Verified {
 fn each<const N: usize>(
     function: impl Fn([i64; N]) -> Option<i64> + Sync,
 ) -> impl Fn(Op, &mut Eval) -> Evaluated {
-    move |op, eval| {
-        one(Tensor::map(eval.operands::<N>().each_ref(), eval.element(op.ty())?, |sizes| {
+    move |_, eval| {
+        one(Tensor::map(eval.operands::<N>().each_ref(), Element::Int(64), |sizes| {
             let sizes = sizes.map(|size| size.low_u64().cast_signed());
-            let undefined = || Fault::undefined(format!("there is no result for {sizes:?}"));
+            let undefined =
+                || Fault::undefined(format!("the op does not take the sizes {sizes:?}"));
             Ok(Some(Int::from_i64(64, function(sizes).ok_or_else(undefined)?)))
         }))
     }
@@ -182,6 +196,11 @@ fn evaluate_slice_shape(op: SliceShape, eval: &mut Eval) -> Evaluated {
         }
         _ => Err(Fault::undefined("the slice is empty, leaves its shape or differs from its type")),
     }
+}
+
+fn evaluate_assertion(op: AssertEqualShape, eval: &mut Eval) -> Evaluated {
+    let agree = |a, b| a == b || (op.allow_broadcast() && (a == 1 || b == 1));
+    each(|[a, b]| agree(a, b).then_some(a))(*op, eval).map(|_| Values::new())
 }
 
 /// `dim(x)` → `const_shape`, along an axis with a static extent

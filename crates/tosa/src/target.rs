@@ -1,6 +1,8 @@
 //! Attributes that no op declares: what a module needs of its target, and old-style zero points.
 
-use foldir_ir::{Attribute, EnumDef, EnumStorage, ParametricDef, Parsed, Parser, Printer, Type};
+use foldir_ir::{
+    Attribute, EnumDef, EnumStorage, ParametricDef, Parsed, Parser, Printer, Type, Version,
+};
 
 const fn cases(name: &'static str, cases: &'static [(&'static str, u32)]) -> EnumDef {
     EnumDef { storage: EnumStorage::Dialect(name), cases, separator: None }
@@ -29,8 +31,19 @@ pub(crate) static EXTENSION: EnumDef = cases(
         ("mxfp", 12),
         ("int64", 13),
         ("shape", 14),
+        ("mxfp_conv", 15),
+        ("mx_common", 16),
+        ("mx_fp4e2m1", 17),
+        ("mx_fp6e2m3", 18),
+        ("mx_fp6e3m2", 19),
+        ("mx_fp8e4m3", 20),
+        ("mx_fp8e5m2", 21),
+        ("mx_int8", 22),
     ],
 );
+
+/// The value of the first extension that LLVM 22 does not know.
+const FIRST_NEW_EXTENSION: u32 = 15;
 
 /// The fields of `#tosa.target_env`, each with its cases and whether it is a list of them.
 static TARGET_FIELDS: [(&str, &EnumDef, bool); 4] = [
@@ -73,6 +86,12 @@ fn print_target(fields: &[Attribute], printer: &mut Printer) {
     );
 }
 
+fn target_since(fields: &[Attribute]) -> Version {
+    let mut extensions = fields.iter().filter_map(Attribute::as_array).flatten();
+    let is_new = |case| EXTENSION.value_of(case) >= Some(FIRST_NEW_EXTENSION);
+    if extensions.any(is_new) { Version::Llvm24 } else { Version::Llvm22 }
+}
+
 /// `<a = 1, b = 2>`, with each of `names` once, in any order.
 fn parse_integers(names: &[&str], parser: &mut Parser) -> Parsed<Vec<Attribute>> {
     let mut values = vec![None; names.len()];
@@ -101,6 +120,7 @@ macro_rules! zero_points {
             parse: |parser| parse_integers(&[$($field),+], parser),
             print: |values, printer| print_integers(&[$($field),+], values, printer),
             storage: None,
+            since: |_| Version::Llvm22,
         }
     };
 }
@@ -110,6 +130,7 @@ pub(crate) static TARGET: ParametricDef = ParametricDef {
     parse: parse_target,
     print: print_target,
     storage: None,
+    since: target_since,
 };
 pub(crate) static CONV: ParametricDef = zero_points!("tosa.conv_quant": "input_zp", "weight_zp");
 pub(crate) static MATMUL: ParametricDef = zero_points!("tosa.matmul_quant": "a_zp", "b_zp");

@@ -1,6 +1,6 @@
 //! TOSA's own types, and how it reads element types.
 
-use foldir_ir::{Attribute, ParametricDef, Type, TypeKind};
+use foldir_ir::{Attribute, ParametricDef, Type, TypeKind, Version};
 
 /// `!tosa.shape<4>`
 pub(crate) static SHAPE_TYPE: ParametricDef = ParametricDef {
@@ -19,6 +19,7 @@ pub(crate) static SHAPE_TYPE: ParametricDef = ParametricDef {
         printer.list("<", ">", rank, |printer, rank| printer.attribute_without_type(rank));
     },
     storage: Some(|_| Some(Type::INDEX)),
+    since: |_| Version::Llvm22,
 };
 
 /// `!tosa.mxint8`
@@ -27,6 +28,7 @@ pub(crate) static MXINT8_TYPE: ParametricDef = ParametricDef {
     parse: |_| Ok(Vec::new()),
     print: |_, _| {},
     storage: None,
+    since: |_| Version::Llvm22,
 };
 
 /// The type `!tosa.shape<rank>`, whose values are lists of `rank` indices.

@@ -2,8 +2,8 @@
 
 use foldir_ir::{
     AnyAttribute, AnyType, Attribute, DYNAMIC, DictionaryStyle, Elements, Eval, Evaluated, NewOp,
-    Op, Optional, Parsed, Parser, Printer, Scope, Shape, SymbolName, Text, Type, Values, Verified,
-    ensure, one, op,
+    Op, Optional, Parsed, Parser, Printer, Scope, Shape, Since24, Str, SymbolName, Text, Type,
+    Values, Verified, Version, ensure, one, op,
 };
 use foldir_numeric::{Element, Fault, Int, Tensor};
 
@@ -20,6 +20,7 @@ op! {
             var_shape: Indices,
             element as "type": AnyType,
             initial_value: Optional<AnyAttribute>,
+            sym_visibility: Since24<Optional<Str>>,
         ),
         traits: SYMBOL,
         parse: parse_variable,
@@ -76,6 +77,10 @@ fn declared_type(variable: Op<'_>) -> Option<Type> {
 }
 
 fn parse_variable(parser: &mut Parser, op: &mut NewOp) -> Parsed {
+    if parser.peek() == b'"' {
+        parser.tell_version(Version::Llvm24, parser.offset());
+        op.set_attribute("sym_visibility", Attribute::string(parser.string()?));
+    }
     let name = parser.symbol_name()?;
     parser.attribute_dict(op)?;
     op.set_attribute("sym_name", Attribute::string(name));
@@ -101,9 +106,13 @@ fn parse_variable(parser: &mut Parser, op: &mut NewOp) -> Parsed {
 }
 
 fn print_variable(op: Variable, printer: &mut Printer) {
+    let mut spelled = vec!["sym_name", "var_shape", "type", "initial_value"];
+    if let Some(visibility) = op.sym_visibility() {
+        spelled.push("sym_visibility");
+        printer.list(" ", "", [&**visibility], Printer::string);
+    }
     printer.text(" ");
     printer.symbol_name(op.sym_name());
-    let spelled = ["sym_name", "var_shape", "type", "initial_value"];
     printer.attribute_dict(*op, DictionaryStyle::Plain, &spelled);
     let initial = op.initial_value();
     if let (None, Some(ty)) = (initial.as_ref().and_then(Attribute::ty), declared_type(*op)) {

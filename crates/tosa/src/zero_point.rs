@@ -3,6 +3,7 @@
 use foldir_ir::{Type, Value, Verified, ensure};
 use foldir_numeric::{Element, Fault, Int, Quantized, Tensor};
 
+use crate::block_type::is_block_scaled;
 use crate::constant::only_element;
 use crate::types::{is_signed, stored_element};
 
@@ -21,7 +22,8 @@ pub(crate) fn constant_zero_point(zero_point: Value<'_>) -> Option<Int> {
 
 /// Checks that `zero_point` suits a tensor of type `ty`.
 pub(crate) fn verify_zero_point(ty: Type, zero_point: Value<'_>) -> Verified {
-    let (element, own) = (stored_element(ty), zero_point.ty().element());
+    let element = if is_block_scaled(ty) { Type::F32 } else { stored_element(ty) };
+    let own = zero_point.ty().element();
     ensure!(element == own, "has a zero point of {own} for elements of {element}");
     let is_byte = element.is_int() && element.width() == Some(8);
     ensure!(

@@ -4,8 +4,10 @@ mod folder;
 mod rules;
 mod scaling;
 
-use foldir_ir::{Defaulted, Eval, Evaluated, Op, Optional, Type, Verified, ensure, one, op, ops};
-use foldir_numeric::{Cast, Rounding};
+use foldir_ir::{
+    Defaulted, Eval, Evaluated, Flag, Op, Optional, Since24, Type, Verified, ensure, one, op, ops,
+};
+use foldir_numeric::{Cast, IntUnary, Rounding};
 
 pub use self::folder::evaluate_cast;
 use self::folder::fold_exactly;
@@ -14,10 +16,12 @@ use self::rules::*;
 pub use self::scaling::{ScalingExtF, ScalingTruncF};
 use crate::common::{fold_inline, spread_poison};
 use crate::constraints::{BITCASTABLE, FLOATS, INDEX_CASTABLE, INTS, check_same_layout};
-use crate::lanes::{binding, element};
+use crate::lanes::{binding, element, elementwise};
 use crate::{ARITH, FastMath, Overflow, RoundingMode};
 
 const FORMAT: &str = "$input attr-dict `:` type($input) `to` type($result)";
+const UNSIGNED_FORMAT: &str =
+    "$input (`nneg` $non_negative^)? attr-dict `:` type($input) `to` type($result)";
 
 ops! {
     /// An integer, made wider.
@@ -31,7 +35,9 @@ ops! {
     }
     /// The operand, extended with zeros.
     ExtUI = "arith.extui" {
-        evaluate: by(Cast::Extend { signed: false }),
+        attributes: (non_negative as "nonNeg": Since24<Flag>),
+        format: UNSIGNED_FORMAT,
+        evaluate: by_unsigned(Cast::Extend { signed: false }),
     }
     /// The operand, extended with its sign.
     ExtSI = "arith.extsi" {
@@ -97,6 +103,29 @@ op! {
     }
 }
 
+op! {
+    /// A float, rounded to another format of the same width.
+    ConvertF = "arith.convertf" in ARITH {
+        operands: (input: FLOATS),
+        attributes: (
+            rounding as "roundingmode": Optional<RoundingMode>,
+            fastmath: Optional<FastMath>,
+        ),
+        results: (result: FLOATS),
+        traits: PURE | SINCE_24,
+        format: "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict \
+                 `:` type($input) `to` type($result)",
+        verify: |op: Op| {
+            ensure!(op.operand(0).ty() != op.ty(), "needs another format than {}", op.ty());
+            verify_bitcast(op)
+        },
+        evaluate: |op: ConvertF, eval| {
+            reformat(*op, op.rounding().unwrap_or_default().into(), op.fastmath(), eval)
+        },
+        rules: [spread_poison, fold_exactly],
+    }
+}
+
 ops! {
     /// The float that is nearest to an integer.
     IntToFloat in ARITH {
@@ -109,7 +138,9 @@ ops! {
     }
     /// The float that is nearest to an unsigned integer.
     UIToFP = "arith.uitofp" {
-        evaluate: by(Cast::IntToFloat { signed: false }),
+        attributes: (non_negative as "nonNeg": Since24<Flag>),
+        format: UNSIGNED_FORMAT,
+        evaluate: by_unsigned(Cast::IntToFloat { signed: false }),
     }
     /// The float that is nearest to a signed integer.
     SIToFP = "arith.sitofp" {
@@ -153,7 +184,9 @@ ops! {
     }
     /// A cast to or from `index` that extends with zeros.
     IndexCastUI = "arith.index_castui" {
-        evaluate: by(Cast::Extend { signed: false }),
+        attributes: (non_negative as "nonNeg": Since24<Flag>),
+        format: UNSIGNED_FORMAT,
+        evaluate: by_unsigned(Cast::Extend { signed: false }),
     }
 }
 
@@ -172,6 +205,18 @@ op! {
 
 fn by(cast: Cast) -> impl Fn(Op, &mut Eval) -> Evaluated {
     move |op, eval| evaluate_cast(op, cast, eval)
+}
+
+/// Like [`by`], for an op whose one attribute, `nneg`, makes a set top bit poison.
+fn by_unsigned(cast: Cast) -> impl Fn(Op, &mut Eval) -> Evaluated {
+    move |op, eval| {
+        if !binding(op.slot(0).is_some(), eval) {
+            return evaluate_cast(op, cast, eval);
+        }
+        elementwise(op, eval, |[input]| {
+            one(cast.apply(&IntUnary::NonNegative.apply(input)?, element(op, op.ty())))
+        })
+    }
 }
 
 fn reinterpret(op: Op, eval: &mut Eval) -> Evaluated {

@@ -20,7 +20,14 @@ fn format(value: Value<'_>) -> Option<FloatFormat> {
 /// `ext(ext(x))` → `ext(x)`, for extensions of one kind
 pub(super) fn extend_twice(op: Extension, rewrite: &mut Rewrite) -> Matched {
     let inner = op.input().defined_by::<Extension>().filter(|inner| inner.def() == op.def())?;
-    rewrite.set_operand(*op, 0, inner.input())
+    if op.slot(0).is_none() {
+        return rewrite.set_operand(*op, 0, inner.input());
+    }
+    // The outer `nneg` holds for any `x`, so only the inner one says anything about it.
+    let mut merged = op.to_new();
+    merged.operands[0] = inner.input().id();
+    merged.set_slot(0, inner.slot(0).cloned());
+    rewrite.replace_with(merged)
 }
 
 /// `extsi(extui(x))` → `extui(x)`

@@ -2,15 +2,36 @@
 
 mod rules;
 
-use foldir_ir::{Defaulted, Eval, Evaluated, Op, one, op, ops, same};
-use foldir_numeric::Rounding::NearestEven;
-use foldir_numeric::{Fault, FloatOp, FloatUnary, NanMode, Tensor};
+use foldir_ir::{
+    AttributeSlot, Defaulted, Eval, Evaluated, Op, Optional, Since24, one, op, ops, same,
+};
+use foldir_numeric::{Fault, FloatOp, FloatUnary, NanMode, Rounding, Tensor};
 
 use self::rules::*;
 use crate::common::{fold_inline, idempotent, spread_poison};
 use crate::constraints::FLOATS;
 use crate::lanes::{binding, elementwise};
-use crate::{ARITH, FastMath};
+use crate::{ARITH, FastMath, RoundingMode};
+
+/// The rounding mode of a sum, difference, product or quotient, which follows its flags.
+type Mode = Since24<Optional<RoundingMode>>;
+const MODE_SLOT: usize = 1;
+
+const ROUNDED_FORMAT: &str =
+    "$lhs `,` $rhs ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($result)";
+
+op! {
+    /// The operand, or for a denormal the zero of its sign.
+    FlushDenormals = "arith.flush_denormals" in ARITH {
+        operands: (input: FLOATS = same(result)),
+        attributes: (fastmath: Defaulted<FastMath>),
+        results: (result: FLOATS),
+        traits: PURE | SINCE_24,
+        format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+        evaluate: flush,
+        rules: [flush_twice, spread_poison, fold_inline],
+    }
+}
 
 op! {
     /// The operand with its sign flipped.
@@ -26,7 +47,7 @@ op! {
 }
 
 ops! {
-    /// Arithmetic on two floats, rounded to nearest even.
+    /// Arithmetic on two floats, rounded to nearest even unless LLVM 24's op says otherwise.
     FloatBinary in ARITH {
         operands: (lhs: FLOATS = same(result), rhs: FLOATS = same(result)),
         attributes: (fastmath: Defaulted<FastMath>),
@@ -36,24 +57,32 @@ ops! {
     }
     /// The sum.
     AddF = "arith.addf" {
+        attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
         traits: COMMUTATIVE,
-        evaluate: binary(FloatOp::Add(NearestEven)),
+        format: ROUNDED_FORMAT,
+        evaluate: rounded(FloatOp::Add),
         rules: [zero_is_neutral, spread_poison, fold_inline],
     }
     /// The difference.
     SubF = "arith.subf" {
-        evaluate: binary(FloatOp::Sub(NearestEven)),
+        attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
+        format: ROUNDED_FORMAT,
+        evaluate: rounded(FloatOp::Sub),
         rules: [zero_is_neutral, spread_poison, fold_inline],
     }
     /// The product.
     MulF = "arith.mulf" {
+        attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
         traits: COMMUTATIVE,
-        evaluate: binary(FloatOp::Mul(NearestEven)),
+        format: ROUNDED_FORMAT,
+        evaluate: rounded(FloatOp::Mul),
         rules: [one_is_neutral, zero_absorbs, spread_poison, fold_inline, negations_cancel],
     }
     /// The quotient.
     DivF = "arith.divf" {
-        evaluate: binary(FloatOp::Div(NearestEven)),
+        attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
+        format: ROUNDED_FORMAT,
+        evaluate: rounded(FloatOp::Div),
         rules: [one_is_neutral, spread_poison, fold_inline, negations_cancel],
     }
     /// The remainder that has the sign of the dividend.
@@ -85,6 +114,25 @@ ops! {
         evaluate: binary(FloatOp::Min(NanMode::Ignore)),
         rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
     }
+    /// The greater operand that is not a NaN of either kind, where +0 is greater than -0.
+    MaximumNumF = "arith.maximumnumf" {
+        traits: COMMUTATIVE | SINCE_24,
+        evaluate: binary(FloatOp::Max(NanMode::Ignore)),
+        rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
+    }
+    /// The lesser operand that is not a NaN of either kind, where -0 is less than +0.
+    MinimumNumF = "arith.minimumnumf" {
+        traits: COMMUTATIVE | SINCE_24,
+        evaluate: binary(FloatOp::Min(NanMode::Ignore)),
+        rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
+    }
+}
+
+impl FloatBinary<'_> {
+    /// How the result is rounded.
+    pub fn rounding(self) -> RoundingMode {
+        Mode::read(self.slot(MODE_SLOT)).unwrap_or_default()
+    }
 }
 
 /// Runs `kernel` on the operands of `op`, with poison where they or the result break `flags`.
@@ -100,6 +148,14 @@ pub(crate) fn assuming<const N: usize>(
 
 fn negate(op: NegF, eval: &mut Eval) -> Evaluated {
     assuming(*op, op.fastmath(), eval, |[input]| FloatUnary::Neg.apply(input))
+}
+
+fn flush(op: FlushDenormals, eval: &mut Eval) -> Evaluated {
+    assuming(*op, op.fastmath(), eval, |[input]| FloatUnary::FlushDenormal.apply(input))
+}
+
+fn rounded(kernel: fn(Rounding) -> FloatOp) -> impl Fn(FloatBinary, &mut Eval) -> Evaluated {
+    move |op, eval| binary(kernel(op.rounding().into()))(op, eval)
 }
 
 fn binary(kernel: FloatOp) -> impl Fn(FloatBinary, &mut Eval) -> Evaluated {

@@ -3,9 +3,9 @@
 use foldir_ir::{Matched, Rewrite, require};
 use foldir_numeric::{FloatFormat, Int};
 
-use super::{FloatBinary, MaximumF, NegF, SubF};
-use crate::FastMath;
+use super::{FloatBinary, FlushDenormals, MODE_SLOT, MaximumF, NegF, SubF};
 use crate::common::{keep_lhs_if, keep_rhs_if};
+use crate::{FastMath, RoundingMode};
 
 /// Replaces `op` by its left operand, if its right one is a splat that passes `test`.
 #[inline]
@@ -17,10 +17,12 @@ fn is_neutral_if(
     keep_lhs_if(rewrite, |bits| op.ty().element().float_format().is_some_and(|own| test(own, bits)))
 }
 
-/// `x + -0.0` → `x`, and `x - 0.0` → `x`
+/// `x + -0.0` → `x`, and `x - 0.0` → `x`; the other zeros when rounding downward
 pub(super) fn zero_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
     is_neutral_if(op, rewrite, |format, bits| {
-        format.is_zero(bits) && format.is_negative(bits) != op.is::<SubF>()
+        format.is_zero(bits)
+            && (format.is_negative(bits) != op.is::<SubF>())
+                != (op.rounding() == RoundingMode::Downward)
     })
 }
 
@@ -53,8 +55,16 @@ pub(super) fn negate_twice(op: NegF, rewrite: &mut Rewrite) -> Matched {
     rewrite.replace(op.input().defined_by::<NegF>()?.input())
 }
 
+/// `flush(flush(x))` → `flush(x)`
+pub(super) fn flush_twice(op: FlushDenormals, rewrite: &mut Rewrite) -> Matched {
+    op.input().defined_by::<FlushDenormals>()?;
+    rewrite.replace(op.input())
+}
+
 /// `-a * -b` → `a * b`
 pub(super) fn negations_cancel(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
     let (a, b) = (op.lhs().defined_by::<NegF>()?, op.rhs().defined_by::<NegF>()?);
-    rewrite.replace_with(FloatBinary::new(op.def(), a.input(), b.input(), op.fastmath(), op.ty()))
+    let mut plain = FloatBinary::new(op.def(), a.input(), b.input(), op.fastmath(), op.ty());
+    plain.set_slot(MODE_SLOT, op.slot(MODE_SLOT).cloned());
+    rewrite.replace_with(plain)
 }

@@ -7,7 +7,7 @@ use foldir_ir::PrintOptions;
 
 use super::{Context, unfolded};
 use crate::error::note;
-use crate::settings::MaxGrowth;
+use crate::settings::{MaxGrowth, Target};
 use crate::{Error, fold, read_module, write_module};
 
 /// How many of the ops that are left the summary names.
@@ -28,6 +28,8 @@ pub(super) struct Fold {
     output: PathBuf,
     #[command(flatten)]
     max_growth: MaxGrowth,
+    #[command(flatten)]
+    target: Target,
     /// Write locations too
     #[arg(long)]
     locations: bool,
@@ -43,6 +45,7 @@ impl Fold {
         let mut module = read_module(&self.input, &context.registry)?;
         progress.show("folding", 1, 3);
         let summary = fold(&mut module, self.max_growth.budget())?;
+        self.target.convert(&mut module)?;
         progress.show("writing", 2, 3);
         if self.output == *"-" {
             progress.finish();

@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum}
 use foldir_ir::PrintOptions;
 
 use crate::pipeline::{PASSES, switch};
-use crate::settings::{MaxGrowth, thread_count};
+use crate::settings::{MaxGrowth, Target, thread_count};
 use crate::{Error, Pipeline};
 
 const SPLIT_MARKER: &str = "// -----";
@@ -61,6 +61,8 @@ pub(super) struct Flags {
     pass_pipeline: Option<String>,
     #[command(flatten)]
     pub(super) max_growth: MaxGrowth,
+    #[command(flatten)]
+    pub(super) target: Target,
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = thread_count())]
     pub(super) threads: Option<u16>,

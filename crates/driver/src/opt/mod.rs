@@ -141,6 +141,7 @@ impl Job<'_> {
                 self.dump("After", step, &module);
             }
         }
+        flags.target.convert(&mut module)?;
         Ok(module)
     }
 

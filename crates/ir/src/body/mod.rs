@@ -22,7 +22,7 @@ pub use self::new_op::NewOp;
 pub use self::op::Op;
 pub use self::region::{Block, Region};
 pub use self::value::{Operands, Use, Value};
-use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type};
+use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type, Version};
 
 const NO_OFFSET: usize = usize::MAX;
 const NO_ATTRIBUTES: u32 = u32::MAX;
@@ -125,6 +125,7 @@ pub struct Body {
     owner: &'static OpDef,
     roots: SmallVec<[RegionId; 2]>,
     index_width: u32,
+    version: Version,
     ops: Arena<OpId, OpData>,
     values: Arena<ValueId, ValueData>,
     uses: Arena<UseId, UseData>,
@@ -145,6 +146,7 @@ impl Body {
             owner,
             roots: SmallVec::new(),
             index_width: 64,
+            version: Version::default(),
             ops: Arena::new(),
             values: Arena::new(),
             uses: Arena::new(),
@@ -176,6 +178,12 @@ impl Body {
     /// The bits in an `index` here: 64 unless a module's data layout says otherwise.
     pub fn index_width(&self) -> u32 {
         self.index_width
+    }
+
+    /// The release of LLVM whose rules hold here.
+    #[inline]
+    pub fn version(&self) -> Version {
+        self.version
     }
 
     /// A bound on op ids, for sizing side tables.
@@ -272,6 +280,41 @@ impl Body {
                 let declared = extra.discardable.as_ref().and_then(declared_by);
                 nested.set_index_width(declared.unwrap_or(width), declared_by);
             }
+        }
+    }
+
+    /// Sets the version here and in nested bodies. An attribute that LLVM 24 adds to an op is
+    /// taken out of the op's dictionary, or for LLVM 22 dropped if it has its default.
+    pub(crate) fn set_version(&mut self, version: Version) {
+        self.nested_mut().for_each(|nested| nested.set_version(version));
+        if std::mem::replace(&mut self.version, version) == version {
+            return;
+        }
+        let mut changes = Vec::new();
+        self.walk(|op| {
+            let declared = op.def().attributes.iter().enumerate();
+            for (slot, own) in declared.filter(|(_, own)| own.constraint.since > Version::Llvm22) {
+                let loose = op.discardable().iter().find(|entry| *entry.0 == *own.name.as_bytes());
+                match (version, loose, op.slot(slot)) {
+                    (Version::Llvm24, Some((_, value)), None) => {
+                        changes.push((op.id(), slot, Some(value.clone())));
+                    }
+                    (Version::Llvm22, _, Some(value)) if op.def().is_default(slot, value) => {
+                        changes.push((op.id(), slot, None));
+                    }
+                    _ => {}
+                }
+            }
+        });
+        for (op, slot, value) in changes {
+            let name = self.ops[op].def.slot_name(slot).as_bytes();
+            if let Some(extra) = self.ops[op].extra {
+                let entries = self.extras[extra].discardable.take().unwrap_or_default();
+                let others: Dictionary =
+                    entries.iter().filter(|entry| *entry.0 != *name).cloned().collect();
+                self.extras[extra].discardable = (!others.is_empty()).then_some(others);
+            }
+            self.set_slot(op, slot, value);
         }
     }
 

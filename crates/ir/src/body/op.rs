@@ -8,7 +8,7 @@ use super::{
     ValueId,
 };
 use crate::define::group_range;
-use crate::{Attribute, Diagnostic, OpDef, Origin, Text, Traits, Type, View};
+use crate::{Attribute, Diagnostic, OpDef, Origin, Text, Traits, Type, Version, View};
 
 /// An op in a [`Body`].
 #[derive(Clone, Copy)]
@@ -42,6 +42,12 @@ impl<'a> Op<'a> {
     #[inline]
     pub fn body(self) -> &'a Body {
         self.body
+    }
+
+    /// The release of LLVM whose rules hold for the op.
+    #[inline]
+    pub fn version(self) -> Version {
+        self.body.version()
     }
 
     /// What kind of op this is.

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::EnumDef;
 use crate::text::Parsed;
-use crate::{Attribute, Elements, Parser, Printer, Text, Type};
+use crate::{Attribute, Elements, Parser, Printer, Text, Type, Version};
 
 /// How an attribute is spelled where a format string names it.
 #[derive(Clone, Copy)]
@@ -58,10 +58,12 @@ pub struct AttributeConstraint {
     pub default: Option<fn() -> Attribute>,
     /// Whether generic syntax spells out the default.
     pub is_populated: bool,
+    /// The first version in which the op has the attribute.
+    pub since: Version,
 }
 
 /// What a declaration may give as an attribute's type: a kind, which is then required, or
-/// [`Optional`], [`Defaulted`], [`Implied`] or [`Flag`].
+/// [`Optional`], [`Defaulted`], [`Implied`], [`Flag`] or [`Since24`].
 pub trait AttributeSlot {
     /// What the accessor gives and the constructor takes.
     type Value<'a>;
@@ -85,6 +87,7 @@ impl<K: AttributeKind> AttributeSlot for K {
         is_required: true,
         default: None,
         is_populated: false,
+        since: Version::Llvm22,
     };
 
     #[inline]
@@ -164,6 +167,25 @@ impl AttributeSlot for Flag {
 
     fn write(present: bool) -> Option<Attribute> {
         present.then_some(Attribute::Unit)
+    }
+}
+
+/// An attribute that may be absent, and that the op does not have in LLVM 22.
+pub struct Since24<S>(PhantomData<S>);
+
+impl<S: AttributeSlot> AttributeSlot for Since24<S> {
+    type Value<'a> = S::Value<'a>;
+    const CONSTRAINT: AttributeConstraint =
+        AttributeConstraint { since: Version::Llvm24, ..S::CONSTRAINT };
+
+    #[inline]
+    fn read(slot: Option<&Attribute>) -> S::Value<'_> {
+        S::read(slot)
+    }
+
+    #[inline]
+    fn write(value: S::Value<'_>) -> Option<Attribute> {
+        S::write(value)
     }
 }
 

@@ -9,7 +9,7 @@ use foldir_numeric::Tensor;
 
 use super::{EnumDef, EnumStorage, OpDef};
 use crate::text::Parsed;
-use crate::{Attribute, Parser, Printer, Rewrite, Type, Value, builtin, func};
+use crate::{Attribute, Parser, Printer, Rewrite, Type, Value, Version, builtin, func};
 
 /// A type or attribute that a dialect defines, whose contents are a list of attributes.
 pub struct ParametricDef {
@@ -21,6 +21,8 @@ pub struct ParametricDef {
     pub print: fn(&[Attribute], &mut Printer<'_>),
     /// For a type whose values are numbers, the builtin type that holds them.
     pub storage: Option<fn(&[Attribute]) -> Option<Type>>,
+    /// The first version that has it with these contents.
+    pub since: fn(&[Attribute]) -> Version,
 }
 
 impl PartialEq for ParametricDef {
@@ -50,6 +52,13 @@ pub struct Parametric {
     pub def: &'static ParametricDef,
     /// Its contents.
     pub parameters: Arc<[Attribute]>,
+}
+
+impl Parametric {
+    /// The first version that has this type or attribute.
+    pub fn since(&self) -> Version {
+        (self.def.since)(&self.parameters)
+    }
 }
 
 /// Plans the ops that give a value of a type, holding the given numbers.

@@ -73,7 +73,8 @@ macro_rules! op {
 ///
 /// The family takes the fields of [`op!`](crate::op), and each member those from `traits` on. A
 /// member's traits, verifier and rules come after the family's; its other fields replace them.
-/// `Family::new` takes the member's `DEF` first.
+/// A member may also restate the family's `attributes` with optional ones after them, which get no
+/// accessors. `Family::new` takes the member's `DEF` first.
 ///
 /// ```
 /// use foldir_ir::*;
@@ -173,11 +174,7 @@ macro_rules! __op_signature {
         def.results = const { &[$(
             $crate::__op_part!(value $result $result_type $($result_derive $result_source)?)
         ),*] };
-        def.attributes = const { &[$($crate::AttributeDef {
-            accessor: stringify!($attribute),
-            name: [$($attribute_name,)? stringify!($attribute)][0],
-            constraint: <$kind as $crate::AttributeSlot>::CONSTRAINT,
-        }),*] };
+        def.attributes = $crate::__op_part!(attributes $($attribute $(as $attribute_name)?: $kind),*);
         def.regions = const { &[$($crate::__op_part!(region $region $region_shape)),*] };
         def.successors = const { &[$($crate::__op_part!(successor $successor)),*] };
         $crate::__op_behaviour!(def, 0, $behaviour);
@@ -213,6 +210,7 @@ macro_rules! __op_split {
 #[macro_export]
 macro_rules! __op_behaviour {
     ($def:ident, $level:literal, {
+        $(attributes: ($($attributes:tt)*),)?
         $(traits: $($trait:ident)|+,)?
         $(parents: [$($parent:literal),* $(,)?],)?
         $(implicit_terminator: $terminator:ident,)?
@@ -230,6 +228,7 @@ macro_rules! __op_behaviour {
         $(evaluate: $evaluate:expr,)?
         $(rules: [$($rule:path),* $(,)?],)?
     }) => {
+        $($def.attributes = $crate::__op_part!(attributes $($attributes)*);)?
         $($($def.traits = $def.traits.union($crate::Traits::$trait);)+)?
         $($def.parents = &[$($parent),*];)?
         $($def.implicit_terminator = Some($terminator::DEF);)?
@@ -350,6 +349,13 @@ macro_rules! __op_part {
     };
     (value $name:ident $constraint:ident) => {
         $crate::ValueDef { name: stringify!($name), constraint: $constraint, is_variadic: false, derived: None }
+    };
+    (attributes $($attribute:ident $(as $name:literal)?: $kind:ty),* $(,)?) => {
+        const { &[$($crate::AttributeDef {
+            accessor: stringify!($attribute),
+            name: [$($name,)? stringify!($attribute)][0],
+            constraint: <$kind as $crate::AttributeSlot>::CONSTRAINT,
+        }),*] }
     };
     (region $name:ident [$shape:ident]) => {
         $crate::RegionDef { is_variadic: true, ..$crate::__op_part!(region $name $shape) }

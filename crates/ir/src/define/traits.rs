@@ -43,6 +43,10 @@ traits! {
     /// The verifier looks at operands that are constants, so a fold can make the op invalid. The
     /// rewriter withholds any fold that would.
     CHECKS_CONSTANTS,
+    /// LLVM 22 does not have the op.
+    SINCE_24,
+    /// LLVM 22 has only generic syntax for the op.
+    CUSTOM_SINCE_24,
     /// No registered dialect declares the op, so nothing is known about it.
     UNREGISTERED,
 }

@@ -3,10 +3,10 @@
 use foldir_numeric::{Element, Fault, Tensor};
 
 use crate::{
-    ANY, AnyType, Argument, Attribute, Dialect, Dictionaries, Dictionary, DictionaryStyle, Eval,
-    Evaluated, Flag, Matched, NewOp, Op, Optional, Parsed, Parser, Printer, RegionStyle, Rewrite,
-    Scope, Str, SymbolName, SymbolRef, Text, Type, TypeConstraint, Types, Value, Verified, ensure,
-    one, op,
+    ANY, AnyAttribute, AnyType, Argument, Attribute, Dialect, Dictionaries, Dictionary,
+    DictionaryStyle, Eval, Evaluated, Flag, Matched, NewOp, Op, Optional, Parsed, Parser, Printer,
+    RegionStyle, Rewrite, Scope, Since24, Str, SymbolName, SymbolRef, Text, Type, TypeConstraint,
+    Types, Value, Verified, ensure, one, op,
 };
 
 /// The `func` dialect.
@@ -27,6 +27,7 @@ op! {
             arg_attrs: Optional<Dictionaries>,
             res_attrs: Optional<Dictionaries>,
             no_inline: Flag,
+            dlti: Since24<Optional<AnyAttribute>>,
         ),
         regions: (code: Any),
         traits: ISOLATED | SYMBOL,

@@ -3,7 +3,7 @@
 use super::Verified;
 use crate::define::{Part, SEGMENT_SIZES};
 use crate::renamed::with_advice;
-use crate::{Diagnostic, Op, RegionShape, Traits, Type, Value, ValueDef, ensure};
+use crate::{Diagnostic, Op, RegionShape, Traits, Type, Value, ValueDef, Version, ensure};
 
 /// Verifies one op against its declaration and its own verifiers, taking what surrounds it and
 /// what is inside it as valid.
@@ -23,6 +23,11 @@ pub(super) fn check(op: Op<'_>) -> Verified {
     if !def.is_registered() {
         return Ok(());
     }
+    ensure!(
+        !op.has(Traits::SINCE_24) || op.version() >= Version::Llvm24,
+        "is not an op of {}",
+        op.version()
+    );
     check_attributes(op)?;
     if let Some(slot) = def.segments_slot() {
         check_segments(op, slot)?;
@@ -39,6 +44,9 @@ fn check_attributes(op: Op<'_>) -> Verified {
     for (slot, declared) in op.def().attributes.iter().enumerate() {
         let (name, constraint) = (declared.name, &declared.constraint);
         match op.slot(slot) {
+            Some(_) if constraint.since > op.version() => {
+                return Err(format!("has no attribute '{name}' in {}", op.version()));
+            }
             Some(value) => ensure!(
                 (constraint.accepts)(value),
                 "needs its attribute '{name}' to be {}, not {value:.100}",

@@ -10,7 +10,7 @@ use super::{
     infer_broadcast, is_never_stretched, operands_of_one_rank, verify_uniform, wrong_type,
 };
 use crate::constant::{fold_splats, splat};
-use crate::constraints::{FORMAT, FORMAT_WITH_ENUMS, I32_OR_I64_TENSOR, TENSOR};
+use crate::constraints::{FORMAT, I32_OR_I64_TENSOR, TENSOR};
 use crate::types::is_signed;
 use crate::{NanPropagation, TOSA};
 
@@ -100,7 +100,7 @@ ops! {
         attributes: (nan_mode: Defaulted<NanPropagation>),
         results: (output: TENSOR),
         traits: PURE | COMMUTATIVE,
-        format: FORMAT_WITH_ENUMS,
+        format: FORMAT,
         verify: verify_uniform,
         infer: infer_broadcast::<2>,
         evaluate: evaluate_extremum,

@@ -6,7 +6,7 @@ use foldir_ir::{
 use foldir_numeric::{Element, Extremum, Int, Order, Predicate};
 
 use super::{verify_uniform, wrong_type};
-use crate::constraints::{FORMAT_WITH_ENUMS, Number, TENSOR};
+use crate::constraints::{FORMAT, Number, TENSOR};
 use crate::extent::shaped_like_input;
 use crate::types::{is_signed, stored_element};
 use crate::{NanPropagation, TOSA};
@@ -18,7 +18,7 @@ op! {
         attributes: (min_val: Number, max_val: Number, nan_mode: Defaulted<NanPropagation>),
         results: (output: TENSOR),
         traits: PURE,
-        format: FORMAT_WITH_ENUMS,
+        format: FORMAT,
         verify: verify_clamp,
         infer: shaped_like_input,
         evaluate: evaluate_clamp,

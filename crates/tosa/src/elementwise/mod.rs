@@ -21,6 +21,16 @@ pub use self::mul::*;
 pub use self::unary::*;
 use crate::extent::{extent, tensor_like};
 
+/// The extent to which two broadcast.
+pub(crate) fn broadcast_extent(a: i64, b: i64) -> Result<i64, String> {
+    match (a, b) {
+        (_, 1) => Ok(a),
+        (1 | DYNAMIC, _) => Ok(b),
+        _ if b == a || b == DYNAMIC => Ok(a),
+        _ => Err(format!("cannot broadcast the extents {a} and {b} together")),
+    }
+}
+
 /// The shape to which the ranked ones among `types` broadcast, if any is ranked.
 fn broadcast_shape(types: impl Iterator<Item = Type>) -> Result<Option<Shape>, String> {
     let mut shapes = types.filter_map(Type::shape);
@@ -29,14 +39,7 @@ fn broadcast_shape(types: impl Iterator<Item = Type>) -> Result<Option<Shape>, S
         let (rank, other) = (common.len(), shape.len());
         ensure!(rank == other, "needs operands of one rank, not of {rank} and {other}");
         for (common, &extent) in common.iter_mut().zip(shape) {
-            match (*common, extent) {
-                (_, 1) => {}
-                (1 | DYNAMIC, _) => *common = extent,
-                (own, _) => ensure!(
-                    extent == own || extent == DYNAMIC,
-                    "cannot broadcast the extents {own} and {extent} together"
-                ),
-            }
+            *common = broadcast_extent(*common, extent)?;
         }
     }
     Ok(Some(common))

@@ -7,6 +7,7 @@ use foldir_ir::{
 use smallvec::{SmallVec, smallvec};
 
 use super::{IMPLIED, Reshape, inferred, rearrange_plain_splat, rearrange_splat};
+use crate::block_type::is_block_scaled;
 use crate::constraints::{FORMAT, TENSOR_WITH_AXIS};
 use crate::extent::{
     axis_in, known, shaped_like_input, verify_axis, verify_result, verify_same_elements,
@@ -74,6 +75,8 @@ fn verify_transpose(op: Transpose) -> Verified {
             is_listed.get_mut(axis as usize).is_some_and(|seen| !std::mem::replace(seen, true));
         ensure!(is_new, "needs 'perms' to be a permutation, not {perms:?}");
     }
+    let keeps_last = perms.last().is_none_or(|&last| last as usize + 1 == perms.len());
+    ensure!(keeps_last || !is_block_scaled(ty), "cannot move the axis that holds the blocks");
     verify_result(ty, op.permuted_shape().as_deref())
 }
 

@@ -36,7 +36,11 @@ fn ops_that_change_nothing_go() {
         Program::of("reverse {axis = 1 : i32}", &["2x1xi8"], "2x1xi8"),
         Program::of("slice", &["2xi8", "[0]", "[2]"], "2xi8"),
         Program::of("tile", &["2xi8", "[1]"], "2xi8"),
-        Program::of("reshape", &["6xi8", "[2, 3]"], "2x3xi8").then("reshape", &["_", "[6]"], "6xi8"),
+        Program::of("reshape", &["6xi8", "[2, 3]"], "2x3xi8").then(
+            "reshape",
+            &["_", "[6]"],
+            "6xi8",
+        ),
         Program::of(SWAP, &["2x3xi8"], "3x2xi8").then(SWAP, &["_"], "2x3xi8"),
         negated_twice("2xi32", "0 : 1xi32"),
     ] {
@@ -138,10 +142,9 @@ fn a_slice_looks_through_concat_and_pad() {
 
 #[test]
 fn merging_concats_does_not_double_them_without_end() {
-    let doubled = (0..40)
-        .fold(Program::of(JOIN, &["?xi8", "?xi8"], "?xi8"), |program, _| {
-            program.then(JOIN, &["_", "_"], "?xi8")
-        });
+    let doubled = (0..40).fold(Program::of(JOIN, &["?xi8", "?xi8"], "?xi8"), |program, _| {
+        program.then(JOIN, &["_", "_"], "?xi8")
+    });
     assert!(doubled.canonical().len() < 1 << 20);
 }
 

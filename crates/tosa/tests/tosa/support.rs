@@ -64,7 +64,8 @@ impl Program {
             let ty = format!("!tosa.shape<{rank}>");
             self.define(&format!("tosa.const_shape {{values = {values}}} : ()"), ty)
         } else {
-            let (name, ty) = (format!("%arg{}", self.arguments.len()), format!("tensor<{operand}>"));
+            let (name, ty) =
+                (format!("%arg{}", self.arguments.len()), format!("tensor<{operand}>"));
             self.arguments.push(format!("{name}: {ty}"));
             (name, ty)
         }

@@ -127,8 +127,8 @@ impl Compiler<'_> {
             Element::IndexList { group, slot }
         } else if self.eat("attr-dict-with-keyword") {
             Element::Dictionary(DictionaryStyle::WithKeyword)
-        } else if self.eat("attr-dict-with-bare-enums") {
-            Element::Dictionary(DictionaryStyle::WithBareEnums)
+        } else if self.eat("attr-clauses") {
+            Element::Clauses
         } else {
             self.expect("attr-dict");
             Element::Dictionary(DictionaryStyle::Plain)
@@ -159,7 +159,7 @@ impl Compiler<'_> {
             Element::Attribute(slot) if self.def.attributes[slot].constraint.summary == "unit" => {
                 false
             }
-            Element::Dictionary(_) => {
+            Element::Dictionary(_) | Element::Clauses => {
                 self.after_punctuation = false;
                 false
             }

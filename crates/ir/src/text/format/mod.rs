@@ -11,7 +11,7 @@
 //! | `functional-type(x, y)` | `(types of x) -> types of y` |
 //! | `attr-dict` | The attributes that the format does not name, in braces |
 //! | `attr-dict-with-keyword` | The same after `attributes` |
-//! | `attr-dict-with-bare-enums` | The same as `attr-dict`, with enumerations as bare cases |
+//! | `attr-clauses` | In LLVM 24, each declared attribute as `axis(0)` or `mode<CASE>`, then `attr-dict`. In LLVM 22, `attr-dict` with enumerations as bare cases. |
 //! | `index-list($operands, $numbers)` | `[%a, 4]`, from a group and an `i64` dense array |
 //! | `( … $name^ … )?` | Elements that are there only if the one marked `^` is |
 //!
@@ -42,6 +42,7 @@ enum Element {
     Types(Typed),
     FunctionalType(Typed, Typed),
     Dictionary(DictionaryStyle),
+    Clauses,
     IndexList {
         group: usize,
         slot: usize,

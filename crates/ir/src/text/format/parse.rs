@@ -47,7 +47,10 @@ impl Collected {
                 }
                 Element::Operands(group) => self.add_names(group, &parser.operands()?),
                 Element::Attribute(slot) => {
-                    let value = (op.def.attributes[slot].constraint.syntax.parse)(parser)?;
+                    let (start, constraint) =
+                        (parser.offset(), &op.def.attributes[slot].constraint);
+                    let value = (constraint.syntax.parse)(parser)?;
+                    parser.tell_since(constraint.since, start);
                     op.set_slot(slot, Some(value));
                 }
                 Element::Region(_) => {
@@ -71,6 +74,7 @@ impl Collected {
                     parser.attribute_dict_with_keyword(op)?
                 }
                 Element::Dictionary(_) => parser.attribute_dict(op)?,
+                Element::Clauses => parser.attribute_clauses(op)?,
                 Element::IndexList { group, slot } => {
                     let (names, numbers) = parser.index_list("[", "]")?;
                     self.add_names(Some(group), &names);

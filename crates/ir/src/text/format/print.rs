@@ -77,6 +77,7 @@ impl Format {
                         printer.attribute_dict(op, style, &self.spelled);
                     }
                 }
+                Element::Clauses => printer.attribute_clauses(op),
                 Element::IndexList { group, slot } => {
                     let numbers =
                         op.slot(slot).and_then(|numbers| numbers.as_dense_array(Type::I64));

@@ -10,6 +10,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::Parser;
+use super::version::Signs;
 use crate::{BlockId, Location, NewOp, Place, Traits};
 
 /// The least text that is worth a thread.
@@ -22,6 +23,7 @@ struct Piece<'s> {
     end: usize,
     ops: Vec<NewOp>,
     size: usize,
+    signs: Signs,
     later_locations: Vec<(&'s [u8], (Location, usize))>,
 }
 
@@ -59,6 +61,7 @@ impl<'s> Parser<'s> {
         }
         self.adopted_locations.extend(piece.later_locations);
         self.size += piece.size;
+        self.signs = self.signs.and(piece.signs);
         self.at = piece.end;
     }
 
@@ -92,6 +95,7 @@ impl<'s> Parser<'s> {
             attribute_aliases: self.attribute_aliases.clone(),
             resources: self.resources.clone(),
             is_guessing: true,
+            presumed: self.presumed,
             ..Self::new(self.source, start..self.text.len(), self.registry)
         }
     }
@@ -111,6 +115,6 @@ impl<'s> Parser<'s> {
         }
         let later_locations =
             self.later_locations.into_iter().filter(|(_, (_, used))| *used < end).collect();
-        Piece { start, end, ops, size: self.size, later_locations }
+        Piece { start, end, ops, size: self.size, signs: self.signs, later_locations }
     }
 }

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::{Parsed, Parser, shown};
 use crate::{
-    Attribute, DYNAMIC, DenseArray, Dictionary, Distinct, EnumDef, NewOp, Parametric,
-    StridedLayout, Text, Type,
+    Attribute, AttributeDef, DYNAMIC, DenseArray, Dictionary, Distinct, EnumDef, NewOp,
+    StridedLayout, Text, Type, Version,
 };
 
 impl Parser<'_> {
@@ -162,8 +162,7 @@ impl Parser<'_> {
                 return Some(parser.enum_attribute(def));
             }
             let def = registry.attribute_def(name)?;
-            let made = |parameters: Vec<_>| Parametric { def, parameters: parameters.into() };
-            Some((def.parse)(parser).map(made).map(Attribute::Dialect))
+            Some(parser.parametric(def).map(Attribute::Dialect))
         })?;
         if let Some(attribute) = declared {
             return Ok(attribute);
@@ -237,23 +236,36 @@ impl Parser<'_> {
     /// declares may be given by its bare case.
     #[inline]
     pub fn attribute_dict(&mut self, op: &mut NewOp) -> Parsed {
-        if self.is_at("{") { self.op_attributes(op, false) } else { Ok(()) }
+        if self.is_at("{") { self.op_attributes(op, false).map(drop) } else { Ok(()) }
     }
 
     /// `attributes {name = value, …}` as attributes of `op`, if that comes next.
     pub fn attribute_dict_with_keyword(&mut self, op: &mut NewOp) -> Parsed {
-        if self.eat("attributes") { self.op_attributes(op, false) } else { Ok(()) }
+        if self.eat("attributes") { self.op_attributes(op, false).map(drop) } else { Ok(()) }
     }
 
-    pub(super) fn op_attributes(&mut self, op: &mut NewOp, are_properties: bool) -> Parsed {
+    /// Says whether any of them is declared.
+    pub(super) fn op_attributes(&mut self, op: &mut NewOp, are_properties: bool) -> Parsed<bool> {
+        let (start, mut has_declared) = (self.at, false);
         let mut discardable = Vec::<(Text, Attribute)>::new();
         self.entries(|parser, name| {
-            let Some(slot) = op.def.slot_named(name) else {
+            let since = |slot| {
+                op.def
+                    .attributes
+                    .get(slot)
+                    .map(|own: &AttributeDef| own.constraint.since)
+                    .unwrap_or_default()
+            };
+            // Until the version is known, a newer attribute in the dictionary stays there.
+            let is_declared = |&slot: &usize| are_properties || since(slot) == Version::Llvm22;
+            let Some(slot) = op.def.slot_named(name).filter(is_declared) else {
                 let value = parser.entry_value()?;
                 // MLIR passes over a property that the op does not have.
                 discardable.extend((!are_properties).then(|| (name.into(), value)));
                 return Ok(());
             };
+            has_declared = true;
+            parser.tell_since(since(slot), start);
             let enumeration =
                 op.def.attributes.get(slot).and_then(|def| def.constraint.enumeration);
             let value = match enumeration {
@@ -265,6 +277,6 @@ impl Parser<'_> {
             Ok(())
         })?;
         op.add_discardable(discardable);
-        Ok(())
+        Ok(has_declared)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, PoisonError};
 use foldir_numeric::{Blob, Tensor};
 
 use super::{Parsed, Parser};
-use crate::{Attribute, Elements, ElementsData, Resource, Shape, Text, Type, TypeKind};
+use crate::{Attribute, Elements, ElementsData, Resource, Shape, Text, Type, TypeKind, Version};
 
 /// A literal that has been passed over.
 struct Literal {
@@ -17,9 +17,41 @@ struct Literal {
 
 impl Parser<'_> {
     pub(super) fn dense_elements(&mut self) -> Parsed<Attribute> {
-        let literal = self.enclosed("<", ">", Self::skip_literal)?;
+        self.expect("<")?;
+        if self.is_at("tensor") || self.is_at("vector") || self.peek() == b'!' {
+            return self.typed_items().map(Attribute::from);
+        }
+        let literal = self.skip_literal()?;
+        self.expect(">")?;
         let ty = self.elements_type()?;
         self.literal(literal, ty, b'>').map(Attribute::from)
+    }
+
+    /// `tensor<2xi8> : [1 : i8, 2 : i8]>`, LLVM 24's form for elements of any type.
+    fn typed_items(&mut self) -> Parsed<Elements> {
+        let (start, ty) = (self.at, self.static_type()?);
+        self.tell_version(Version::Llvm24, start);
+        self.expect(":")?;
+        let is_builtin = is_numeric(ty.element());
+        let (mut number, mut bytes) = (is_builtin.then(|| ty.element()), Vec::new());
+        let is_splat =
+            self.items(ty, b'>', &mut |parser| match (parser.at, parser.attribute()?) {
+                (_, Attribute::Int(own, bits) | Attribute::Float(own, bits))
+                    if *number.get_or_insert(own) == own =>
+                {
+                    bits.write_le_bytes(&mut bytes);
+                    Ok(())
+                }
+                (at, _) => Err(parser.error_at(at, "expected a number of the elements' one type")),
+            })?;
+        self.expect(">")?;
+        let plain = ty.with_element(number.unwrap_or(Type::I8));
+        let numbers = self.dense(plain, bytes, is_splat, start)?;
+        Ok(if is_builtin {
+            numbers
+        } else {
+            Elements::new(ty, ElementsData::Encoded(numbers.into()))
+        })
     }
 
     pub(super) fn resource_elements(&mut self) -> Parsed<Attribute> {
@@ -70,6 +102,10 @@ impl Parser<'_> {
 
     fn elements_type(&mut self) -> Parsed<Type> {
         self.expect(":")?;
+        self.static_type()
+    }
+
+    fn static_type(&mut self) -> Parsed<Type> {
         let (start, ty) = (self.at, self.ty()?);
         if ty.element_count().is_none_or(|count| i64::try_from(count).is_err()) {
             let message =
@@ -110,7 +146,7 @@ impl Parser<'_> {
     fn literal(&mut self, literal: Literal, ty: Type, end: u8) -> Parsed<Elements> {
         let is_numeric = is_numeric(ty.element());
         if let Some(hex) = literal.hex.filter(|_| is_numeric) {
-            return Elements::from_raw(ty, hex).map_err(|why| self.error_at(literal.start, why));
+            return self.raw_elements(ty, hex, literal.start);
         }
         self.reread(literal.start, |parser| {
             let elements =
@@ -124,14 +160,19 @@ impl Parser<'_> {
 
     fn numbers(&mut self, ty: Type, end: u8) -> Parsed<Elements> {
         let (start, element) = (self.at, ty.element());
-        let (storage, extents) =
-            ty.storage().zip(ty.extents()).expect("the type is static and numeric");
         if self.peek() == b'"' {
             return Err(self.error("expected an even number of hex digits after \"0x"));
         }
         let mut bytes = Vec::new();
         let is_splat =
             self.items(ty, end, &mut |parser| parser.number_into(element, &mut bytes))?;
+        self.dense(ty, bytes, is_splat, start)
+    }
+
+    /// The elements that have been read from `start` on, into `bytes`.
+    fn dense(&self, ty: Type, bytes: Vec<u8>, is_splat: bool, start: usize) -> Parsed<Elements> {
+        let (storage, extents) =
+            ty.storage().zip(ty.extents()).expect("the type is static and numeric");
         let value = if is_splat {
             let bits = foldir_numeric::Int::from_le_bytes(storage.width(), &bytes);
             Some(Tensor::splat(storage, &extents, bits))

@@ -8,15 +8,30 @@ use foldir_numeric::Blob;
 use super::ahead::Ahead;
 use super::{Parsed, Parser, shown};
 use crate::builtin::ModuleOp;
-use crate::{Body, Module, Registry, ResourceData, ResourceGroup, ResourceValue, SourceFile, Text};
+use crate::{
+    Body, Module, Registry, ResourceData, ResourceGroup, ResourceValue, SourceFile, Text, Version,
+};
 
-/// Reads `range` of `file`, without verifying it.
+/// Reads `range` of `file`, without verifying it, and gives the version that it tells.
 pub(crate) fn parse_module(
     file: &SourceFile,
     range: Range<usize>,
     registry: &Registry,
-) -> Parsed<Module> {
-    let mut parser = Parser::new(file.source(), range, registry);
+) -> Parsed<(Module, Option<Version>)> {
+    let mut parser = Parser::new(file.source(), range.clone(), registry);
+    let mut module = read_module(&mut parser, file)?;
+    let told = parser.told_version()?;
+    // What tells may come after a constant that depends on it.
+    if let Some(presumed) = told.filter(|&told| told != parser.presumed)
+        && parser.signs.in_doubt.is_some()
+    {
+        let mut parser = Parser { presumed, ..Parser::new(file.source(), range, registry) };
+        module = read_module(&mut parser, file)?;
+    }
+    Ok((module, told))
+}
+
+fn read_module(parser: &mut Parser<'_>, file: &SourceFile) -> Parsed<Module> {
     let region = parser.body.add_region();
     let block = parser.body.append_block(region);
     let (mut groups, mut ahead) = (Vec::new(), Ahead::default());

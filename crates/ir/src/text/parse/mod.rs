@@ -13,6 +13,7 @@ mod symbol;
 mod token;
 mod types;
 mod value_names;
+mod version;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -24,8 +25,10 @@ pub(crate) use self::file::parse_module;
 use self::scope::Scope;
 pub use self::scope::{Argument, OperandName, OperandNames};
 pub use self::types::Types;
+use self::version::Signs;
 use crate::{
     Attribute, Body, Diagnostic, Distinct, Location, Origin, Registry, Resource, Text, Type,
+    Version,
 };
 
 /// How deep regions, types and attributes may nest, aliases expanded.
@@ -69,6 +72,9 @@ pub struct Parser<'s> {
     resources: Arc<Mutex<HashMap<Text, Arc<Resource>>>>,
     /// Whether this reader is reading ahead of another.
     is_guessing: bool,
+    signs: Signs,
+    /// The version by which a constant that is in doubt is read.
+    presumed: Version,
 
     body: Body,
     scope: Scope<'s>,
@@ -97,6 +103,8 @@ impl<'s> Parser<'s> {
             distinct: HashMap::default(),
             resources: Arc::default(),
             is_guessing: false,
+            signs: Signs::default(),
+            presumed: Version::default(),
             body: Body::new(crate::builtin::ModuleOp::DEF),
             scope: Scope::default(),
             spares: Vec::new(),

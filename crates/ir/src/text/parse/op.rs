@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use super::ahead::Ahead;
 use super::scope::Scope;
 use super::{Argument, OperandName, Parsed, Parser, shown};
-use crate::{BlockId, Body, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId, renamed};
+use crate::{
+    BlockId, Body, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId, Version, renamed,
+};
 
 impl Parser<'_> {
     /// An op with its results' names, at the end of `block`.
@@ -51,6 +53,12 @@ impl Parser<'_> {
         let mut op =
             NewOp::new(if is_generic { self.generic_name()? } else { self.custom_name()? });
         op.origin.offset = Some(offset);
+        let traits = op.def.traits;
+        if traits.intersects(Traits::SINCE_24)
+            || (traits.intersects(Traits::CUSTOM_SINCE_24) && !is_generic)
+        {
+            self.tell_version(Version::Llvm24, offset);
+        }
         if is_generic { self.generic_op(&mut op) } else { self.custom_op(&mut op) }?;
         op.origin.location = self.trailing_location()?;
         Ok(op)

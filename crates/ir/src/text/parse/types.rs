@@ -219,7 +219,7 @@ impl<'s> Parser<'s> {
         let registry = self.registry;
         let declared = self.declared_symbol(|parser, name| {
             let def = registry.type_def(name)?;
-            Some((def.parse)(parser).map(|parameters| Type::dialect(def, &parameters)))
+            Some(parser.parametric(def).map(|ty| Type::new(TypeKind::Dialect(ty))))
         })?;
         match declared {
             Some(ty) => Ok(ty),

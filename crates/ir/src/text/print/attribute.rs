@@ -4,7 +4,8 @@ use foldir_numeric::Int;
 
 use super::{Aliased, Hole, Printer};
 use crate::{
-    Attribute, DenseArray, EnumDef, EnumStorage, Location, LocationKind, Parametric, Type, TypeKind,
+    Attribute, DenseArray, Elements, ElementsData, EnumDef, EnumStorage, Location, LocationKind,
+    Parametric, Type, TypeKind,
 };
 
 impl Attribute {
@@ -27,6 +28,10 @@ impl Printer<'_> {
         self.attribute_without_type(attribute);
         if let Some(ty) = attribute.ty()
             && ty != Type::NONE
+            && !matches!(
+                attribute.as_elements().map(Elements::data),
+                Some(ElementsData::Encoded(_))
+            )
             && !(ty == Type::BOOL && matches!(attribute, Attribute::Int(..)))
         {
             self.text(" : ");

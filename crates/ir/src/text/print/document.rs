@@ -17,7 +17,7 @@ pub(crate) fn write_module(
     options: &PrintOptions,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut printer = Printer::new(options, module.file());
+    let mut printer = Printer { version: module.version(), ..Printer::new(options, module.file()) };
     printer.op(module.op());
     printer.text(if options.local_scope { "" } else { "\n" });
 
@@ -45,7 +45,15 @@ pub(crate) fn write_op(
     options: &PrintOptions,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    write_local(options, file, |printer| printer.op(op), out)?;
+    write_local(
+        options,
+        file,
+        |printer| {
+            printer.version = op.version();
+            printer.op(op);
+        },
+        out,
+    )?;
     out.write_all(b"\n")
 }
 

@@ -3,7 +3,7 @@
 use foldir_numeric::{Element, Int, Tensor};
 
 use super::{Hole, Printer};
-use crate::{Elements, ElementsData, Type, TypeKind};
+use crate::{Elements, ElementsData, Type, TypeKind, Version};
 
 impl Printer<'_> {
     pub(super) fn elements(&mut self, elements: &Elements) {
@@ -21,6 +21,12 @@ impl Printer<'_> {
                     self.text(", ");
                     self.literal(values, true);
                 }
+            }
+            ElementsData::Encoded(numbers) => {
+                self.text("dense<");
+                self.ty(elements.ty());
+                self.text(" : ");
+                self.typed_items(numbers);
             }
             ElementsData::Dense(_) | ElementsData::Strings(_) if !self.elides(elements) => {
                 self.text("dense<");
@@ -56,8 +62,21 @@ impl Printer<'_> {
                         .rows(shape, value.iter(), |printer, bits| printer.number(element, &bits)),
                 }
             }
-            ElementsData::Sparse { .. } | ElementsData::Resource(_) => self.elements(elements),
+            ElementsData::Sparse { .. } | ElementsData::Encoded(_) | ElementsData::Resource(_) => {
+                self.elements(elements)
+            }
         }
+    }
+
+    /// Writes each number with its type.
+    fn typed_items(&mut self, numbers: &Elements) {
+        let (Some(value), ty) = (numbers.to_tensor(), numbers.ty()) else { return };
+        let shape = ty.shape().filter(|_| value.splat_value().is_none());
+        let count = if shape.is_some() { value.len() } else { 1 };
+        self.rows(shape.unwrap_or_default(), value.iter().take(count), |printer, bits| {
+            printer.number(ty.element(), &bits);
+            printer.list(" : ", "", [ty.element()], Self::ty);
+        });
     }
 
     fn hex(&mut self, element: Type, value: &Tensor) {
@@ -65,7 +84,8 @@ impl Printer<'_> {
             let bytes = value.to_packed_bits().ok()?;
             Tensor::from_blob(Element::Int(8), &[bytes.len()], bytes.into())
         };
-        let packed = (element.width() == Some(1)).then(packed).flatten();
+        let packed =
+            (element.width() == Some(1) && self.version == Version::Llvm22).then(packed).flatten();
         self.text("\"0x");
         self.hole(Hole::Hex(packed.unwrap_or_else(|| value.clone())));
         self.text("\"");

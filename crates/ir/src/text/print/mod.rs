@@ -21,7 +21,7 @@ pub(crate) use self::document::{write_module, write_op};
 use self::names::Names;
 pub use self::op::{DictionaryStyle, RegionStyle};
 use super::{is_identifier_byte, starts_identifier};
-use crate::{Attribute, Distinct, Location, Resource, SourceFile, Type};
+use crate::{Attribute, Distinct, Location, Resource, SourceFile, Type, Version};
 
 /// How IR is written. The default is what `mlir-opt` does without flags.
 #[derive(Clone, Debug)]
@@ -91,6 +91,7 @@ pub struct Printer<'p> {
     names: Option<Arc<Names>>,
     indent: usize,
     default_dialect: &'static str,
+    version: Version,
 }
 
 impl<'p> Printer<'p> {
@@ -104,6 +105,7 @@ impl<'p> Printer<'p> {
             names: None,
             indent: 0,
             default_dialect: "builtin",
+            version: Version::default(),
         }
     }
 
@@ -111,7 +113,13 @@ impl<'p> Printer<'p> {
     fn fork(&self) -> Self {
         let (names, indent, default_dialect) =
             (self.names.clone(), self.indent, self.default_dialect);
-        Self { names, indent, default_dialect, ..Self::new(self.options, self.file) }
+        Self {
+            names,
+            indent,
+            default_dialect,
+            version: self.version,
+            ..Self::new(self.options, self.file)
+        }
     }
 
     /// Appends what `fork` has printed.

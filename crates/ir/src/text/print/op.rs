@@ -9,7 +9,10 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::names::{Name, Names};
-use crate::{Attribute, Block, DYNAMIC, Location, LocationKind, Op, Origin, Region, Traits, Value};
+use crate::{
+    Attribute, AttributeDef, Block, DYNAMIC, Location, LocationKind, Op, Origin, Region, Traits,
+    Value, Version,
+};
 
 /// How many ops' worth of text is one job for a thread.
 const OPS_PER_JOB: usize = 4096;
@@ -172,8 +175,33 @@ impl Printer<'_> {
         });
     }
 
+    /// Writes the declared attributes of `op` as LLVM 24's clauses or in LLVM 22's dictionary, and
+    /// then any others.
+    #[inline]
+    pub(crate) fn attribute_clauses(&mut self, op: Op<'_>) {
+        if self.version == Version::Llvm22 {
+            return self.attribute_dict(op, DictionaryStyle::WithBareEnums, &[]);
+        }
+        for (slot, AttributeDef { name, constraint, .. }) in op.def().attributes.iter().enumerate()
+        {
+            let is_enum = constraint.enumeration.is_some();
+            // LLVM leaves a space for an absent clause, unless that is an enumeration's.
+            self.text(if op.slot(slot).is_some() || !is_enum { " " } else { "" });
+            if let Some(value) = op.slot(slot) {
+                let (open, close) = if is_enum { ("", "") } else { ("(", ")") };
+                self.text(name);
+                self.list(open, close, [value], |out, value| (constraint.syntax.print)(value, out));
+            }
+        }
+        if !op.discardable().is_empty() {
+            self.list(" {", "}", op.discardable(), |out, (name, value)| out.entry(name, value));
+        }
+    }
+
     pub(super) fn op(&mut self, op: Op<'_>) {
         let def = op.def();
+        let is_custom = !self.options.generic
+            && (self.version >= Version::Llvm24 || !op.has(Traits::CUSTOM_SINCE_24));
         // The location is written last, but its alias is numbered first.
         let location = self.options.locations.then(|| {
             let mut later = self.fork();
@@ -189,11 +217,11 @@ impl Printer<'_> {
         let outer_names = inner_names.map(|names| self.names.replace(names));
         let outer_dialect = mem::replace(&mut self.default_dialect, def.default_dialect);
         match (def.print, def.compiled_format()) {
-            (Some(print), _) if !self.options.generic => {
+            (Some(print), _) if is_custom => {
                 self.custom_name(def.name, outer_dialect);
                 print(op, self);
             }
-            (None, Some(format)) if !self.options.generic => {
+            (None, Some(format)) if is_custom => {
                 self.custom_name(def.name, outer_dialect);
                 format.print(op, self);
             }
