@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod conformance;
 mod shell;
 
 use std::process::ExitCode;
@@ -14,6 +15,8 @@ use crate::shell::{Outcome, cargo};
 enum Task {
     /// Check formatting and lints, then run every test.
     Test,
+    /// Judge `foldir run` and `foldir fold` on Arm's TOSA tests.
+    Conformance(conformance::Conformance),
 }
 
 fn test() -> Outcome {
@@ -25,6 +28,7 @@ fn test() -> Outcome {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test => test(),
+        Task::Conformance(conformance) => conformance.run(),
     };
     if let Err(error) = outcome {
         eprintln!("error: {error}");
