@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use foldir_ir::{Signedness, Type, TypeKind};
 use foldir_numeric::{Blob, Cast, Element, Fault, FloatFormat, Source, Tensor};
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr, WriteOptions, WriterBuilder};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
 use crate::values::number_type;
 
@@ -133,16 +133,26 @@ fn resize(value: &Tensor, to: Element, kind: TypeChar) -> Result<Tensor, Fault> 
     Cast::Extend { signed: kind == TypeChar::Int }.apply(value, to)
 }
 
+/// Arm's tools take a header only as NumPy spells it, which the library does not.
+fn write_header(dtype: &str, shape: &[usize], out: &mut dyn Write) -> io::Result<()> {
+    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
+    let extents: Vec<_> = shape.iter().map(usize::to_string).collect();
+    let shape = extents.join(", ") + if shape.len() == 1 { "," } else { "" };
+    let text = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}");
+    let start = MAGIC.len() + size_of::<u16>();
+    let len = (start + text.len() + 1).next_multiple_of(64) - start;
+    out.write_all(MAGIC)?;
+    out.write_all(&u16::try_from(len).map_err(io::Error::other)?.to_le_bytes())?;
+    writeln!(out, "{text:0$}", len - 1)
+}
+
 /// Writes `value`, of type `ty`, as a `.npy` file. Where it holds poison, the bits are arbitrary.
 pub fn write_npy(value: &Tensor, ty: Type, out: &mut dyn Write) -> io::Result<()> {
     let (kind, size) = number_type(ty)
         .and_then(dtype_of)
         .ok_or_else(|| io::Error::other(format!("a .npy file cannot hold {ty}")))?;
     let order = if size == 1 && kind != TypeChar::RawData { '|' } else { '<' };
-    let dtype = format!("{order}{kind}{size}").parse().map_err(io::Error::other)?;
-    let shape: Vec<u64> = value.shape().iter().map(|&extent| extent as u64).collect();
-    let header = WriteOptions::new_header_only().dtype(DType::Plain(dtype)).shape(&shape);
-    out.write_all(&header.writer(Vec::new()).write_header_only()?)?;
+    write_header(&format!("{order}{kind}{size}"), value.shape(), out)?;
     let container = container_of(value.element(), kind, size);
     resize(&value.clone().without_poison(), container, kind)
         .map_err(io::Error::other)?

@@ -36,7 +36,8 @@ fn files_are_read_and_written_as_numpy_and_arms_tools_have_them() {
         assert_eq!(read_npy(&file(descr, false, shape, data).into(), ty).as_ref(), Ok(&value));
         let mut written = Vec::new();
         write_npy(&value, ty, &mut written).unwrap();
-        assert!(String::from_utf8_lossy(&written).contains(descr) && written.ends_with(data));
+        let header = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}, }}");
+        assert!(written[10..].starts_with(header.as_bytes()) && written[128..] == *data);
         assert_eq!(read_npy(&written.into(), ty), Ok(value));
     }
 }
