@@ -85,6 +85,14 @@ fn evaluate_slice(_: Slice, eval: &mut Eval) -> Evaluated {
 /// `slice(x)` → `x`, if the static type stays
 fn slice_of_all(op: Slice, rewrite: &mut Rewrite) -> Matched {
     require(op.input().ty() == op.ty() && op.ty().has_static_shape())?;
+    // Any other bounds are an error, which must not be folded away.
+    if let (Some(starts), Some(sizes)) = (constant_shape(op.start()), constant_shape(op.size())) {
+        let mut bounds = starts.iter().zip(&sizes).zip(op.ty().shape()?);
+        require(
+            bounds
+                .all(|((&start, &size), &extent)| start == 0 && [extent, IMPLIED].contains(&size)),
+        )?;
+    }
     rewrite.replace(op.input())
 }
 

@@ -164,3 +164,10 @@ proptest! {
         prop_assert_eq!(run(canonical(&program.text())), run(crate::support::parse(&program.text())));
     }
 }
+
+#[test]
+fn a_slice_that_keeps_its_type_stays_if_its_bounds_are_an_error() {
+    let slice = |start, size| Program::of("slice", &["4xi8", start, size], "4xi8");
+    assert!(slice("[1]", "[4]").stays() && slice("[0]", "[0]").stays());
+    assert!(!slice("[0]", "[-1]").canonical().contains("tosa.slice"));
+}
