@@ -51,8 +51,9 @@ struct Record {
 
 impl Record {
     fn cached(file: &Path, command: &mut Command) -> Outcome<Self> {
-        let (status, stdout, stderr) = if let Ok(text) = fs::read(file) {
-            serde_json::from_slice(&text)?
+        let kept = fs::read(file).ok().and_then(|text| serde_json::from_slice(&text).ok());
+        let (status, stdout, stderr) = if let Some(record) = kept {
+            record
         } else {
             let Output { status, stdout, stderr } = command.output()?;
             let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
@@ -89,7 +90,8 @@ impl Judge {
         let mut translate = self.arm.command("tosa-translate", &case.directory);
         translate.args(["--deserialize", "test.tosa", "--mlir-print-op-generic"]);
         let translation = Record::cached(&case.directory.join("translation.json"), &mut translate)?;
-        let graph = (translation.status == 0).then_some(&translation.stdout);
+        // A warning about versions follows the graph.
+        let graph = translation.stdout.split("WARNING").next().filter(|_| translation.status == 0);
         match (case.is_negative(), graph) {
             (false, Some(graph)) => self.judge_positive(case, graph),
             (false, None) => Ok(Verdict::Failed("tosa-translate gives no MLIR".into())),
