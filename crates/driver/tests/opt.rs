@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::sandbox::{SUM, opt};
+use crate::sandbox::{SUM, foldir, opt};
 
 const NESTED: &str = "func.func @outer() { %c = arith.constant 1 : i8  return }
 module @inner { func.func private @unused() { %c = arith.constant 2 : i8  return } }";
@@ -249,4 +249,18 @@ fn old_spellings_get_todays() {
     <stdin>:1:6: error: 'tosa.const' needs the attribute 'values'; if this is older MLIR, note that 'value' is now called 'values'
     <stdin>:2:16: error: 'tosa.reshape' takes 2 operands, but has 1; if this is older MLIR, note that 'new_shape' is now an operand, from tosa.const_shape
     ");
+}
+
+#[test]
+fn both_binaries_convert_between_llvm_versions() {
+    let old = "func.func @f(%x: tensor<2xi8>) -> tensor<2xi8> {
+      %0 = tosa.reverse %x {axis = 0 : i32} : (tensor<2xi8>) -> tensor<2xi8>
+      return %0 : tensor<2xi8>
+    }";
+    let new = opt(&["--llvm-version=24"], old).ok();
+    assert!(new.contains("axis(0)"), "{new}");
+    assert_eq!(opt(&[], &new).ok(), new);
+    assert_eq!(foldir(&["fold", "-", "-q", "--llvm-version=22"], &new).ok(), opt(&[], old).ok());
+    let newer = "func.func @f(%x: f32) { %0 = arith.flush_denormals %x : f32  return }";
+    assert!(opt(&["--llvm-version=22"], newer).error().contains("is not an op of LLVM 22"));
 }

@@ -184,3 +184,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_merged_extension_keeps_only_the_inner_nneg() {
+    let body = "
+        %0 = arith.extui %x : i8 to i16
+        %1 = arith.extui %0 nneg : i16 to i32
+        return %1 : i32";
+    assert!(canonicalized("%x: i8", body).contains("arith.extui %arg0 : i8 to i32"));
+}

@@ -193,3 +193,18 @@ fn index_has_the_width_of_the_data_layout() {
     assert_eq!(at(32), "-2147483648 1073741824 2147483648 1");
     assert_eq!(at(64), "2147483648 1073741824 2147483648 0");
 }
+
+#[test]
+fn what_llvm_24_adds() {
+    check("f16", ["2048.0", "0.5"], "addf %a, %b upward", "2050.0");
+    check("f16", ["1.0", "1.0"], "subf %a, %b downward", "-0.0");
+    check("f16", ["0x7C01", "-1.0"], "maximumnumf %a, %b", "-1.0");
+    check("f16", ["0.0", "-0.0"], "minimumnumf %a, %b", "-0.0");
+    check("f16", ["0x8001", "0.0"], "flush_denormals %a", "-0.0");
+    check("f16", ["257.0", "0.0"], "convertf %a upward : f16 to bf16", "258.0");
+    check("i8", ["-1", "0"], "extui %a nneg : i8 to i16", "poison");
+    check("i8", ["5", "0"], "uitofp %a nneg : i8 to f32", "5.0");
+    let body = "%a = arith.constant 1 : i8  %b = arith.constant -1 : i8
+                %r:2 = arith.subui_extended %a, %b : i8, i1  return %r#0, %r#1 : i8, i1";
+    assert_eq!(describe(run(&parse(&function("", body)), &[])), "2 1");
+}

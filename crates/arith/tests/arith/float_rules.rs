@@ -88,3 +88,21 @@ fn what_is_not_an_identity_stays() {
          return %r : i1",
     );
 }
+
+#[test]
+fn rules_heed_the_rounding_mode() {
+    let body = "
+        %zero = arith.constant 0.0 : f16
+        %minus_zero = arith.constant -0.0 : f16
+        %0 = arith.addf %x, %zero downward : f16
+        %1 = arith.addf %0, %minus_zero downward : f16
+        %2 = arith.negf %1 : f16
+        %3 = arith.mulf %2, %2 upward : f16
+        return %3 : f16";
+    assert_snapshot!(canonicalized("%x: f16", body), @"
+    %cst = arith.constant -0.000000e+00 : f16
+    %0 = arith.addf %arg0, %cst downward : f16
+    %1 = arith.mulf %0, %0 upward : f16
+    return %1 : f16
+    ");
+}

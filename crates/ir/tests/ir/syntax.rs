@@ -45,7 +45,10 @@ fn types_and_attributes_take_their_normal_spelling() {
         ("array<i128: -18446744073709551617>", "array<i128: -18446744073709551617>"),
         ("dense<[[7, 7]]> : tensor<1x2xi8>", "dense<7> : tensor<1x2xi8>"),
         (r#"dense<"0x0100ff00"> : vector<2xi16>"#, "dense<[1, 255]> : vector<2xi16>"),
-        (r#"dense<"0x05"> : tensor<3xi1>"#, "dense<[true, false, true]> : tensor<3xi1>"),
+        (
+            r#"dense<"0x0501"> : tensor<9xi1>"#,
+            "dense<[true, false, true, false, false, false, false, false, true]> : tensor<9xi1>",
+        ),
         (
             "dense<[(1, 2), (3, 4)]> : tensor<2xcomplex<i4>>",
             "dense<[(1,2), (3,4)]> : tensor<2xcomplex<i4>>",

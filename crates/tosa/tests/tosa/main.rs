@@ -8,3 +8,4 @@ mod quant;
 mod rules;
 mod shapes;
 mod support;
+mod versions;

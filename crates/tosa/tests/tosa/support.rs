@@ -62,7 +62,7 @@ impl Program {
             let rank = operand.split(',').count();
             let values = format!("dense<{operand}> : tensor<{rank}xindex>");
             let ty = format!("!tosa.shape<{rank}>");
-            self.define(&format!("tosa.const_shape {{values = {values}}} : ()"), ty)
+            self.define(&format!("\"tosa.const_shape\"() <{{values = {values}}}> : ()"), ty)
         } else {
             let (name, ty) =
                 (format!("%arg{}", self.arguments.len()), format!("tensor<{operand}>"));

@@ -55,7 +55,11 @@ impl Parser<'_> {
         let (old, new) = (Version::Llvm22, Version::Llvm24);
         let mixed = |first: usize, (own, at): (Version, usize), other: Version| {
             let line = memchr::memchr_iter(b'\n', &self.text[..first]).count() + 1;
-            self.error_at(at, format_args!("only {own} reads this, and only {other} line {line}"))
+            let message = format_args!(
+                "only {own} reads this, and only {other} line {line}; \
+                 print the file with --mlir-print-op-generic, which both read"
+            );
+            self.error_at(at, message)
         };
         match self.signs {
             Signs { of_22: Some(a), of_24: Some(b), .. } if a < b => Err(mixed(a, (new, b), old)),
