@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod conformance;
 mod shell;
 
@@ -15,6 +16,8 @@ use crate::shell::{Outcome, cargo};
 enum Task {
     /// Check formatting and lints, then run every test.
     Test,
+    /// Time foldir-opt beside mlir-opt, and give ratios and peak memory.
+    Bench(bench::Options),
     /// Judge `foldir run` and `foldir fold` on Arm's TOSA tests.
     Conformance(conformance::Conformance),
 }
@@ -28,6 +31,7 @@ fn test() -> Outcome {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test => test(),
+        Task::Bench(options) => bench::run(options),
         Task::Conformance(conformance) => conformance.run(),
     };
     if let Err(error) = outcome {

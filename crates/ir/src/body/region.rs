@@ -89,6 +89,36 @@ impl<'a> Block<'a> {
         successors(self.first_op(), |op| op.next())
     }
 
+    /// The ops in runs that are each worth a thread, or `None` if the block is not worth threads.
+    pub(crate) fn runs_for_threads(
+        self,
+    ) -> Option<Vec<impl Iterator<Item = Op<'a>> + Send + use<'a>>> {
+        const OPS_PER_RUN: usize = 4096;
+        let region = self.region();
+        if region.parent().is_some()
+            || region.only_block().is_none()
+            || !self.body.is_worth_threads()
+        {
+            return None;
+        }
+        let (mut runs, mut size) = (Vec::<(Op<'a>, usize)>::new(), OPS_PER_RUN);
+        for op in self.ops() {
+            match runs.last_mut() {
+                Some((_, count)) if size < OPS_PER_RUN => *count += 1,
+                _ => {
+                    runs.push((op, 1));
+                    size = 0;
+                }
+            }
+            size += op.isolated_body().map_or(1, Body::op_id_bound);
+        }
+        Some(
+            runs.into_iter()
+                .map(|(first, count)| successors(Some(first), |op| op.next()).take(count))
+                .collect(),
+        )
+    }
+
     /// The first op.
     #[inline]
     pub fn first_op(self) -> Option<Op<'a>> {

@@ -108,6 +108,7 @@ pub(crate) enum Part {
 pub(crate) struct Prepared {
     /// A part, the part that its type follows from, and how.
     pub(crate) derivations: Vec<(Part, Part, fn(Type) -> Type)>,
+    pub(crate) has_only_single_values: bool,
     /// The fewest and most operands, results, regions and successors.
     pub(crate) counts: [RangeInclusive<usize>; 4],
     /// The attribute slots in the order of their names.
@@ -306,6 +307,7 @@ impl OpDef {
                 allowed_counts(self.successors.iter().map(|def| def.is_variadic)),
             ];
             Prepared {
+                has_only_single_values: self.values().all(|(_, value)| !value.is_variadic),
                 derivations: self.values().filter_map(derivation).collect(),
                 counts,
                 sorted_slots,
@@ -326,7 +328,7 @@ fn allowed_counts(are_variadic: impl ExactSizeIterator<Item = bool>) -> RangeInc
 }
 
 /// Which of `count` values belong to `groups[group]`. Never out of range, even for invalid ops.
-#[inline]
+#[inline(always)]
 pub(crate) fn group_range<'a>(
     groups: &[ValueDef],
     group: usize,
@@ -336,14 +338,27 @@ pub(crate) fn group_range<'a>(
     if !groups[..=group].iter().any(|group| group.is_variadic) {
         return group.min(count)..count.min(group + 1);
     }
-    let (sizes, spare) = (sizes(), (count + 1).saturating_sub(groups.len()));
-    let size = |index: usize| match sizes.and_then(|sizes| sizes.get(index)) {
-        Some(&size) => usize::try_from(size).unwrap_or(0),
-        None if groups[index].is_variadic => spare,
-        None => 1,
+    variadic_group_range(groups, group, count, sizes())
+}
+
+fn variadic_group_range(
+    groups: &[ValueDef],
+    group: usize,
+    count: usize,
+    sizes: Option<&[i64]>,
+) -> Range<usize> {
+    let (start, size) = match sizes.and_then(|sizes| sizes.get(..=group)) {
+        Some([before @ .., own]) => {
+            let size = |&size: &i64| usize::try_from(size).unwrap_or(0);
+            (before.iter().map(size).fold(0, usize::saturating_add), size(own))
+        }
+        _ => {
+            let spare = (count + 1).saturating_sub(groups.len());
+            let size = |group: &ValueDef| if group.is_variadic { spare } else { 1 };
+            (groups[..group].iter().map(size).sum(), size(&groups[group]))
+        }
     };
-    let start = (0..group).map(size).sum::<usize>().min(count);
-    start..count.min(start + size(group))
+    start.min(count)..count.min(start.saturating_add(size))
 }
 
 impl PartialEq for OpDef {

@@ -9,7 +9,7 @@ use super::constants::ConstantPool;
 use super::liveness::erase_dead_values;
 use super::plan::Plan;
 use super::unreachable::erase_unreachable_blocks;
-use super::{Growth, Matched, Rewrite, require};
+use super::{Growth, Matched, Rewrite, Rule, require};
 use crate::{Body, Diagnostic, Op, OpDef, OpId, Traits};
 
 /// A rule set that needs more sweeps than this, or more rewrites for each op, does not converge.
@@ -218,18 +218,18 @@ impl<'o> Rewriter<'o> {
         allow: &mut dyn FnMut(Growth<'_>) -> bool,
     ) -> Option<&'static str> {
         let (def, options) = (body.op(op).def(), self.options);
-        let is_enabled = |name: &str| !options.disabled.iter().any(|disabled| disabled == name);
         let applied = 'found: {
             if def.traits.intersects(Traits::COMMUTATIVE)
                 && self.apply(body, op, allow, move_constant_right)
             {
                 break 'found "move_constant_right";
             }
-            for rules in def.rules {
-                for rule in rules {
-                    if is_enabled(rule.name) && self.apply(body, op, allow, rule.apply) {
-                        break 'found rule.name;
-                    }
+            let mut rules = def.rules[0].iter().chain(def.rules[1]);
+            while let Some(rule) =
+                first_match(body.op(op), &mut rules, &mut self.plan, &options.disabled)
+            {
+                if self.plan.commit(body, op, allow) {
+                    break 'found rule.name;
                 }
             }
             let mut extra = options.extra_rules.iter().filter(|rule| rule.def == def);
@@ -240,6 +240,21 @@ impl<'o> Rewriter<'o> {
         }
         Some(applied)
     }
+}
+
+/// The next of `rules` that matches `op`. What it wants is left in `plan`.
+#[inline]
+fn first_match(
+    op: Op<'_>,
+    rules: &mut impl Iterator<Item = &'static Rule>,
+    plan: &mut Plan,
+    disabled: &[String],
+) -> Option<&'static Rule> {
+    let mut rewrite = Rewrite::new(op, plan);
+    rules.find(|rule| {
+        rewrite.start_over();
+        (rule.apply)(op, &mut rewrite).is_some() && !disabled.iter().any(|name| name == rule.name)
+    })
 }
 
 /// `op(constant, x)` → `op(x, constant)`

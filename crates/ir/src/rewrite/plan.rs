@@ -44,11 +44,22 @@ pub struct Rewrite<'a> {
 impl<'a> Rewrite<'a> {
     #[inline]
     pub(super) fn new(root: Op<'a>, plan: &'a mut Plan) -> Self {
-        if !(plan.new_ops.is_empty() && plan.steps.is_empty()) {
-            plan.new_ops.clear();
-            plan.steps.clear();
+        let place = Place::Before(root.id());
+        let mut rewrite = Self { root, plan, place, new_values: 0, resource: None };
+        rewrite.start_over();
+        rewrite
+    }
+
+    /// Forgets what a rule planned before it gave up.
+    #[inline]
+    pub(super) fn start_over(&mut self) {
+        self.place = Place::Before(self.root.id());
+        if !(self.plan.new_ops.is_empty() && self.plan.steps.is_empty() && self.resource.is_none())
+        {
+            self.plan.new_ops.clear();
+            self.plan.steps.clear();
+            (self.new_values, self.resource) = (0, None);
         }
-        Self { root, plan, place: Place::Before(root.id()), new_values: 0, resource: None }
     }
 
     /// The op that the rule matched.

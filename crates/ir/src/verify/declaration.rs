@@ -33,6 +33,9 @@ pub(super) fn check(op: Op<'_>) -> Verified {
         check_segments(op, slot)?;
     }
     check_counts(op).map_err(|why| with_advice(def.name, why))?;
+    if def.prepared().has_only_single_values && has_right_types(op) {
+        return if op.has_regions() { check_regions(op) } else { Ok(()) };
+    }
     check_types("operand", def.operands, op.operands(), |group| op.operand_group(group).len())?;
     check_types("result", def.results, op.results(), |group| op.result_group(group).len())?;
     check_derived_types(op)?;
@@ -77,6 +80,25 @@ fn check_counts(op: Op<'_>) -> Verified {
         if fewest == 1 { "" } else { "s" },
         counts[index],
     ))
+}
+
+/// The quick test for an op without groups. Should it fail, the general one says why.
+#[inline]
+fn has_right_types(op: Op<'_>) -> bool {
+    let def = op.def();
+    let is_accepted =
+        |(value, declared): (Value<'_>, &ValueDef)| (declared.constraint.accepts)(value.ty());
+    let type_of = |part| match part {
+        Part::Operand(index) => Some(op.operand(index).ty()),
+        Part::Result(index) => Some(op.result_at(index).ty()),
+        Part::Attribute(slot) => op.slot(slot)?.ty(),
+    };
+    let follows = |&(part, source, derive): &(Part, Part, fn(Type) -> Type)| {
+        type_of(part) == type_of(source).map(derive)
+    };
+    op.operands().zip(def.operands).all(is_accepted)
+        && op.results().zip(def.results).all(is_accepted)
+        && def.prepared().derivations.iter().all(follows)
 }
 
 fn check_segments(op: Op<'_>, slot: usize) -> Verified {

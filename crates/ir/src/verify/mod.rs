@@ -34,58 +34,49 @@ pub struct Scope<'a> {
 
 /// Verifies all that is in `body`, nested bodies too, and gives the first error.
 pub(crate) fn verify_body(body: &Body, scope: &Scope<'_>) -> Result<(), Diagnostic> {
-    let mut verifier = Verifier { scope, isolated: Vec::new() };
-    body.regions().try_for_each(|region| verifier.region(region))?;
-    let nested = |&op: &Op<'_>| -> Result<(), Diagnostic> {
-        let Some(body) = op.isolated_body() else { return Ok(()) };
-        let own = op.has(Traits::SYMBOL_TABLE).then(|| SymbolTable::new(op)).transpose()?;
-        verify_body(body, &Scope { owner: op, symbols: own.as_ref().unwrap_or(scope.symbols) })?;
-        declaration::run_verifiers(op)
-    };
-    if verifier.isolated.len() > 1 && body.is_worth_threads() {
-        verifier.isolated.par_iter().find_map_first(|op| nested(op).err()).map_or(Ok(()), Err)?;
-    } else {
-        verifier.isolated.iter().try_for_each(nested)?;
+    let ops = || body.regions().try_for_each(|region| verify_region(region, scope));
+    if body.is_worth_threads() {
+        let (ops, dominance) = rayon::join(ops, || dominance::verify(body));
+        return ops.and(dominance);
     }
+    ops()?;
     dominance::verify(body)
 }
 
-struct Verifier<'a, 's> {
-    scope: &'s Scope<'s>,
-    /// Their bodies are verified afterwards, in parallel.
-    isolated: Vec<Op<'a>>,
+fn verify_region(region: Region<'_>, scope: &Scope<'_>) -> Result<(), Diagnostic> {
+    if let Some(branch) = region.entry().and_then(|entry| entry.predecessors().next()) {
+        return Err(branch.error("branches to the entry block of its region"));
+    }
+    for block in region.blocks() {
+        let first_error =
+            |mut run| Iterator::try_for_each(&mut run, |op| verify_in(op, scope)).err();
+        match block.runs_for_threads() {
+            Some(runs) => runs.into_par_iter().find_map_first(first_error).map_or(Ok(()), Err)?,
+            None => block.ops().try_for_each(|op| verify_in(op, scope))?,
+        }
+        if let Some(last) = block.last_op()
+            && needs_terminator(block)
+            && !last.has(Traits::TERMINATOR | Traits::UNREGISTERED)
+        {
+            return Err(last.error("is the last op of its block, but is not a terminator"));
+        }
+    }
+    Ok(())
 }
 
-impl<'a> Verifier<'a, '_> {
-    fn region(&mut self, region: Region<'a>) -> Result<(), Diagnostic> {
-        if let Some(branch) = region.entry().and_then(|entry| entry.predecessors().next()) {
-            return Err(branch.error("branches to the entry block of its region"));
-        }
-        for block in region.blocks() {
-            block.ops().try_for_each(|op| self.op(op))?;
-            if let Some(last) = block.last_op()
-                && needs_terminator(block)
-                && !last.has(Traits::TERMINATOR | Traits::UNREGISTERED)
-            {
-                return Err(last.error("is the last op of its block, but is not a terminator"));
-            }
-        }
-        Ok(())
+/// An op's own verifiers run after its regions are verified, so that they can rely on them.
+#[inline]
+fn verify_in(op: Op<'_>, scope: &Scope<'_>) -> Result<(), Diagnostic> {
+    declaration::check(op).and_then(|()| check_structure(op)).map_err(|why| op.error(why))?;
+    if let Some(body) = op.isolated_body() {
+        let own = op.has(Traits::SYMBOL_TABLE).then(|| SymbolTable::new(op)).transpose()?;
+        verify_body(body, &Scope { owner: op, symbols: own.as_ref().unwrap_or(scope.symbols) })?;
+    } else if op.has_regions() {
+        op.regions().try_for_each(|region| verify_region(region, scope))?;
     }
-
-    /// An op's own verifiers run after its regions are verified, so that they can rely on them.
-    #[inline]
-    fn op(&mut self, op: Op<'a>) -> Result<(), Diagnostic> {
-        declaration::check(op).and_then(|()| check_structure(op)).map_err(|why| op.error(why))?;
-        if op.isolated_body().is_some() {
-            self.isolated.push(op);
-            return Ok(());
-        }
-        op.regions().try_for_each(|region| self.region(region))?;
-        declaration::run_verifiers(op)?;
-        let in_scope = op.def().verify_in_scope.map_or(Ok(()), |verify| verify(op, self.scope));
-        in_scope.map_err(|why| op.error(why))
-    }
+    declaration::run_verifiers(op)?;
+    let in_scope = op.def().verify_in_scope.map_or(Ok(()), |verify| verify(op, scope));
+    in_scope.map_err(|why| op.error(why))
 }
 
 fn needs_terminator(block: Block<'_>) -> bool {

@@ -36,13 +36,16 @@ impl FloatFormat {
             out.push(b'-');
         }
         let digits_start = out.len();
-        Decimal::new(significand, exponent, SHORT_DIGITS).write_short(out);
-        if self.parse(&out[start..]).is_some_and(|(read, _)| read == *bits) {
-            return true;
-        }
-        out.truncate(digits_start);
         let enough_digits = 2 + digits_in(self.precision().into());
-        Decimal::new(significand, exponent, enough_digits).write_long(enough_digits, out)
+        let long = Decimal::new(significand, exponent, enough_digits);
+        if long.may_be_short(self.precision()) || self.is_denormal(bits) {
+            Decimal::new(significand, exponent, SHORT_DIGITS).write_short(out);
+            if self.parse(&out[start..]).is_some_and(|(read, _)| read == *bits) {
+                return true;
+            }
+            out.truncate(digits_start);
+        }
+        long.write_long(enough_digits, out)
     }
 
     fn survives_f64(self, literal: &[u8], bits: &Int) -> bool {
@@ -50,6 +53,19 @@ impl FloatFormat {
         self.width() <= 64 || read().as_ref() == Some(bits)
     }
 }
+
+/// The powers of `base`, as far as they fit.
+const fn powers<const N: usize>(base: u128) -> [u128; N] {
+    let (mut powers, mut exponent) = ([1; N], 1);
+    while exponent < N {
+        powers[exponent] = powers[exponent - 1] * base;
+        exponent += 1;
+    }
+    powers
+}
+
+static FIVES: [u128; 56] = powers(5);
+static TENS: [u128; 39] = powers(10);
 
 /// The decimal digits that `bits` binary ones are sure to fill, by LLVM's estimate.
 fn digits_in(bits: u64) -> u32 {
@@ -75,10 +91,15 @@ impl Decimal {
             |bits: u64| digits_in(bits.saturating_sub((length * 196).div_ceil(59).into()));
         // A power of one half is the same power of five, with the point moved.
         let (base, count) = (if exponent < 0 { 5u128 } else { 2 }, exponent.unsigned_abs());
-        let exact = base.checked_pow(count).and_then(|scale| scale.checked_mul(significand));
+        let scale = if exponent < 0 {
+            FIVES.get(count as usize).copied()
+        } else {
+            1u128.checked_shl(count)
+        };
+        let exact = scale.and_then(|scale| scale.checked_mul(significand));
         let (mut digits, cut) = if let Some(exact) = exact {
             let cut = surplus(u64::from(exact.ilog2()) + 1);
-            (exact / 10u128.pow(cut), cut)
+            (exact / TENS[cut as usize], cut)
         } else {
             let exact = BigUint::from(base).pow(count) * significand;
             let cut = surplus(exact.bits());
@@ -86,7 +107,7 @@ impl Decimal {
         };
         let mut power = exponent.min(0) + cut as i32;
         if let Some(extra @ 1..) = (digits.ilog10() + 1).checked_sub(length) {
-            let unit = 10u128.pow(extra);
+            let unit = TENS[extra as usize];
             digits = (digits + unit / 2) / unit;
             power += extra as i32;
         }
@@ -95,6 +116,16 @@ impl Decimal {
             power += 1;
         }
         Self { digits, power }
+    }
+
+    /// Whether a number of [`SHORT_DIGITS`] lies within the last of `precision` bits of this one,
+    /// which must have all the digits that they need. If not, the short spelling need not be tried.
+    fn may_be_short(&self, precision: u32) -> bool {
+        let Ok(digits) = u64::try_from(self.digits) else { return true };
+        let beyond = digits.checked_ilog10().unwrap_or(0).saturating_sub(SHORT_DIGITS - 1);
+        let unit = TENS[beyond as usize] as u64;
+        let distance = (digits % unit).min(unit - digits % unit);
+        distance <= digits.unbounded_shr(precision) + 2
     }
 
     /// Writes the form `1.500000e+00`.
@@ -110,7 +141,10 @@ impl Decimal {
     /// Writes the form `1.5`, `0.0015` or `1.5E-4`. Declines a number that would have no point.
     fn write_long(&self, max_length: u32, out: &mut Vec<u8>) -> bool {
         let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(self.digits).as_bytes();
+        let digits = match u64::try_from(self.digits) {
+            Ok(narrow) => buffer.format(narrow).as_bytes(),
+            Err(_) => buffer.format(self.digits).as_bytes(),
+        };
         let whole_digits = self.power + digits.len() as i32;
         if (0..=MAX_PADDING).contains(&self.power) && whole_digits <= max_length as i32 {
             return false;

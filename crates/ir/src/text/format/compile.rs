@@ -1,6 +1,6 @@
 //! Turns a format string into items. A fault in one is a bug in the op's declaration, and panics.
 
-use super::{Element, Format, Item, Typed};
+use super::{Element, Format, Item, MAX_GROUPS, TypeSource, Typed};
 use crate::define::Part;
 use crate::text::starts_identifier;
 use crate::{DictionaryStyle, OpDef};
@@ -11,6 +11,7 @@ impl Format {
             def,
             rest: text,
             spelled: Vec::new(),
+            typed: Vec::new(),
             wants_space: true,
             after_punctuation: false,
         };
@@ -18,7 +19,24 @@ impl Format {
         compiler.check(compiler.rest.is_empty(), "an element");
         let is_unspelled = |&slot: &usize| !compiler.spelled.contains(&def.slot_name(slot));
         let unspelled = (0..def.attributes.len()).filter(is_unspelled).collect();
-        Self { items, spelled: compiler.spelled, unspelled }
+        let most_groups = def.operands.len().max(def.results.len());
+        let types_all_operands = compiler.typed.contains(&Typed::Operands);
+        let types_all_results = compiler.typed.contains(&Typed::Results);
+        compiler.check(most_groups <= MAX_GROUPS, "fewer groups");
+        let sources = |groups: usize, part: fn(usize) -> Part| {
+            (0..groups).map(|group| compiler.type_source(part(group))).collect()
+        };
+        let operand_types = sources(def.operands.len(), Part::Operand);
+        let result_types = sources(def.results.len(), Part::Result);
+        Self {
+            items,
+            spelled: compiler.spelled,
+            unspelled,
+            types_all_operands,
+            types_all_results,
+            operand_types,
+            result_types,
+        }
     }
 }
 
@@ -26,6 +44,8 @@ struct Compiler<'d> {
     def: &'d OpDef,
     rest: &'static str,
     spelled: Vec<&'static str>,
+    /// Those whose types the format gives.
+    typed: Vec<Typed>,
     wants_space: bool,
     after_punctuation: bool,
 }
@@ -65,10 +85,38 @@ impl Compiler<'_> {
     }
 
     fn typed(&mut self) -> Typed {
-        match () {
+        let typed = match () {
             () if self.eat("operands") => Typed::Operands,
             () if self.eat("results") => Typed::Results,
             () => Typed::Part(self.part()),
+        };
+        self.typed.push(typed);
+        typed
+    }
+
+    fn type_source(&self, part: Part) -> TypeSource {
+        let declared = match part {
+            Part::Operand(group) => &self.def.operands[group],
+            Part::Result(group) => &self.def.results[group],
+            Part::Attribute(slot) => return TypeSource::Attribute(slot, Vec::new()),
+        };
+        let derivation = self.def.prepared().derivations.iter().find(|own| own.0 == part);
+        match (declared.constraint.only, derivation) {
+            _ if self.typed.contains(&Typed::Part(part)) => {
+                TypeSource::Written(Typed::Part(part), Vec::new())
+            }
+            (Some(ty), _) => TypeSource::Fixed(ty),
+            (None, Some(&(_, from, derive))) => {
+                let mut source = self.type_source(from);
+                match &mut source {
+                    TypeSource::Written(_, steps) | TypeSource::Attribute(_, steps) => {
+                        steps.push(derive)
+                    }
+                    TypeSource::Fixed(ty) => *ty = derive(*ty),
+                }
+                source
+            }
+            (None, None) => TypeSource::Written(Typed::Part(part), Vec::new()),
         }
     }
 

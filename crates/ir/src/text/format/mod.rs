@@ -21,8 +21,11 @@ mod compile;
 mod parse;
 mod print;
 
-use crate::DictionaryStyle;
 use crate::define::Part;
+use crate::{DictionaryStyle, Type};
+
+/// The most operand groups, and result groups, that a format can name.
+const MAX_GROUPS: usize = 12;
 
 /// Whose types an element gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +33,26 @@ enum Typed {
     Part(Part),
     Operands,
     Results,
+}
+
+impl Typed {
+    /// A distinct small number for each.
+    #[inline]
+    fn position(self) -> usize {
+        match self {
+            Self::Part(Part::Operand(group)) => group,
+            Self::Part(Part::Result(group)) => MAX_GROUPS + group,
+            Self::Operands | Self::Part(Part::Attribute(_)) => 2 * MAX_GROUPS,
+            Self::Results => 2 * MAX_GROUPS + 1,
+        }
+    }
+}
+
+/// Where the type of an operand or result comes from, and the derivations that lead from there to it.
+enum TypeSource {
+    Written(Typed, Vec<fn(Type) -> Type>),
+    Attribute(usize, Vec<fn(Type) -> Type>),
+    Fixed(Type),
 }
 
 enum Element {
@@ -65,4 +88,10 @@ pub(crate) struct Format {
     spelled: Vec<&'static str>,
     /// The slots of the other declared attributes.
     unspelled: Vec<usize>,
+    /// Whether one list gives the types of all operands, and of all results.
+    types_all_operands: bool,
+    types_all_results: bool,
+    /// By group, unless one list gives them all.
+    operand_types: Vec<TypeSource>,
+    result_types: Vec<TypeSource>,
 }

@@ -1,22 +1,23 @@
 //! Reads an op by its format.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
-use super::{Element, Format, Item, Typed};
+use super::{Element, Format, Item, MAX_GROUPS, TypeSource, Typed};
 use crate::define::Part;
-use crate::{
-    Attribute, DictionaryStyle, NewOp, OpDef, OperandName, Parsed, Parser, Type, ValueDef,
-};
+use crate::{Attribute, DictionaryStyle, NewOp, OpDef, OperandName, Parsed, Parser, Type};
+
+/// Where a list starts and ends among all that have been read.
+type Run = (u32, u32);
 
 /// The operands and types read so far. Types may follow their operands at any distance.
 #[derive(Default)]
 struct Collected {
     names: SmallVec<[OperandName; 8]>,
-    name_runs: SmallVec<[(Option<usize>, Range<usize>); 4]>,
+    /// By group.
+    name_runs: [Run; MAX_GROUPS],
     types: SmallVec<[Type; 8]>,
-    type_runs: SmallVec<[(Typed, Range<usize>); 4]>,
+    /// By [`Typed::position`].
+    type_runs: [Run; 2 * MAX_GROUPS + 2],
 }
 
 impl Format {
@@ -24,8 +25,8 @@ impl Format {
     pub(crate) fn parse(&self, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
         let mut collected = Collected::default();
         collected.items(&self.items, parser, op)?;
-        collected.add_operands(parser, op)?;
-        collected.add_results(parser, op)
+        collected.add_operands(self, parser, op)?;
+        collected.add_results(self, parser, op)
     }
 }
 
@@ -41,6 +42,13 @@ impl Collected {
     fn items(&mut self, items: &[Item], parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
         for item in items {
             match item.element {
+                Element::Literal(literal)
+                    if let &[byte] = literal.as_bytes()
+                        && byte.is_ascii_punctuation()
+                        && parser.peek() == byte =>
+                {
+                    parser.advance(1);
+                }
                 Element::Literal(literal) => parser.expect(literal)?,
                 Element::Operands(Some(group)) if !op.def.operands[group].is_variadic => {
                     self.add_names(Some(group), &[parser.operand()?]);
@@ -91,6 +99,7 @@ impl Collected {
     fn optional(&mut self, items: &[Item], parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
         let (first, others) = items.split_at(1);
         let rest = match first[0].element {
+            Element::Literal(literal) if literal.as_bytes().first() != Some(&parser.peek()) => None,
             Element::Literal(literal) => parser.eat(literal).then_some(others),
             Element::Operands(_) => (parser.peek() == b'%').then_some(items),
             Element::Region(_) => parser.is_at("{").then_some(items),
@@ -100,99 +109,98 @@ impl Collected {
         rest.map_or(Ok(()), |rest| self.items(rest, parser, op))
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_names(&mut self, group: Option<usize>, names: &[OperandName]) {
-        self.name_runs.push((group, self.names.len()..self.names.len() + names.len()));
-        names.iter().for_each(|&name| self.names.push(name));
+        let run = append(&mut self.names, names);
+        if let Some(group) = group {
+            self.name_runs[group] = run;
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_types(&mut self, typed: Typed, types: &[Type]) {
-        self.type_runs.push((typed, self.types.len()..self.types.len() + types.len()));
-        types.iter().for_each(|&ty| self.types.push(ty));
+        self.type_runs[typed.position()] = append(&mut self.types, types);
     }
 
     #[inline]
-    fn names_of(&self, group: Option<usize>) -> Option<&[OperandName]> {
-        self.name_runs.iter().find(|run| run.0 == group).map(|run| &self.names[run.1.clone()])
+    fn names_of(&self, group: usize) -> &[OperandName] {
+        let (start, end) = self.name_runs[group];
+        &self.names[start as usize..end as usize]
     }
 
     #[inline]
-    fn types_of(&self, typed: Typed) -> Option<&[Type]> {
-        self.type_runs.iter().find(|run| run.0 == typed).map(|run| &self.types[run.1.clone()])
+    fn types_of(&self, typed: Typed) -> &[Type] {
+        let (start, end) = self.type_runs[typed.position()];
+        &self.types[start as usize..end as usize]
     }
 
-    /// The type of a part, if that is written, fixed by its constraint, or derived from another.
     #[inline]
-    fn type_of(&self, op: &NewOp, part: Part) -> Option<Type> {
-        let declared: &ValueDef = match part {
-            Part::Operand(group) => &op.def.operands[group],
-            Part::Result(group) => &op.def.results[group],
-            Part::Attribute(slot) => return op.slot(slot)?.ty(),
+    fn type_from(&self, source: &TypeSource, op: &NewOp) -> Option<Type> {
+        let (mut ty, derivations) = match source {
+            TypeSource::Written(typed, derivations) => {
+                (*self.types_of(*typed).first()?, derivations)
+            }
+            TypeSource::Attribute(slot, derivations) => (op.slot(*slot)?.ty()?, derivations),
+            TypeSource::Fixed(ty) => return Some(*ty),
         };
-        if let Some(types) = self.types_of(Typed::Part(part)) {
-            return types.first().copied();
-        }
-        declared.constraint.only.or_else(|| {
-            let &(_, source, derive) =
-                op.def.prepared().derivations.iter().find(|own| own.0 == part)?;
-            self.type_of(op, source).map(derive)
-        })
+        derivations.iter().for_each(|derive| ty = derive(ty));
+        Some(ty)
     }
 
     #[inline]
-    fn known_type(&self, parser: &Parser<'_>, op: &NewOp, part: Part) -> Parsed<Type> {
-        self.type_of(op, part).ok_or_else(|| {
-            let (name, part) = (op.def.name, op.def.part_name(part));
-            let message = format_args!("'{name}' gives no type for '{part}'");
-            parser.error_at(op.origin.offset.unwrap_or(parser.offset()), message)
-        })
-    }
-
-    #[inline]
-    fn add_operands(&self, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
+    fn add_operands(&self, format: &Format, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
         let groups = 0..op.def.operands.len();
-        let names_in = |group| self.names_of(Some(group)).unwrap_or_default();
         if op.def.segments_slot().is_some() {
-            let sizes: SmallVec<[i64; 8]> =
-                groups.clone().map(|group| names_in(group).len() as i64).collect();
-            op.set_group_sizes(&sizes);
+            let sizes = self.name_runs.map(|(start, end)| i64::from(end - start));
+            op.set_group_sizes(&sizes[groups.clone()]);
         }
-        if let Some(types) = self.types_of(Typed::Operands) {
-            return match self.names_of(None) {
-                Some(names) => parser.add_operands(op, names, types),
-                None => {
-                    let names: SmallVec<[_; 8]> = groups.flat_map(names_in).copied().collect();
-                    parser.add_operands(op, &names, types)
-                }
-            };
+        if format.types_all_operands {
+            let grouped: SmallVec<[_; 8]> =
+                groups.flat_map(|group| self.names_of(group)).copied().collect();
+            let names = if grouped.is_empty() { &self.names } else { &grouped };
+            return parser.add_operands(op, names, self.types_of(Typed::Operands));
         }
-        for group in groups {
-            let (names, part) = (names_in(group), Part::Operand(group));
-            match self.types_of(Typed::Part(part)) {
-                Some(types) => parser.add_operands(op, names, types)?,
-                None if names.is_empty() => {}
-                None => parser.add_operands_of(op, names, self.known_type(parser, op, part)?)?,
+        for (group, source) in groups.zip(&format.operand_types) {
+            let (names, own) = (self.names_of(group), Typed::Part(Part::Operand(group)));
+            if matches!(source, TypeSource::Written(typed, _) if *typed == own) {
+                parser.add_operands(op, names, self.types_of(own))?;
+            } else if !names.is_empty() {
+                let ty = self.type_from(source, op);
+                let ty = ty.ok_or_else(|| untyped(parser, op, Part::Operand(group)))?;
+                parser.add_operands_of(op, names, ty)?;
             }
         }
         Ok(())
     }
 
     #[inline]
-    fn add_results(&self, parser: &Parser<'_>, op: &mut NewOp) -> Parsed {
-        if let Some(types) = self.types_of(Typed::Results) {
-            op.result_types.extend_from_slice(types);
+    fn add_results(&self, format: &Format, parser: &Parser<'_>, op: &mut NewOp) -> Parsed {
+        if format.types_all_results {
+            op.result_types.extend_from_slice(self.types_of(Typed::Results));
             return Ok(());
         }
-        for (group, declared) in op.def.results.iter().enumerate() {
+        for (group, source) in format.result_types.iter().enumerate() {
             let part = Part::Result(group);
-            if declared.is_variadic {
-                op.result_types
-                    .extend_from_slice(self.types_of(Typed::Part(part)).unwrap_or_default());
+            if op.def.results[group].is_variadic {
+                op.result_types.extend_from_slice(self.types_of(Typed::Part(part)));
             } else {
-                op.result_types.push(self.known_type(parser, op, part)?);
+                let ty = self.type_from(source, op).ok_or_else(|| untyped(parser, op, part))?;
+                op.result_types.push(ty);
             }
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn append<T: Copy>(all: &mut SmallVec<[T; 8]>, items: &[T]) -> Run {
+    let start = all.len();
+    items.iter().for_each(|&item| all.push(item));
+    (start as u32, (start + items.len()) as u32)
+}
+
+#[cold]
+fn untyped(parser: &Parser<'_>, op: &NewOp, part: Part) -> crate::Diagnostic {
+    let message = format_args!("'{}' gives no type for '{}'", op.def.name, op.def.part_name(part));
+    parser.error_at(op.origin.offset.unwrap_or(parser.offset()), message)
 }

@@ -47,7 +47,7 @@ impl Parser<'_> {
     }
 
     /// An op, from its name to its location.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unnamed_op(&mut self) -> Parsed<NewOp> {
         let (offset, is_generic) = (self.at, self.peek() == b'"');
         let mut op =

@@ -36,8 +36,8 @@ impl<'s> Parser<'s> {
     }
 
     /// Moves past `len` bytes, and the space and comments after them.
-    #[inline]
-    pub(super) fn advance(&mut self, len: usize) {
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, len: usize) {
         self.at += len;
         self.at += usize::from(self.peek() == b' ');
         if matches!(self.peek(), 0..=b' ' | b'/') {
@@ -64,12 +64,13 @@ impl<'s> Parser<'s> {
     }
 
     /// Whether `token`, a keyword or punctuation, comes next.
-    #[inline]
+    #[inline(always)]
     pub fn is_at(&self, token: &str) -> bool {
         match *token.as_bytes() {
             [only] if !starts_identifier(only) => self.peek() == only,
             [first, ..] if starts_identifier(first) => {
-                self.rest().starts_with(token.as_bytes())
+                self.peek() == first
+                    && self.rest().starts_with(token.as_bytes())
                     && !is_identifier_byte(self.byte_at(self.at + token.len()))
             }
             _ => self.rest().starts_with(token.as_bytes()),
@@ -77,7 +78,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Takes `token`, a keyword or punctuation, if it comes next.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let is_next = self.is_at(token);
         if is_next {
@@ -87,7 +88,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Takes `token`, a keyword or punctuation, which must come next.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, token: &str) -> Parsed {
         if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
     }

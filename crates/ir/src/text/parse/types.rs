@@ -4,6 +4,7 @@ use foldir_numeric::FloatFormat;
 use smallvec::SmallVec;
 
 use super::{Parsed, Parser, shown};
+use crate::text::is_identifier_byte;
 use crate::{Attribute, DYNAMIC, Shape, Signedness, Type, TypeKind};
 
 /// The longest spelling of a type that is worth remembering.
@@ -17,7 +18,7 @@ impl<'s> Parser<'s> {
     #[inline]
     pub fn ty(&mut self) -> Parsed<Type> {
         if !matches!(self.peek(), b't' | b'v' | b'm' | b'!') {
-            return self.unremembered_type();
+            return self.common_type().map_or_else(|| self.unremembered_type(), Ok);
         }
         // A model repeats a few shaped types many times over.
         let spelling = self.bracketed_spelling();
@@ -34,6 +35,19 @@ impl<'s> Parser<'s> {
             self.types_by_spelling.insert(spelling, ty);
         }
         Ok(ty)
+    }
+
+    #[inline]
+    fn common_type(&mut self) -> Option<Type> {
+        let (ty, len) = match self.rest() {
+            [b'i', b'3', b'2', ..] => (Type::I32, 3),
+            [b'i', b'6', b'4', ..] => (Type::I64, 3),
+            [b'f', b'3', b'2', ..] => (Type::F32, 3),
+            [b'i', b'n', b'd', b'e', b'x', ..] => (Type::INDEX, 5),
+            _ => return None,
+        };
+        (!is_identifier_byte(self.byte_at(self.at + len))).then(|| self.advance(len))?;
+        Some(ty)
     }
 
     /// The text from here to the `>` that closes the first `<`, if that is near.

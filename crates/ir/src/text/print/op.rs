@@ -14,9 +14,6 @@ use crate::{
     Value, Version,
 };
 
-/// How many ops' worth of text is one job for a thread.
-const OPS_PER_JOB: usize = 4096;
-
 /// How the attributes that an op's syntax does not name are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DictionaryStyle {
@@ -325,35 +322,21 @@ impl Printer<'_> {
     }
 
     fn ops(&mut self, block: Block<'_>, hidden: Option<Op<'_>>) {
-        let ops = block.ops().filter(|&op| Some(op) != hidden);
-        let print = |printer: &mut Self, op| {
-            printer.newline(0);
-            printer.op(op);
-        };
-        let is_whole_body =
-            block.region().parent().is_none() && block.region().only_block().is_some();
-        if !(is_whole_body && block.body().is_worth_threads()) {
-            return ops.for_each(|op| print(self, op));
-        }
-        // Each job is its first op, and how many follow.
-        let (mut jobs, mut size) = (Vec::<(Op<'_>, usize)>::new(), OPS_PER_JOB);
-        for op in ops {
-            match jobs.last_mut() {
-                Some((_, count)) if size < OPS_PER_JOB => *count += 1,
-                _ => (_, size) = (jobs.push((op, 1)), 0),
-            }
-            size += op.isolated_body().map_or(1, |body| body.op_id_bound());
-        }
-        let run = |&(first, count): &(Op<'_>, usize)| {
+        let Some(runs) = block.runs_for_threads() else { return self.lines(block.ops(), hidden) };
+        let print = |run| {
             let mut fork = self.fork();
-            for op in std::iter::successors(Some(first), |op| op.next()).take(count) {
-                fork.newline(0);
-                fork.op(op);
-            }
+            fork.lines(run, hidden);
             fork
         };
-        let forks: Vec<Self> = jobs.par_iter().map(run).collect();
+        let forks: Vec<Self> = runs.into_par_iter().map(print).collect();
         forks.into_iter().for_each(|fork| self.join(fork));
+    }
+
+    fn lines<'a>(&mut self, ops: impl Iterator<Item = Op<'a>>, hidden: Option<Op<'a>>) {
+        for op in ops.filter(|&op| Some(op) != hidden) {
+            self.newline(0);
+            self.op(op);
+        }
     }
 
     fn label(&mut self, block: Block<'_>) {
