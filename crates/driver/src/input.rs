@@ -2,9 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::ops::Range;
 use std::path::Path;
 
-use foldir_ir::{Module, Registry, SourceFile};
+use foldir_ir::{Diagnostic, Module, Registry, SourceFile};
 use foldir_numeric::Source;
 
 use crate::Error;
@@ -31,7 +32,20 @@ pub fn read_input(path: &Path) -> Result<SourceFile, Error> {
 /// Reads and verifies the module in the file at `path`, or on stdin for `-`.
 pub fn read_module(path: &Path, registry: &Registry) -> Result<Module, Error> {
     let file = read_input(path)?;
-    Ok(Module::parse_file(&file, 0..file.source().bytes().len(), registry)?)
+    Ok(module_in(&file, 0..file.source().bytes().len(), registry)?)
+}
+
+/// Reads and verifies the text in `part` of `file`, or the whole file if that is bytecode.
+pub(crate) fn module_in(
+    file: &SourceFile,
+    part: Range<usize>,
+    registry: &Registry,
+) -> Result<Module, Diagnostic> {
+    if foldir_bytecode::is_bytecode(file.source().bytes()) {
+        foldir_bytecode::read(file, registry)
+    } else {
+        Module::parse_file(file, part, registry)
+    }
 }
 
 #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Attribute, Text};
+use crate::{Attribute, SourceFile, Text};
 
 /// The structure of a [`Location`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -76,4 +76,17 @@ pub struct Origin {
     pub offset: Option<usize>,
     /// The location that the input gave it.
     pub location: Option<Location>,
+}
+
+impl Origin {
+    /// The location that the input gave, or else the line and column in `file`.
+    pub fn to_location(&self, file: Option<&SourceFile>) -> Location {
+        let in_file = || {
+            let (file, offset) = file.zip(self.offset)?;
+            let (line, column) = file.line_and_column(offset);
+            let start = (line as u32, column as u32);
+            Some(Location::new(LocationKind::File { name: file.name().clone(), start, end: start }))
+        };
+        self.location.clone().or_else(in_file).unwrap_or_else(Location::unknown)
+    }
 }

@@ -65,11 +65,17 @@ impl Module {
         registry: &Registry,
     ) -> Result<Self, Diagnostic> {
         let parsed = text::parse_module(file, range, registry);
-        let (mut module, told) = parsed.map_err(|error| error.in_file(Some(file)))?;
-        module.set_version(told.unwrap_or_default());
-        match module.verify() {
-            Err(error) if told.is_some() || module.convert(Version::Llvm24).is_err() => Err(error),
-            _ => Ok(module),
+        let (module, told) = parsed.map_err(|error| error.in_file(Some(file)))?;
+        module.verified(told)
+    }
+
+    /// Verifies a module that has just been [assembled](Self::assemble), under the version that its
+    /// file tells, or else the oldest under which it is valid.
+    pub fn verified(mut self, told: Option<Version>) -> Result<Self, Diagnostic> {
+        self.set_version(told.unwrap_or_default());
+        match self.verify() {
+            Err(error) if told.is_some() || self.convert(Version::Llvm24).is_err() => Err(error),
+            _ => Ok(self),
         }
     }
 
@@ -133,8 +139,7 @@ impl Module {
         self.top.version()
     }
 
-    /// Says which version a module that has just been [assembled](Self::assemble) is of.
-    pub fn set_version(&mut self, version: Version) {
+    fn set_version(&mut self, version: Version) {
         self.top.set_version(version);
     }
 

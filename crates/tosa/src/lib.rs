@@ -16,6 +16,7 @@ mod layout;
 mod matmul;
 mod pool;
 mod quant;
+mod quant_bytecode;
 mod reduce;
 mod rescale;
 mod resize;

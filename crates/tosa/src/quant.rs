@@ -8,8 +8,12 @@ use foldir_ir::{
 use foldir_numeric::{FloatFormat, Int};
 
 /// The `quant` dialect. Its ops are kept in generic form.
-pub static QUANT: Dialect =
-    Dialect { types: &[&UNIFORM, &ANY, &CALIBRATED], is_partial: true, ..Dialect::new("quant") };
+pub static QUANT: Dialect = Dialect {
+    types: &[&UNIFORM, &ANY, &CALIBRATED],
+    is_partial: true,
+    spell_encoded_type: Some(crate::quant_bytecode::spell_encoded_type),
+    ..Dialect::new("quant")
+};
 
 /// Its parameters are the storage type, its range, the expressed type, each scale's bits with its
 /// zero point, and then nothing, an axis, or each axis with its block size and the scales' shape.

@@ -1,7 +1,7 @@
 //! Rules for `scf.if`.
 
 use foldir_arith::Select;
-use foldir_ir::{Body, Matched, Op, Place, Region, RegionId, Rewrite, Value, require};
+use foldir_ir::{Body, Matched, Op, Place, RegionId, Rewrite, Value, require};
 
 use super::If;
 use crate::known::{assume_condition, bool_constant, negated, truth};
@@ -98,14 +98,29 @@ fn outcomes(op: If<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>, Value<'_>
 /// `if c { f(c) } else { g(c) }` → `if c { f(true) } else { g(false) }`
 pub(super) fn propagate_to_regions<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     require(!op.condition().has_one_use() && truth(op.condition()).is_none())?;
-    let mut assume = |region: Region<'a>, holds| {
-        let mut users = Vec::new();
-        region.walk(&mut |inside| {
-            users.extend(inside.operands().any(|value| value == op.condition()).then_some(inside));
+    let mut branches =
+        [(op.then_region(), true), (op.else_region(), false)].map(|(region, holds)| {
+            let mut users = Vec::new();
+            region.walk(&mut |inside| {
+                users.extend(
+                    inside.operands().any(|value| value == op.condition()).then_some(inside),
+                );
+            });
+            (users, holds)
         });
-        assume_condition(rewrite, users, op.condition(), holds)
-    };
-    assume(op.else_region(), false).or(assume(op.then_region(), true))
+    require(branches.iter().any(|(users, _)| !users.is_empty()))?;
+    // MLIR makes the constant for the latest use first.
+    if branches.iter().all(|(users, _)| !users.is_empty()) {
+        let latest = op
+            .condition()
+            .users()
+            .find_map(|user| op.regions().position(|own| own.contains(user.block())));
+        branches.rotate_left(latest?);
+    }
+    for (users, holds) in branches {
+        assume_condition(rewrite, users, op.condition(), holds);
+    }
+    Some(())
 }
 
 /// `if c { yield x } else { yield y }`, for `x` and `y` from outside → `select(c, x, y)`

@@ -41,7 +41,6 @@ pub(super) fn repeat_comparison<'a>(op: While<'a>, rewrite: &mut Rewrite<'a>) ->
             })
         },
     )?;
-    rewrite.set_place(Place::Before(again.id()));
     let known = bool_constant(rewrite, holds);
     rewrite.replace_op(*again, [known])
 }

@@ -8,7 +8,7 @@ use foldir_ir::PrintOptions;
 use super::{Context, unfolded};
 use crate::error::note;
 use crate::settings::{MaxGrowth, Target};
-use crate::{Error, fold, read_module, write_module};
+use crate::{Error, fold, read_module, write_module, write_output};
 
 /// How many of the ops that are left the summary names.
 const MAX_LISTED: usize = 3;
@@ -23,7 +23,7 @@ Examples:
 pub(super) struct Fold {
     /// The file to fold, or - for stdin
     input: PathBuf,
-    /// The file to write, which may be the input, or - for stdout
+    /// The file to write, which may be the input, or - for stdout. A .mlirbc file gets bytecode
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     #[command(flatten)]
@@ -51,7 +51,16 @@ impl Fold {
             progress.finish();
         }
         let options = PrintOptions { locations: self.locations, ..PrintOptions::default() };
-        write_module(&module, &options, &self.output)?;
+        if self.output.extension().is_some_and(|extension| extension == "mlirbc") {
+            if !self.locations {
+                module.strip_locations();
+            }
+            write_output(&self.output, |out| {
+                foldir_bytecode::write(&module, &context.registry, out)
+            })?;
+        } else {
+            write_module(&module, &options, &self.output)?;
+        }
         progress.finish();
 
         let seconds = start.elapsed().as_secs_f64();

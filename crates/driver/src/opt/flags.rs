@@ -38,6 +38,9 @@ pub(super) struct Flags {
     /// The file to write, or - for stdout
     #[arg(short, alias = "o", value_name = "FILE", default_value = "-")]
     pub(super) output: PathBuf,
+    /// Write bytecode, and not text
+    #[arg(long)]
+    pub(super) emit_bytecode: bool,
     /// Treat each part of the input, between markers, as a file of its own
     #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = SPLIT_MARKER)]

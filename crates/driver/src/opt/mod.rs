@@ -67,7 +67,9 @@ fn run(flags: &Flags, pipeline: &Pipeline, registry: Registry) -> Result<(), Err
 /// The ranges of `text` between the occurrences of `marker`.
 fn parts(text: &[u8], marker: Option<&str>) -> Vec<Range<usize>> {
     let (mut parts, mut start) = (Vec::new(), 0);
-    if let Some(marker) = marker.filter(|marker| !marker.is_empty()) {
+    if let Some(marker) =
+        marker.filter(|marker| !marker.is_empty() && !foldir_bytecode::is_bytecode(text))
+    {
         for at in memchr::memmem::find_iter(text, marker) {
             parts.push(std::mem::replace(&mut start, at + marker.len())..at);
         }
@@ -99,7 +101,10 @@ impl Job<'_> {
             let outcome = self.transform(part.clone());
             self.flush_dumps();
             if let Ok(module) = &outcome {
-                self.timing.time((usize::MAX, "Output"), || module.write(&self.options, out))?;
+                self.timing.time((usize::MAX, "Output"), || match self.flags.emit_bytecode {
+                    true => foldir_bytecode::write(module, &self.registry, out),
+                    false => module.write(&self.options, out),
+                })?;
             }
             let error = outcome.as_ref().err().cloned();
             let errors = match self.flags.verify_diagnostics {
@@ -120,7 +125,7 @@ impl Job<'_> {
 
     fn transform(&mut self, part: Range<usize>) -> Result<Module, Diagnostic> {
         let (flags, steps) = (self.flags, self.pipeline.steps());
-        let parse = || Module::parse_file(&self.file, part, &self.registry);
+        let parse = || crate::input::module_in(&self.file, part, &self.registry);
         let mut module = self.timing.time((0, "Parser"), parse)?;
         let mut budget =
             flags.max_growth.budget().unwrap_or_else(|| self.pipeline.default_budget(&module));

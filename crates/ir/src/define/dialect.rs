@@ -64,6 +64,24 @@ impl Parametric {
 /// Plans the ops that give a value of a type, holding the given numbers.
 type Materializer = for<'a> fn(&mut Rewrite<'a>, Type, Tensor) -> Option<Value<'a>>;
 
+/// The fields of a type that bytecode holds in its dialect's own encoding, to be read in order.
+pub trait EncodedFields {
+    /// An unsigned integer, or the length of a list.
+    fn unsigned(&mut self) -> Result<u64, String>;
+
+    /// A signed integer, or the bits of an `f64`.
+    fn signed(&mut self) -> Result<i64, String>;
+
+    /// A type.
+    fn ty(&mut self) -> Result<Type, String>;
+
+    /// An attribute.
+    fn attribute(&mut self) -> Result<Attribute, String>;
+
+    /// Accounts for bytes that are about to be made, and that the file's size does not bound.
+    fn charge(&mut self, bytes: usize) -> Result<(), String>;
+}
+
 /// A namespace of ops, types and attributes.
 pub struct Dialect {
     /// The prefix of its names.
@@ -82,6 +100,8 @@ pub struct Dialect {
     pub is_partial: bool,
     /// Makes the constant that replaces a folded op of this dialect.
     pub materialize: Option<Materializer>,
+    /// Gives the text of a type that bytecode holds in the dialect's own encoding, if that is known.
+    pub spell_encoded_type: Option<fn(&mut dyn EncodedFields) -> Result<Option<String>, String>>,
 }
 
 impl Dialect {
@@ -96,6 +116,7 @@ impl Dialect {
             dependencies: &[],
             is_partial: false,
             materialize: None,
+            spell_encoded_type: None,
         }
     }
 }
@@ -156,6 +177,24 @@ impl Registry {
     #[inline]
     pub fn op(&self, name: &[u8]) -> Option<&'static OpDef> {
         self.ops.get(name).copied()
+    }
+
+    /// The op with this full name, or the record of an undeclared one that may pass through.
+    pub fn op_or_undeclared(&self, name: &[u8]) -> Result<&'static OpDef, String> {
+        if let Some(def) = self.op(name) {
+            return Ok(def);
+        }
+        self.admit_undeclared("op", name)?;
+        match str::from_utf8(name) {
+            Ok(name) if !name.is_empty() && !name.contains('\0') => Ok(OpDef::unregistered(name)),
+            _ => Err("this cannot be the name of an op".into()),
+        }
+    }
+
+    /// Whether `name` belongs to a dialect that is declared here, or named as foreign.
+    pub fn is_known_to_mlir(&self, name: &[u8]) -> bool {
+        self.owner_of(name).is_some()
+            || self.foreign.iter().any(|foreign| foreign.as_bytes() == namespace(name))
     }
 
     /// The type with this full name.

@@ -10,7 +10,7 @@ mod traits;
 
 pub use self::attribute_kind::*;
 pub use self::constraint::*;
-pub use self::dialect::{Dialect, Parametric, ParametricDef, Registry};
+pub use self::dialect::{Dialect, EncodedFields, Parametric, ParametricDef, Registry};
 pub use self::enumeration::{EnumDef, EnumStorage};
 pub use self::macros::hooks;
 pub use self::op_def::{

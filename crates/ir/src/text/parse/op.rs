@@ -66,17 +66,9 @@ impl Parser<'_> {
 
     fn generic_name(&mut self) -> Parsed<&'static OpDef> {
         let (start, name) = (self.at, self.string_bytes()?);
-        if let Some(def) = self.registry.op(&name) {
-            return Ok(def);
-        }
-        let admitted = self.registry.admit_undeclared("op", &name);
-        admitted.map_err(|why| {
+        self.registry.op_or_undeclared(&name).map_err(|why| {
             self.error_at(start, renamed::advice_on_op(&name, self.registry).unwrap_or(why))
-        })?;
-        match str::from_utf8(&name) {
-            Ok(name) if !name.is_empty() && !name.contains('\0') => Ok(OpDef::unregistered(name)),
-            _ => Err(self.error_at(start, "this cannot be the name of an op")),
-        }
+        })
     }
 
     #[inline]

@@ -9,10 +9,7 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::names::{Name, Names};
-use crate::{
-    Attribute, AttributeDef, Block, DYNAMIC, Location, LocationKind, Op, Origin, Region, Traits,
-    Value, Version,
-};
+use crate::{Attribute, AttributeDef, Block, DYNAMIC, Op, Region, Traits, Value, Version};
 
 /// How the attributes that an op's syntax does not name are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,23 +117,13 @@ impl Printer<'_> {
         self.ty(argument.ty());
         between(self);
         if self.options.locations {
-            let location = self.location_of(block.argument_origin(index).clone());
+            let location = block.argument_origin(index).to_location(self.file);
             // MLIR numbers an alias for it, though it does not use that here.
             let mut unused = self.fork();
             unused.location(&location, false);
             self.mentions.append(&mut unused.mentions);
             self.list(" loc(", ")", [&location], Self::location_in_full);
         }
-    }
-
-    fn location_of(&self, origin: Origin) -> Location {
-        let in_file = || {
-            let (file, offset) = self.file.zip(origin.offset)?;
-            let (line, column) = file.line_and_column(offset);
-            let start = (line as u32, column as u32);
-            Some(Location::new(LocationKind::File { name: file.name().clone(), start, end: start }))
-        };
-        origin.location.clone().or_else(in_file).unwrap_or_else(Location::unknown)
     }
 
     /// Writes the attributes of `op`, unless there are none, but for those named in `spelled` and
@@ -202,7 +189,7 @@ impl Printer<'_> {
         // The location is written last, but its alias is numbered first.
         let location = self.options.locations.then(|| {
             let mut later = self.fork();
-            later.location(&self.location_of(op.origin()), true);
+            later.location(&op.origin().to_location(self.file), true);
             self.mentions.append(&mut later.mentions);
             later.chunk
         });

@@ -1,0 +1,184 @@
+//! The builtin attributes, locations among them.
+
+use std::iter::once;
+use std::sync::Arc;
+
+use foldir_ir::{
+    Attribute, DenseArray, Distinct, Elements, ElementsData, Location, LocationKind, StridedLayout,
+    Text, Type, Version,
+};
+use foldir_numeric::{Blob, Int};
+
+use super::{Cursor, Read, Reader};
+use crate::format::attribute::*;
+
+impl Reader<'_> {
+    pub(super) fn builtin_attribute(&mut self, input: &mut Cursor) -> Read<Option<Attribute>> {
+        Ok(Some(match input.varint()? {
+            ARRAY => Attribute::Array(input.list(|input| self.entry(input))?),
+            DICTIONARY => Attribute::Dictionary(
+                input.list(|input| Ok((self.name(input)?, self.entry(input)?)))?,
+            ),
+            STRING => Attribute::string(self.string(input)?),
+            TYPED_STRING => Attribute::String(self.string(input)?, Some(self.entry(input)?)),
+            SYMBOL => Attribute::Symbol(self.name(input)?),
+            NESTED_SYMBOL => self.nested_symbol(input)?,
+            TYPE => Attribute::Type(self.entry(input)?),
+            UNIT => Attribute::Unit,
+            code @ (INTEGER | FLOAT) => self.scalar(code == FLOAT, input)?,
+            code @ (CALL_SITE..=UNKNOWN_LOCATION | FILE_RANGE) => {
+                Attribute::Location(Location::new(self.location_kind(code, input)?))
+            }
+            DENSE_ARRAY => Attribute::DenseArray(self.dense_array(input)?),
+            code @ (RESOURCE | DENSE | DENSE_STRINGS | SPARSE) => {
+                self.elements(code, input)?.into()
+            }
+            DISTINCT => Attribute::Distinct(Distinct(Arc::new(self.entry(input)?))),
+            AFFINE_MAP => Attribute::AffineMap(Arc::new(self.affine_map(input)?)),
+            INTEGER_SET => Attribute::IntegerSet(Arc::new(self.integer_set(input)?)),
+            STRIDED => {
+                let (offset, strides) = (input.signed()?, input.list(Cursor::signed)?);
+                Attribute::Strided(Arc::new(StridedLayout { offset, strides }))
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// What `pick` finds in the next attribute.
+    #[inline]
+    pub(super) fn part_of<T>(
+        &mut self,
+        input: &mut Cursor,
+        pick: impl FnOnce(Attribute) -> Option<T>,
+    ) -> Read<T> {
+        pick(self.entry(input)?).ok_or_else(|| input.corrupt("an attribute is of the wrong kind"))
+    }
+
+    fn name(&mut self, input: &mut Cursor) -> Read<Text> {
+        self.part_of(input, |name| name.as_text().cloned())
+    }
+
+    #[inline]
+    pub(super) fn location(&mut self, input: &mut Cursor) -> Read<Location> {
+        self.part_of(
+            input,
+            |found| if let Attribute::Location(own) = found { Some(own) } else { None },
+        )
+    }
+
+    fn nested_symbol(&mut self, input: &mut Cursor) -> Read<Attribute> {
+        let symbol = |found| if let Attribute::Symbol(name) = found { Some(name) } else { None };
+        let (root, inner): (_, Vec<_>) =
+            (self.name(input)?, input.list(|input| self.part_of(input, symbol))?);
+        Ok(if inner.is_empty() {
+            Attribute::Symbol(root)
+        } else {
+            Attribute::NestedSymbol(once(root).chain(inner).collect())
+        })
+    }
+
+    fn scalar(&mut self, is_float: bool, input: &mut Cursor) -> Read<Attribute> {
+        let ty: Type = self.entry(input)?;
+        let is_right = if is_float { ty.is_float() } else { ty.is_int() || ty == Type::INDEX };
+        input.check(is_right, "a number has the wrong type")?;
+        let width = ty.width().unwrap_or(64);
+        self.expansion.add(width as usize / 64)?;
+        let bits = input.bits(width)?;
+        Ok(if is_float { Attribute::Float(ty, bits) } else { Attribute::Int(ty, bits) })
+    }
+
+    fn location_kind(&mut self, code: u64, input: &mut Cursor) -> Read<LocationKind> {
+        Ok(match code {
+            CALL_SITE => LocationKind::CallSite {
+                callee: self.location(input)?,
+                caller: self.location(input)?,
+            },
+            FILE_POSITION => {
+                let (name, start) = (self.name(input)?, (input.number()?, input.number()?));
+                LocationKind::File { name, start, end: start }
+            }
+            FILE_RANGE => {
+                let (name, numbers): (_, Vec<u32>) =
+                    (self.name(input)?, input.list(Cursor::number)?);
+                let (start, end) = match numbers[..] {
+                    [] => ((0, 0), (0, 0)),
+                    [line] => ((line, 0), (line, 0)),
+                    [line, column] => ((line, column), (line, column)),
+                    [line, column, end_column] => ((line, column), (line, end_column)),
+                    [line, column, end_line, end_column] => {
+                        ((line, column), (end_line, end_column))
+                    }
+                    _ => return Err(input.corrupt("a range in a file has too many numbers")),
+                };
+                LocationKind::File { name, start, end }
+            }
+            FUSED | FUSED_WITH_METADATA => {
+                let parts = input.list(|input| self.location(input))?;
+                let metadata =
+                    (code == FUSED_WITH_METADATA).then(|| self.entry(input)).transpose()?;
+                LocationKind::Fused { parts, metadata }
+            }
+            NAMED_LOCATION => {
+                LocationKind::Name { name: self.name(input)?, child: self.location(input)? }
+            }
+            _ => LocationKind::Unknown,
+        })
+    }
+
+    fn dense_array(&mut self, input: &mut Cursor) -> Read<DenseArray> {
+        let (element, count, bytes): (Type, _, _) =
+            (self.entry(input)?, input.varint()?, input.blob()?.rest());
+        let width =
+            element.width().filter(|&width| width == 1 || (width > 0 && width.is_multiple_of(8)));
+        let width = width.ok_or_else(|| input.corrupt("a dense array has the wrong type"))?;
+        let items = bytes.chunks_exact(width.div_ceil(8) as usize);
+        input.check(
+            items.len() as u64 == count && items.remainder().is_empty(),
+            "a dense array has the wrong size",
+        )?;
+        let mut words = Vec::new();
+        items.for_each(|item| DenseArray::append(&mut words, &Int::from_le_bytes(width, item)));
+        Ok(DenseArray { element, words: words.into() })
+    }
+
+    fn elements(&mut self, code: u64, input: &mut Cursor) -> Read<Elements> {
+        let ty: Type = self.entry(input)?;
+        let count = ty.element_count().filter(|&count| i64::try_from(count).is_ok());
+        let count = count.ok_or_else(|| input.corrupt("a constant has no static shape"))?;
+        match code {
+            RESOURCE => {
+                let resource = input.one_of(&self.resources)?.clone();
+                let resource =
+                    resource.ok_or_else(|| input.corrupt("a resource is not builtin"))?;
+                Ok(Elements::new(ty, ElementsData::Resource(resource)))
+            }
+            DENSE => {
+                // Bytecode packs bits as the text of LLVM 22 does, whatever the release.
+                let data = Blob::from_source(self.source, input.blob()?.range());
+                Elements::from_raw(ty, data, Version::Llvm22)
+            }
+            DENSE_STRINGS => {
+                let count = if input.varint()? == 0 { count } else { 1 };
+                input.check(ty.storage().is_none(), "strings have the type of numbers")?;
+                Ok(Elements::strings(
+                    ty,
+                    (0..count).map(|_| self.string(input)).collect::<Read<_>>()?,
+                ))
+            }
+            _ => {
+                let dense = |found: Attribute| {
+                    let is_dense = |own: &&Elements| {
+                        matches!(own.data(), ElementsData::Dense(_) | ElementsData::Strings(_))
+                    };
+                    found.as_elements().filter(is_dense).cloned()
+                };
+                let (indices, values) = (self.part_of(input, dense)?, self.part_of(input, dense)?);
+                let are_right = indices.ty().element() == Type::I64
+                    && values.ty().element() == ty.element()
+                    && values.ty().rank() == Some(1);
+                input.check(are_right, "a sparse constant's parts have the wrong types")?;
+                Elements::sparse(ty, indices, values)
+            }
+        }
+    }
+}

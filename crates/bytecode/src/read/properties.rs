@@ -1,0 +1,145 @@
+//! An op's own attributes.
+//!
+//! A declared op lists them in the order of their names, without the names. Releases of LLVM add
+//! optional attributes without a new version of the format, so a list may be shorter or longer than
+//! the declaration. It is then fitted to that by the kinds of its attributes, if only one fit exists.
+
+use foldir_ir::{Attribute, NewOp, OpDef, Type, ensure};
+
+use super::{Cursor, OpName, Read, Reader, undecodable};
+use crate::format::since;
+
+/// How many absent attributes a list and a declaration may differ by.
+const MAX_DIFFERENCE: usize = 3;
+
+/// The attributes that are present, each with its slot.
+type Fit = Vec<(usize, Attribute)>;
+
+impl Reader<'_> {
+    pub(super) fn read_properties(
+        &mut self,
+        name: OpName,
+        input: &mut Cursor,
+        op: &mut NewOp,
+    ) -> Read {
+        let (def, mut data) = (name.def, *input.one_of(&self.properties)?);
+        if !name.was_registered {
+            let properties = self.entry(&mut data)?;
+            match &properties {
+                Attribute::Dictionary(all) if def.is_registered() => {
+                    self.set_attributes(op, all)?
+                }
+                _ if def.is_registered() => {
+                    return Err(data.corrupt("properties are no dictionary"));
+                }
+                _ => op.set_slot(0, Some(properties)),
+            }
+            return data.finish();
+        }
+        let unknown = || {
+            let what = format!("the properties of '{}' are", def.name);
+            let dialect = def.name.split('.').next().unwrap_or_default();
+            undecodable(what, dialect, ", or written with --emit-bytecode-version=4")
+        };
+        ensure!(def.is_registered(), "{}", unknown());
+        let mut fits = Vec::new();
+        for difference in 0..=MAX_DIFFERENCE {
+            self.fit(def, def.sorted_slots(), data, difference, &mut Fit::new(), &mut fits)?;
+            if !fits.is_empty() {
+                break;
+            }
+        }
+        fits.dedup();
+        let [fit] = <[Fit; 1]>::try_from(fits).map_err(|_| unknown())?;
+        fit.into_iter().for_each(|(slot, value)| op.set_slot(slot, Some(value)));
+        Ok(())
+    }
+
+    /// Adds to `fits` each way to read all of `data` as `slots`, after those in `fit`, that leaves
+    /// out `difference` absent attributes on either side.
+    fn fit(
+        &mut self,
+        def: &OpDef,
+        slots: &[usize],
+        mut data: Cursor,
+        difference: usize,
+        fit: &mut Fit,
+        fits: &mut Vec<Fit>,
+    ) -> Read {
+        let mut past_absent = data;
+        if difference > 0 && past_absent.varint() == Ok(0) {
+            self.fit(def, slots, past_absent, difference - 1, fit, fits)?;
+        }
+        let has_inline_sizes = self.version >= since::INLINE_SEGMENT_SIZES;
+        let Some((&slot, later)) = slots.split_first() else {
+            let sizes = def.segments_slot().filter(|_| has_inline_sizes);
+            let sizes = sizes.map(|slot| Ok((slot, segment_sizes(&mut data, def.operands.len())?)));
+            if let Read::Ok(sizes) = sizes.transpose()
+                && data.is_empty()
+            {
+                fits.push(fit.iter().cloned().chain(sizes).collect());
+            }
+            return Ok(());
+        };
+        let constraint = def.attributes.get(slot).map(|attribute| &attribute.constraint);
+        if constraint.is_none() && has_inline_sizes {
+            return self.fit(def, later, data, difference, fit, fits);
+        }
+        let is_optional = constraint.is_some_and(|constraint| !constraint.is_required);
+        if is_optional && difference > 0 {
+            self.fit(def, later, data, difference - 1, fit, fits)?;
+        }
+        match data.flagged_if(is_optional) {
+            Ok((0, Some(false))) => self.fit(def, later, data, difference, fit, fits)?,
+            Ok((index, None | Some(true))) if index < self.attributes.len() as u64 => {
+                let value = self.entry_at(data, index)?;
+                if constraint.is_none_or(|constraint| (constraint.accepts)(&value)) {
+                    fit.push((slot, value));
+                    self.fit(def, later, data, difference, fit, fits)?;
+                    fit.pop();
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Gives `op` these attributes: in their slots if it declares them, and else as discardable.
+    pub(super) fn set_attributes(
+        &mut self,
+        op: &mut NewOp,
+        all: &[(foldir_ir::Text, Attribute)],
+    ) -> Read {
+        // Each op gets a copy of the list, which costs far more than a shared entry.
+        self.expansion.add(all.len() * size_of::<Attribute>())?;
+        let mut discardable = Vec::new();
+        for (name, value) in all {
+            match op.def.slot_named(name) {
+                Some(slot) => op.set_slot(slot, Some(value.clone())),
+                None => discardable.push((name.clone(), value.clone())),
+            }
+        }
+        op.add_discardable(discardable);
+        Ok(())
+    }
+}
+
+/// The sizes of `groups` operand groups: each in turn, or those that are not zero, each packed with
+/// its position.
+fn segment_sizes(input: &mut Cursor, groups: usize) -> Read<Attribute> {
+    let (count, is_sparse) = input.flagged()?;
+    let position_bits: u32 = if is_sparse && count > 0 { input.number()? } else { 0 };
+    input
+        .check(position_bits <= 8 && count <= groups as u64, "there are too many operand groups")?;
+    let mut sizes = vec![0; groups];
+    for next in 0..count {
+        let packed = input.varint()?;
+        let position = if is_sparse { packed % (1 << position_bits) } else { next };
+        let size =
+            sizes.get_mut(position as usize).zip(i32::try_from(packed >> position_bits).ok());
+        let (size, value) =
+            size.ok_or_else(|| input.corrupt("an operand group is out of range"))?;
+        *size = value.into();
+    }
+    Ok(Attribute::dense_array(Type::I32, &sizes))
+}

@@ -1,0 +1,149 @@
+//! Bytes to be written, among which large data is only referred to.
+
+use std::io;
+
+use foldir_numeric::{Blob, Int, Piece, Tensor, write_pieces};
+
+use crate::format::{PADDING, section};
+
+/// Data that is not copied until it is written.
+pub(super) enum Payload {
+    Blob(Blob),
+    Tensor(Tensor),
+    Padding(u64),
+}
+
+impl Payload {
+    pub(super) fn len(&self) -> u64 {
+        match self {
+            Self::Blob(blob) => blob.len() as u64,
+            Self::Tensor(value) => value.len() as u64 * value.element().stored_bytes() as u64,
+            Self::Padding(len) => *len,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Output {
+    bytes: Vec<u8>,
+    /// Each with its position among the bytes.
+    payloads: Vec<(usize, Payload)>,
+    payload_len: u64,
+}
+
+impl Output {
+    pub(super) fn len(&self) -> u64 {
+        self.bytes.len() as u64 + self.payload_len
+    }
+
+    pub(super) fn byte(&mut self, byte: u8) {
+        self.bytes.push(byte);
+    }
+
+    pub(super) fn bytes(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    /// The zeros at the low end of the first byte count the bytes that follow.
+    #[inline]
+    pub(super) fn varint(&mut self, value: u64) {
+        let len = (value | 1).ilog2() as usize / 7 + 1;
+        if len > 8 {
+            self.byte(0);
+            return self.bytes(&value.to_le_bytes());
+        }
+        self.bytes(&((value << 1 | 1) << (len - 1)).to_le_bytes()[..len]);
+    }
+
+    pub(super) fn count(&mut self, count: usize) {
+        self.varint(count as u64);
+    }
+
+    pub(super) fn flagged(&mut self, value: u64, flag: bool) {
+        self.varint(value << 1 | u64::from(flag));
+    }
+
+    fn signed(&mut self, value: i64) {
+        self.varint((value << 1 ^ value >> 63) as u64);
+    }
+
+    /// An integer or the bits of a float, whose width the reader knows.
+    pub(super) fn bits(&mut self, bits: &Int) {
+        match bits.width() {
+            ..=8 => self.byte(bits.low_u64() as u8),
+            9..=64 => self.signed(bits.low_u64() as i64),
+            _ => {
+                let mut bytes = Vec::new();
+                bits.write_le_bytes(&mut bytes);
+                bytes.resize(bits.active_bits().div_ceil(64).max(1) as usize * 8, 0);
+                self.count(bytes.len() / 8);
+                bytes.as_chunks().0.iter().for_each(|&word| self.signed(i64::from_le_bytes(word)));
+            }
+        }
+    }
+
+    /// A count, and then each number.
+    #[inline]
+    pub(super) fn list(
+        &mut self,
+        numbers: impl IntoIterator<Item = u64, IntoIter: ExactSizeIterator>,
+    ) {
+        let numbers = numbers.into_iter();
+        self.count(numbers.len());
+        numbers.for_each(|number| self.varint(number));
+    }
+
+    /// A length, and then the data.
+    pub(super) fn blob(&mut self, data: Payload) {
+        self.varint(data.len());
+        self.payload(data);
+    }
+
+    pub(super) fn payload(&mut self, data: Payload) {
+        self.payload_len += data.len();
+        self.payloads.push((self.bytes.len(), data));
+    }
+
+    pub(super) fn align(&mut self, alignment: u32) {
+        self.payload(Payload::Padding(self.len().wrapping_neg() % u64::from(alignment)));
+    }
+
+    pub(super) fn append(&mut self, other: Self) {
+        let start = self.bytes.len();
+        self.payloads.extend(other.payloads.into_iter().map(|(at, data)| (start + at, data)));
+        self.payload_len += other.payload_len;
+        self.bytes(&other.bytes);
+    }
+
+    pub(super) fn section(&mut self, id: u8, contents: Self) {
+        self.byte(id);
+        self.varint(contents.len());
+        self.append(contents);
+    }
+
+    pub(super) fn aligned_section(&mut self, id: u8, alignment: u32, contents: Self) {
+        self.byte(id | section::IS_ALIGNED);
+        self.varint(contents.len());
+        self.varint(alignment.into());
+        self.align(alignment);
+        self.append(contents);
+    }
+
+    pub(super) fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        static RUN: [u8; 4096] = [PADDING; 4096];
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for (at, data) in &self.payloads {
+            pieces.push(Piece::Bytes(&self.bytes[std::mem::replace(&mut done, *at)..*at]));
+            match data {
+                Payload::Blob(blob) => pieces.push(Piece::BlobBytes(blob)),
+                Payload::Tensor(value) => pieces.push(Piece::TensorBytes(value)),
+                Payload::Padding(len) => {
+                    let runs = (1..=*len as usize).rev().step_by(RUN.len());
+                    pieces.extend(runs.map(|left| Piece::Bytes(&RUN[..left.min(RUN.len())])));
+                }
+            }
+        }
+        pieces.push(Piece::Bytes(&self.bytes[done..]));
+        write_pieces(pieces, out)
+    }
+}
