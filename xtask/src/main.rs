@@ -20,6 +20,13 @@ enum Task {
     Bench(bench::Options),
     /// Judge `foldir run` and `foldir fold` on Arm's TOSA tests.
     Conformance(conformance::Conformance),
+    /// Check foldir against the reference semantics on random programs.
+    #[command(disable_help_flag = true)]
+    Fuzz {
+        /// The fuzzer's options, which `--help` lists.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        options: Vec<String>,
+    },
 }
 
 fn test() -> Outcome {
@@ -28,11 +35,18 @@ fn test() -> Outcome {
     cargo(&["test", "--workspace", "--locked"])
 }
 
+fn fuzz(options: &[String]) -> Outcome {
+    let mut args = vec!["run", "--profile", "quick", "--package", "foldir-fuzz", "--"];
+    args.extend(options.iter().map(String::as_str));
+    cargo(&args)
+}
+
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Test => test(),
         Task::Bench(options) => bench::run(options),
         Task::Conformance(conformance) => conformance.run(),
+        Task::Fuzz { options } => fuzz(&options),
     };
     if let Err(error) = outcome {
         eprintln!("error: {error}");

@@ -1,0 +1,121 @@
+//! What a program means on its inputs, and whether something else agrees.
+
+use foldir_ir::func::Func;
+use foldir_ir::{Attribute, Module, Op};
+use foldir_numeric::{Fault, Tensor};
+use foldir_passes::Interpreter;
+use foldir_reference::{Stop, Value, refines, run_within};
+
+use super::{Checker, Event, Finding};
+use crate::generate::INPUTS;
+
+/// The reference is slow, and a function of this much work is rare.
+const REFERENCE_STEPS: u64 = 1 << 17;
+const INTERPRETER_STEPS: u64 = 1 << 30;
+
+/// One call, and what the reference makes of it.
+pub(super) struct Run {
+    function: String,
+    inputs: Vec<Tensor>,
+    arguments: Vec<Value>,
+    outcome: Result<Vec<Value>, Stop>,
+}
+
+/// The arguments of each call of `function`, from the attributes of its parameters.
+fn inputs(function: Func<'_>) -> Option<Vec<Vec<Tensor>>> {
+    let parameters = function.attribute("arg_attrs").and_then(Attribute::as_array);
+    let lists = parameters
+        .unwrap_or_default()
+        .iter()
+        .map(|attributes| attributes.as_dictionary()?.get(INPUTS)?.as_array());
+    let lists = lists.collect::<Option<Vec<_>>>()?;
+    let count = lists.iter().map(|list| list.len()).min().unwrap_or(1);
+    let call = |index: usize| lists.iter().map(|list| list[index].to_tensor()).collect();
+    (lists.len() == function.signature().0.len()).then(|| (0..count).map(call).collect())?
+}
+
+impl Run {
+    fn mismatch(&self, check: String, actual: impl std::fmt::Debug) -> Finding {
+        let Self { function, arguments, outcome, .. } = self;
+        Finding::new(
+            check,
+            format!("@{function} on {arguments:?}\nexpected {outcome:?}\ngot {actual:?}"),
+        )
+    }
+
+    /// Checks that the call gives as much in `output`, which `pipeline` made.
+    pub(super) fn check_refined(&self, output: &Module, pipeline: &str) -> Result<(), Finding> {
+        let Ok(before) = &self.outcome else { return Ok(()) };
+        match run_within(2 * REFERENCE_STEPS, output, &self.function, &self.arguments) {
+            Ok(after) if refines(&after, before) => Ok(()),
+            Err(Stop::Unsupported(_) | Stop::Limit(_)) => Ok(()),
+            after => {
+                let mut finding = self.mismatch(format!("{pipeline} changes the meaning"), after);
+                finding.detail = format!("{}\n{output}", finding.detail);
+                Err(finding)
+            }
+        }
+    }
+}
+
+impl Checker {
+    /// Runs each public function on its inputs, with the reference and with the interpreter.
+    pub(super) fn runs(&self, module: &Module) -> Result<Vec<Run>, Finding> {
+        let mut runs = Vec::new();
+        let ops = || {
+            module.body().regions().flat_map(|region| region.entry()).flat_map(|block| block.ops())
+        };
+        for function in ops().filter_map(Op::to::<Func>).filter(|function| function.is_public()) {
+            let name = function.sym_name().to_string_lossy();
+            let calls = inputs(function)
+                .ok_or_else(|| Finding::invalid(format!("@{name} has no inputs")))?;
+            let (total, mut defined, mut agreed) = (calls.len(), 0, false);
+            for inputs in calls {
+                let arguments: Vec<Value> = inputs.iter().map(Value::from).collect();
+                let outcome = run_within(REFERENCE_STEPS, module, &name, &arguments);
+                let run = Run { function: name.to_string(), inputs, arguments, outcome };
+                defined += usize::from(run.outcome.is_ok());
+                agreed |= self.interpret(module, &run)?;
+                runs.push(run);
+            }
+            self.note(Event::Function);
+            if defined > 0 {
+                self.note(Event::Defined);
+            }
+            if defined == total {
+                self.note(Event::AlwaysDefined);
+            }
+            if agreed {
+                // Other ops may lie on a path that was not taken.
+                let entry = function.code().entry().into_iter().flat_map(|block| block.ops());
+                let ends = entry.clone().filter_map(|op| op.regions().next()?.terminator());
+                entry.chain(ends).chain(ops()).for_each(|op| self.note(Event::Evaluator(op.def())));
+            }
+        }
+        Ok(runs)
+    }
+
+    /// Holds the interpreter to the reference, and says whether both gave results.
+    fn interpret(&self, module: &Module, run: &Run) -> Result<bool, Finding> {
+        let mut interpreter = Interpreter::new(module).with_step_limit(INTERPRETER_STEPS);
+        let stopped = match (&run.outcome, interpreter.call(&run.function, run.inputs.clone())) {
+            (Err(Stop::Undefined(_)), Ok(_)) => {
+                return Err(
+                    run.mismatch("the interpreter misses undefined behaviour".into(), "results")
+                );
+            }
+            (Err(stop), _) => stop.to_string(),
+            (Ok(expected), Ok(results)) => {
+                let results: Vec<Value> = results.iter().map(Value::from).collect();
+                let differs = || run.mismatch("the interpreter differs".into(), &results);
+                return refines(&results, expected).then_some(true).ok_or_else(differs);
+            }
+            (Ok(_), Err(trap)) if matches!(trap.fault, Fault::Undefined(_)) => {
+                return Err(run.mismatch("the interpreter traps".into(), trap.fault));
+            }
+            (Ok(_), Err(trap)) => format!("in the interpreter, {}", trap.fault),
+        };
+        self.note(Event::Stopped(&stopped));
+        Ok(false)
+    }
+}
