@@ -50,9 +50,9 @@ pub fn fold(module: &mut Module, budget: Option<Budget>) -> Result<Summary, Diag
     for _ in 0..MAX_ROUNDS {
         canonicalize(module.body_mut(), &rewriting, &mut budget)
             .map_err(|error| error.in_file(module.file()))?;
-        cse(module.body_mut());
+        let has_merged = cse(module.body_mut());
         report = fold_constants(module.body_mut(), &folding, &mut budget);
-        if report.folded == 0 {
+        if report.folded == 0 && !has_merged {
             break;
         }
     }

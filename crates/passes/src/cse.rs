@@ -11,11 +11,9 @@ use smallvec::SmallVec;
 use crate::bodies::map_bodies;
 
 /// Replaces each pure op by an equal one that dominates it, in `body` and all nested in it.
-pub fn cse(body: &mut Body) {
-    map_bodies(body, &Merger::default, &|merger, body| {
-        merger.run(body);
-        None::<()>
-    });
+/// Says whether it removed an op, which may have left more to do.
+pub fn cse(body: &mut Body) -> bool {
+    !map_bodies(body, &Merger::default, &|merger, body| merger.run(body).then_some(())).is_empty()
 }
 
 #[derive(Default)]
@@ -32,14 +30,16 @@ struct Merger {
 }
 
 impl Merger {
-    fn run(&mut self, body: &mut Body) {
+    fn run(&mut self, body: &mut Body) -> bool {
         let regions: SmallVec<[RegionId; 2]> = body.regions().map(Region::id).collect();
         regions.into_iter().for_each(|region| self.region(body, region));
+        let has_changed = !self.redundant.is_empty();
         for op in self.redundant.drain(..) {
             if !body.op(op).is_erased() {
                 body.erase(op);
             }
         }
+        has_changed
     }
 
     fn region(&mut self, body: &mut Body, region: RegionId) {

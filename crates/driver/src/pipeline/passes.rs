@@ -40,7 +40,7 @@ macro_rules! passes {
 
 pub(crate) static PASSES: &[PassDef] = passes! {
     "canonicalize", "Canonicalizer", "Apply each op's rules until nothing changes" => canonicalize;
-    "cse", "CSE", "Merge ops that compute the same thing" => |_| Ok(plain(foldir_passes::cse));
+    "cse", "CSE", "Merge ops that compute the same thing" => |_| Ok(plain(|body| _ = foldir_passes::cse(body)));
     "fold-constants", "FoldConstants", "Evaluate whole constant subgraphs, within the growth budget"
         => |_| Ok(Pass::Fold(FoldOptions::default()));
     "print-op-stats", "PrintOpStats", "Count the ops by name, on stderr" => print_op_stats;
