@@ -82,7 +82,8 @@ const PIPELINES: &[Pipeline] = &[
             cse(module.body_mut());
             Ok(())
         },
-        settles: true,
+        // Like MLIR's, it peels only one layer of unused ops.
+        settles: false,
     },
     Pipeline {
         name: "fold",

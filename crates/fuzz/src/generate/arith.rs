@@ -50,7 +50,9 @@ impl Generator {
         fresh: fn(&mut Self) -> Scalar,
     ) -> Value {
         self.subject(
-            |ty| suits(ty.element) && ty.container != Container::Shape,
+            |ty| {
+                suits(ty.element) && !matches!(ty.container, Container::Shape | Container::Unranked)
+            },
             |this| {
                 let (element, shape) = (fresh(this), this.any_shape(0));
                 match this.dice.below(10) {
@@ -59,7 +61,7 @@ impl Generator {
                     6 if !shape.contains(&0) && element.width() > 0 => {
                         Type { container: Container::Vector, ..Type::tensor(element, &shape) }
                     }
-                    _ => this.very_blurred(element, &shape),
+                    _ => this.blurred(element, &shape),
                 }
             },
         )

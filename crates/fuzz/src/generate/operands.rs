@@ -196,7 +196,8 @@ impl Generator {
             0 | 1 if is_whole_bytes => {
                 format!("dense<\"0x{}\"> : {stored}", numbers::hex(elements))
             }
-            2 | 3 if is_whole_bytes => {
+            // `mlir-opt` crashes on a zero point that is a resource.
+            2 | 3 if is_whole_bytes && elements.len() > 1 => {
                 let name = self.fresh_symbol();
                 self.function
                     .resources

@@ -22,6 +22,9 @@ pub(crate) const FOUND: &str = "found";
 /// One check that takes this long is taken to hang.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// A batch reports only this many programs that fail the same check.
+const MAX_ALIKE: usize = 12;
+
 /// The program for `seed`. A large one costs as much as a thousand small ones.
 pub(crate) fn program(seed: u64) -> Program {
     let size = match seed % 8192 {
@@ -62,33 +65,27 @@ fn save(directory: &Path, seed: u64, text: &str, finding: &Finding) -> Outcome {
     Ok(())
 }
 
-/// Has `mlir-opt` read all of `texts` at once, and saves those that it rejects.
+/// Has `mlir-opt` read all of `texts` at once, and narrows down on those that it rejects.
 fn check_with_mlir_opt(mlir_opt: &Path, texts: &[(u64, String)], directory: &Path) -> Outcome {
     let mut file = tempfile::NamedTempFile::new()?;
-    let (mut first_lines, mut line) = (Vec::new(), 1);
-    for (_, text) in texts {
-        first_lines.push(line);
-        line += text.lines().count() + 1;
-        writeln!(file, "{text}// -----")?;
-    }
+    file.write_all(texts.iter().map(|(_, text)| text).join("// -----\n").as_bytes())?;
     let output = Command::new(mlir_opt)
         .arg("--split-input-file")
         .arg(file.path())
         .stdout(Stdio::null())
         .output()?;
-    let errors = String::from_utf8_lossy(&output.stderr);
-    // Each error starts `within split at FILE:LINE offset`.
-    let split_line =
-        |error: &str| error.split_once(" offset")?.0.rsplit_once(':')?.1.parse::<usize>().ok();
-    let mut is_explained = output.status.success();
-    for error in errors.lines().filter(|line| line.contains("error:")) {
-        let line = split_line(error).unwrap_or(0);
-        let (seed, text) =
-            &texts[first_lines.partition_point(|&first| first <= line + 1).saturating_sub(1)];
-        save(directory, *seed, text, &Finding::new("mlir-opt rejects", error))?;
-        is_explained = output.status.code().is_some();
+    match texts {
+        _ if output.status.success() => Ok(()),
+        [(seed, text)] => save(
+            directory,
+            *seed,
+            text,
+            &Finding::new("mlir-opt rejects", String::from_utf8_lossy(&output.stderr)),
+        ),
+        _ => texts
+            .chunks(texts.len().div_ceil(2))
+            .try_for_each(|half| check_with_mlir_opt(mlir_opt, half, directory)),
     }
-    if is_explained { Ok(()) } else { Err(format!("mlir-opt ended with {}", output.status).into()) }
 }
 
 /// Checks `seeds`, or as many as there is time for.
@@ -96,6 +93,7 @@ pub(crate) fn run(options: &Options, seeds: Range<u64>, milliseconds: u64) -> Ou
     panic::set_hook(Box::new(|_| {}));
     let (started, watchdog) = (Instant::now(), watchdog());
     let (checker, rechecker, mut outputs) = (Checker::default(), Checker::default(), Vec::new());
+    let mut failed = Vec::new();
     for seed in seeds.take_while(|_| started.elapsed() < Duration::from_millis(milliseconds)) {
         println!("{STARTED} {seed}");
         watchdog.send(())?;
@@ -105,7 +103,10 @@ pub(crate) fn run(options: &Options, seeds: Range<u64>, milliseconds: u64) -> Ou
                 outputs.extend(texts.into_iter().map(|text| (seed, text)));
             }
             Ok(_) => {}
+            Err(finding)
+                if failed.iter().filter(|&check| *check == finding.check).count() == MAX_ALIKE => {}
             Err(mut finding) => {
+                failed.push(finding.check.clone());
                 // Every edit that breaks a program would pass for the same failure.
                 let can_shrink = finding.check != Finding::INVALID;
                 let mut fails = |text: &str| {

@@ -235,7 +235,7 @@ fn table(g: &mut Generator) {
         _ => (513, I32, Domain::Between(-16384, 16383)),
     };
     let table = g.aside(|g| g.constant(&Type::tensor(input.ty.element, &[len]), &domain));
-    g.tosa("table", &[&input, &table], "", &input.ty.of(result));
+    g.tosa_typed("table", &[&input, &table], "", &input.ty.of(result));
 }
 
 fn rescale(g: &mut Generator) {

@@ -101,11 +101,16 @@ impl Generator {
         value
     }
 
+    fn constant_shape(&mut self, extents: &[i64]) -> Value {
+        let ty = Type::tosa_shape(extents.len());
+        self.aside(|this| this.constant(&ty, &Domain::Exactly(extents.to_vec())))
+    }
+
     /// A `!tosa.shape` that holds `extents`: at times, the result of arithmetic on others.
     fn tosa_shape(&mut self, extents: &[i64]) -> Value {
         let ty = Type::tosa_shape(extents.len());
         if extents.is_empty() || extents.iter().any(|&extent| extent < 0) || self.dice.chance(90) {
-            return self.aside(|this| this.constant(&ty, &Domain::Exactly(extents.to_vec())));
+            return self.constant_shape(extents);
         }
         let more = self.tosa_shape(&extents.iter().map(|extent| extent + 2).collect_vec());
         let two = self.tosa_shape(&vec![2; extents.len()]);

@@ -23,7 +23,7 @@ impl Generator {
         let padded = input.ty.shape().into_iter().zip(padding.chunks(2));
         let shape = padded.map(|(size, sides)| sides[0] + size + sides[1]).collect_vec();
         let element = input.ty.element;
-        let (padding, value) = (self.tosa_shape(&signed(padding)), Type::tensor(element, &[1]));
+        let (padding, value) = (self.constant_shape(&signed(padding)), Type::tensor(element, &[1]));
         let value = self.aside(|this| this.leaf(&value, domain));
         self.tosa("pad", &[input, &padding, &value], "", &Type::tensor(element, &shape))
     }
