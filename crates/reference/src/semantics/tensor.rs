@@ -183,7 +183,15 @@ impl Slice {
         let offsets = step.mixed("static_offsets", group)?;
         require(offsets.len() == whole.shape().len(), "a slice has the wrong rank")?;
         let sizes = shape_of(step.mixed("static_sizes", group + 1)?)?;
-        Ok(Self { offsets, sizes, strides: step.mixed("static_strides", group + 2)? })
+        let strides = step.mixed("static_strides", group + 2)?;
+        // Each axis must fit, even if another is empty. An empty one may start at the end.
+        for (axis, extent) in whole.sizes().into_iter().map(i128::from).enumerate() {
+            let (first, size) = (i128::from(offsets[axis]), sizes[axis] as i128);
+            let last = first + (size - 1).max(0) * i128::from(strides[axis]);
+            let room = 0..extent + i128::from(size == 0);
+            require(room.contains(&first) && room.contains(&last), "a slice is out of bounds")?;
+        }
+        Ok(Self { offsets, sizes, strides })
     }
 
     fn locate(&self, at: &[i64]) -> Outcome<Vec<i64>> {

@@ -119,6 +119,10 @@ impl Rules {
         let read = if is_signed { Scalar::signed } else { Scalar::unsigned };
         let (dividend, divisor) = (read(a), read(b.decisive()?));
         require(!divisor.is_zero(), "division by zero")?;
+        // LLVM takes it for the least value, and the dialect does not say.
+        if a.is_poison() && divisor == BigInt::from(-1) {
+            return Err(unsupported("poison divided by -1"));
+        }
         Scalar::derive(self.element, &[a], || {
             let (quotient, remainder) = (&dividend / &divisor, &dividend % &divisor);
             let is_inexact = !remainder.is_zero();

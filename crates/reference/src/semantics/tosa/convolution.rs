@@ -146,7 +146,10 @@ pub(super) fn convolve(step: &Step<'_>, name: &str) -> Outcome<Value> {
             sum = match x {
                 Some(x) => products.add(&sum, [x, weight])?,
                 None if sum.is_poison() || adds_nothing(weight) => sum,
-                None => sum.allowing(Latitude::Any),
+                // Like foldir, multiply: then a pad that is merged into the op changes no bit.
+                None => products
+                    .add(&sum, [&products.kinds[0].number(0), weight])?
+                    .allowing(Latitude::Any),
             };
         }
         let bias = to.cast(bias.broadcast_at(&[channel])?, bias_kind)?;
