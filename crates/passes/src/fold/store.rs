@@ -49,11 +49,17 @@ impl Graph {
         self.restore(body, [index]);
         let node = &mut self.nodes[index];
         let Some(values) = node.values.take() else { return false };
-        rewriter.apply(body, node.op, &mut |_| true, |_, rewrite| {
+        rewriter.apply(body, node.op, &mut |_| true, |op, rewrite| {
             if let Some((resource, _)) = &node.resource {
                 rewrite.derive_from(resource.clone());
             }
-            rewrite.replace_with_constants(*values)
+            for (result, value) in
+                op.results().zip(*values).filter(|(result, _)| !result.is_unused())
+            {
+                let constant = rewrite.constant(result.ty(), value)?;
+                rewrite.replace_uses(result, constant)?;
+            }
+            rewrite.erase(op)
         })
     }
 }
