@@ -126,7 +126,8 @@ fn print_switch(op: Switch, printer: &mut Printer) {
     for (case, value) in op.values().iter().enumerate() {
         printer.text(",");
         printer.newline(2);
-        match value.to_u64() {
+        // MLIR writes every case as unsigned, but reads none past the greatest `i64`.
+        match value.to_u64().filter(|&unsigned| i64::try_from(unsigned).is_ok()) {
             Some(unsigned) => printer.integer(unsigned),
             None => _ = printer.scalar(Type::int(value.width()), value),
         }
