@@ -83,12 +83,18 @@ impl Generator {
 
     /// `value` and another of its type, in either order.
     fn pair(&mut self, value: Value) -> [Value; 2] {
-        let other = self.operand(&value.ty);
+        let mut other = self.companion(&value);
+        if value.ty.element.is_int_or_index() && self.dice.chance(8) {
+            let (name, ty) = (self.dice.pick(&["xori", "muli"]), &value.ty);
+            let (inverted, ones) =
+                (self.dice.pick(&[&value, &other]), self.leaf(ty, Domain::Exactly(vec![-1])));
+            other = self.emit(ty, format!("arith.{name} {inverted}, {ones} : {ty}"));
+        }
         if self.dice.chance(30) { [other, value] } else { [value, other] }
     }
 
-    fn binary(&mut self, name: &str, [lhs, rhs]: [Value; 2], flags: &str) {
-        self.emit(&lhs.ty, format!("arith.{name} {lhs}, {rhs}{flags} : {}", lhs.ty));
+    fn binary(&mut self, name: &str, [lhs, rhs]: [Value; 2], flags: &str) -> Value {
+        self.emit(&lhs.ty, format!("arith.{name} {lhs}, {rhs}{flags} : {}", lhs.ty))
     }
 
     fn convert(&mut self, name: &str, value: &Value, flags: &str, to: Scalar) {
@@ -104,9 +110,15 @@ impl Generator {
         self.flag(&[" overflow<nsw>", " overflow<nuw>", " overflow<nsw, nuw>"])
     }
 
-    /// Only the flags that make poison: the others allow results that no reference can list.
+    /// Not the flags that allow results which no reference can list.
     fn fastmath(&mut self) -> &'static str {
-        self.flag(&["", " fastmath<nnan>", " fastmath<ninf>", " fastmath<nnan,ninf>"])
+        self.flag(&[
+            "",
+            " fastmath<nnan>",
+            " fastmath<ninf>",
+            " fastmath<nnan,nsz>",
+            " fastmath<contract>",
+        ])
     }
 
     fn nneg(&mut self, is_unsigned: bool) -> &'static str {
@@ -169,7 +181,11 @@ fn shift(g: &mut Generator) {
     let (low, high) = g.dice.pick(&[(0, width), (0, width / 2), (to_other, to_other)]);
     let rhs = g.guarded(&lhs.ty, Domain::Between(low, high));
     let flags = if name == "shli" { g.overflow() } else { g.flag(&["", " exact"]) };
-    g.binary(name, [lhs, rhs], flags);
+    let shifted = g.binary(name, [lhs, rhs], flags);
+    if shifted.ty.element.is_int() && 0 < low && low < width {
+        let flags = g.overflow();
+        g.convert("trunci", &shifted, flags, Scalar::Int((width - low) as u32));
+    }
 }
 
 fn extended(g: &mut Generator) {
@@ -214,7 +230,12 @@ fn select(g: &mut Generator) {
     } else {
         (g.outcome(&ty.of(BOOL)), format!("{}, {ty}", ty.of(BOOL)))
     };
-    let [yes, no] = g.pair(value);
+    let [yes, no] = match <[Value; 2]>::try_from(g.sources(&condition)) {
+        Ok(compared) if compared.iter().all(|value| value.ty == ty) && g.dice.chance(60) => {
+            compared
+        }
+        _ => g.pair(value),
+    };
     g.emit(&ty, format!("arith.select {condition}, {yes}, {no} : {types}"));
 }
 
@@ -286,7 +307,7 @@ fn float_to_int(g: &mut Generator) {
     g.convert(name, &value, "", to);
 }
 
-fn index_cast(g: &mut Generator) {
+pub(super) fn index_cast(g: &mut Generator) {
     let (name, value) = (g.dice.pick(&["index_cast", "index_castui"]), g.integer());
     let to = if value.ty.element == Scalar::Index { g.int_element() } else { Scalar::Index };
     let flags = g.nneg(name == "index_castui");
@@ -324,7 +345,8 @@ fn scale(g: &mut Generator) {
 fn broadcast(g: &mut Generator) {
     let suits =
         |ty: &Type| (ty.is_scalar() || ty.container == Container::Vector) && ty.element.width() > 0;
-    let value = g.subject(suits, |_| Type::scalar(Scalar::Int(8)));
+    let like = g.subject(suits, |_| Type::scalar(Scalar::Int(8)));
+    let value = g.outcome(&like.ty);
     let leading = (0..g.dice.below(2)).map(|_| 2).collect_vec();
     let stretched =
         value.ty.shape().into_iter().map(|size| if size == 1 { g.dice.count(1..=3) } else { size });

@@ -90,8 +90,33 @@ impl Generator {
         if self.mood.constants < 100 && self.dice.chance(70) {
             self.parameter(&ty, Domain::Any)
         } else {
-            self.leaf(&ty, Domain::Any)
+            self.operand(&ty)
         }
+    }
+
+    fn poison(&mut self, ty: &Type) -> Value {
+        self.emit(ty, format!("ub.poison : {ty}"))
+    }
+
+    /// The visible values that the op which defines `value` uses.
+    pub(super) fn sources(&self, value: &Value) -> Vec<Value> {
+        let names = value.definition.iter().flat_map(|op| mentions(op));
+        names
+            .filter_map(|name| self.scope.iter().find(|value| value.name == name))
+            .cloned()
+            .collect()
+    }
+
+    /// A value of the same type as `value`, and often made like it or used to make it.
+    pub(super) fn companion(&mut self, value: &Value) -> Value {
+        let sources =
+            self.sources(value).into_iter().filter(|source| source.ty == value.ty).collect_vec();
+        let related = match self.dice.below(8) {
+            0 => self.twin(value),
+            1 | 2 if !sources.is_empty() => Some(self.dice.pick(&sources)),
+            _ => None,
+        };
+        related.unwrap_or_else(|| self.operand(&value.ty))
     }
 
     /// Any value of type `ty`.
@@ -106,7 +131,7 @@ impl Generator {
         match earlier {
             Some(value) if roll >= 33 => self.twin(&value).unwrap_or(value),
             Some(value) => value,
-            None if roll == 99 && !self.mood.is_tosa => self.emit(ty, format!("ub.poison : {ty}")),
+            None if roll >= 98 && ty.is_static() && !self.mood.is_tosa => self.poison(ty),
             None => self.leaf(ty, Domain::Any),
         }
     }
@@ -120,9 +145,8 @@ impl Generator {
     /// Writes the op that defines `value` again, mostly on another first operand.
     fn twin(&mut self, value: &Value) -> Option<Value> {
         let mut op = value.definition.clone()?;
-        let first = mentions(&op).next()?;
-        let first = self.scope.iter().find(|value| value.name == first)?.clone();
-        if first.known.is_none() && self.dice.chance(75) {
+        let first = self.sources(value).into_iter().next()?;
+        if first.known.is_none() && first.ty.container != Container::Shape && self.dice.chance(75) {
             op = op.replacen(&first.name, &self.leaf(&first.ty, Domain::Any).name, 1);
         }
         Some(self.emit(&value.ty, op))

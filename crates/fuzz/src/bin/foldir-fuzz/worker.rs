@@ -25,6 +25,9 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// A batch reports only this many programs that fail the same check.
 const MAX_ALIKE: usize = 12;
 
+/// How many texts `mlir-opt` reads in one run.
+const MLIR_OPT_BATCH: usize = 512;
+
 /// The program for `seed`. A large one costs as much as a thousand small ones.
 pub(crate) fn program(seed: u64) -> Program {
     let size = match seed % 8192 {
@@ -65,8 +68,18 @@ fn save(directory: &Path, seed: u64, text: &str, finding: &Finding) -> Outcome {
     Ok(())
 }
 
-/// Has `mlir-opt` read all of `texts` at once, and narrows down on those that it rejects.
-fn check_with_mlir_opt(mlir_opt: &Path, texts: &[(u64, String)], directory: &Path) -> Outcome {
+/// `mlir-opt` writes `default: ^bb1(%0#1 : i32)` in a `cf.switch` too, but cannot read it.
+fn trips_mlir_opt(text: &str) -> bool {
+    text.lines().any(|line| line.contains("default: ^") && line.contains('#'))
+}
+
+/// Has `mlir-opt` read all of `texts` at once, and narrows down on the first that it rejects.
+/// Says whether it accepted all.
+fn check_with_mlir_opt(
+    mlir_opt: &Path,
+    texts: &[(u64, String)],
+    directory: &Path,
+) -> Outcome<bool> {
     let mut file = tempfile::NamedTempFile::new()?;
     file.write_all(texts.iter().map(|(_, text)| text).join("// -----\n").as_bytes())?;
     let output = Command::new(mlir_opt)
@@ -75,17 +88,19 @@ fn check_with_mlir_opt(mlir_opt: &Path, texts: &[(u64, String)], directory: &Pat
         .stdout(Stdio::null())
         .output()?;
     match texts {
-        _ if output.status.success() => Ok(()),
-        [(seed, text)] => save(
-            directory,
-            *seed,
-            text,
-            &Finding::new("mlir-opt rejects", String::from_utf8_lossy(&output.stderr)),
-        ),
-        _ => texts
-            .chunks(texts.len().div_ceil(2))
-            .try_for_each(|half| check_with_mlir_opt(mlir_opt, half, directory)),
+        _ if output.status.success() => return Ok(true),
+        [(seed, text)] => {
+            let finding = Finding::new("mlir-opt rejects", String::from_utf8_lossy(&output.stderr));
+            save(directory, *seed, text, &finding)?;
+        }
+        _ => {
+            let (first, second) = texts.split_at(texts.len() / 2);
+            if check_with_mlir_opt(mlir_opt, first, directory)? {
+                check_with_mlir_opt(mlir_opt, second, directory)?;
+            }
+        }
     }
+    Ok(false)
 }
 
 /// Checks `seeds`, or as many as there is time for.
@@ -100,7 +115,9 @@ pub(crate) fn run(options: &Options, seeds: Range<u64>, milliseconds: u64) -> Ou
         let program = program(seed);
         match checker.check(&program.to_string()) {
             Ok(texts) if options.mlir_opt.is_some() && !program.needs_llvm_24() => {
-                outputs.extend(texts.into_iter().map(|text| (seed, text)));
+                outputs.extend(
+                    texts.into_iter().filter(|text| !trips_mlir_opt(text)).map(|text| (seed, text)),
+                );
             }
             Ok(_) => {}
             Err(finding)
@@ -123,10 +140,10 @@ pub(crate) fn run(options: &Options, seeds: Range<u64>, milliseconds: u64) -> Ou
     }
     print!("{}", checker.tally());
     drop(watchdog);
-    match &options.mlir_opt {
-        Some(mlir_opt) if !outputs.is_empty() => {
-            check_with_mlir_opt(mlir_opt, &outputs, &options.out)
+    if let Some(mlir_opt) = &options.mlir_opt {
+        for texts in outputs.chunks(MLIR_OPT_BATCH) {
+            check_with_mlir_opt(mlir_opt, texts, &options.out)?;
         }
-        _ => Ok(()),
     }
+    Ok(())
 }

@@ -1,5 +1,7 @@
 //! Steps of the scf and cf dialects, and calls.
 
+mod parallel;
+
 use itertools::Itertools;
 
 use super::numbers::Domain;
@@ -24,6 +26,9 @@ pub(super) const STEPS: &[Step] = &[
     branch_loop,
     assert,
     call,
+    conversion,
+    parallel::forall,
+    parallel::parallel,
 ];
 
 /// `%a = %x, %b = %y`
@@ -105,6 +110,10 @@ impl Generator {
         for (label, like) in arms {
             let arguments = self.fresh_like(&like);
             self.label(&label, &arguments);
+            if self.dice.chance(self.mood.reckless) {
+                self.write("ub.unreachable".into());
+                continue;
+            }
             let values = self.scoped(&arguments, |this| match this.dice.chance(25) {
                 true => carried.clone(),
                 false => this.successors(&carried),
@@ -160,6 +169,11 @@ fn while_loop(g: &mut Generator) {
     let (mut passed, mut counter_place) = (Vec::new(), 0);
     let test = g.region(&before, |g| {
         let (goes_on, next) = g.count_up(&before[0]);
+        if g.dice.chance(15) {
+            let then = g.yielding_region(&[], &before[..1]);
+            let op = format!("scf.if {goes_on} -> (i32) {then} else {{ scf.yield {next} : i32 }}");
+            g.emit(&next.ty, op);
+        }
         let counter = if g.dice.chance(50) { next } else { before[0].clone() };
         let others = match g.dice.below(3) {
             0 => before[1..].to_vec(),
@@ -267,5 +281,22 @@ fn call(g: &mut Generator) {
     g.function
         .symbols
         .push(format!("func.func private @{callee}(%x: {ty}) -> {ty} {{ return %x : {ty} }}"));
-    g.emit(ty, format!("func.call @{callee}({value}) : ({ty}) -> {ty}"));
+    let call = if g.dice.chance(80) {
+        format!("func.call @{callee}")
+    } else {
+        let function = g.fresh_name("%v");
+        g.write(format!("{function} = func.constant @{callee} : ({ty}) -> {ty}"));
+        format!("func.call_indirect {function}")
+    };
+    g.emit(ty, format!("{call}({value}) : ({ty}) -> {ty}"));
+}
+
+/// Casts a value to its own type, directly or by way of another.
+fn conversion(g: &mut Generator) {
+    let mut value = g.carried(1).swap_remove(0);
+    let there_and_back = [value.ty.of(I64), value.ty.clone()];
+    for ty in &there_and_back[g.dice.below(2)..] {
+        value = g
+            .emit(ty, format!("builtin.unrealized_conversion_cast {value} : {} to {ty}", value.ty));
+    }
 }

@@ -6,7 +6,7 @@ mod slice;
 use itertools::Itertools;
 
 pub(super) use self::slice::Window;
-use super::arith::reinterpreted;
+use super::arith::{index_cast, reinterpreted};
 use super::numbers::Domain;
 use super::program::{Value, names, types};
 use super::types::{Extent, I32, Scalar, Type};
@@ -29,6 +29,8 @@ pub(super) const STEPS: &[Step] = &[
     pad,
     pad,
     gather_or_scatter,
+    index_cast,
+    slice::tile,
     slice::extract,
     slice::extract,
     slice::insert,
@@ -64,12 +66,12 @@ impl Generator {
     }
 
     /// A number that is static unless the function leans toward dynamic ones.
-    fn maybe_static(&mut self, size: usize) -> Extent {
+    pub(super) fn maybe_static(&mut self, size: usize) -> Extent {
         Extent { size, is_static: !self.dice.chance(self.mood.dynamic) }
     }
 
     /// `[2, %n]`
-    fn mixed_list(&mut self, numbers: &[Extent]) -> String {
+    pub(super) fn mixed_list(&mut self, numbers: &[Extent]) -> String {
         let item = |number: &Extent| match number.is_static {
             true => number.size.to_string(),
             false => self.index(number.size).name,

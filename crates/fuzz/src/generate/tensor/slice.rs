@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::generate::Generator;
+use crate::generate::numbers::Domain;
 use crate::generate::types::{Extent, Type};
 
 /// A part of a tensor. Later steps use it again, to undo or repeat an earlier one.
@@ -75,6 +76,41 @@ pub(super) fn extract(g: &mut Generator) {
     let Window { part, text, .. } = g.window_within(source.ty.shape());
     let ty = Type::ranked(source.ty.element, part);
     g.emit(&ty, format!("tensor.extract_slice {source}{text} : {} to {ty}", source.ty));
+}
+
+/// Cuts a piece from an axis and pads it to a fixed size, as tiling a loop does; then another.
+pub(super) fn tile(g: &mut Generator) {
+    let mut source = g.non_empty_tensor(1);
+    let fill = g.constant(&Type::scalar(source.ty.element), &Domain::Any);
+    for _ in 0..g.dice.count(1..=2) {
+        let (axis, rank) = (g.dice.below(source.ty.rank()), source.ty.rank());
+        let along = |extent| {
+            (0..rank).map(|at| if at == axis { extent } else { Extent::fixed(0) }).collect_vec()
+        };
+        let (whole, mut sizes) = (source.ty.extents[axis].size, source.ty.extents.clone());
+        let (size, padding) = (g.dice.count(1..=whole), g.dice.count(1..=2));
+        let offset = g.dice.count(0..=whole - size);
+        let [size, offset, padding] = [size, offset, padding].map(|number| g.maybe_static(number));
+        sizes[axis] = size;
+        let lists = [
+            along(offset),
+            sizes.clone(),
+            vec![Extent::fixed(1); rank],
+            along(Extent::fixed(0)),
+            along(padding),
+        ];
+        let [offsets, extents, strides, low, high] = lists.map(|list| g.mixed_list(&list));
+        let mut ty = Type::ranked(source.ty.element, sizes);
+        let op = format!("tensor.extract_slice {source}{offsets} {extents} {strides}");
+        let piece = g.emit(&ty, format!("{op} : {} to {ty}", source.ty));
+        ty.extents[axis] = Extent::fixed(size.size + padding.size);
+        let position = (0..rank).map(|_| g.fresh(&Type::INDEX)).collect_vec();
+        let region = g.labelled_region(&position, |_| format!("tensor.yield {fill} : {}", fill.ty));
+        source = g.emit(
+            &ty,
+            format!("tensor.pad {piece} low{low} high{high} {region} : {} to {ty}", piece.ty),
+        );
+    }
 }
 
 pub(super) fn insert(g: &mut Generator) {

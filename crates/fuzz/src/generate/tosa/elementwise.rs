@@ -39,8 +39,8 @@ const ORDERED: &[Scalar] = &[F32, F16, I8, I16, I32, I32, I64, Scalar::Unsigned(
 
 impl Generator {
     /// A type that broadcasts with `shape`, which becomes the shape of the two together.
-    fn broadcasting(&mut self, element: Scalar, shape: &mut [usize]) -> Type {
-        let stretches = self.dice.pick(&[0, 0, 40, 100]);
+    fn broadcasting(&mut self, element: Scalar, shape: &mut [usize], may_stretch: bool) -> Type {
+        let stretches = if may_stretch { self.dice.pick(&[0, 0, 40, 100]) } else { 0 };
         let mut own = shape.to_vec();
         for (own, joint) in own.iter_mut().zip(shape) {
             if self.dice.chance(stretches) {
@@ -59,7 +59,8 @@ impl Generator {
     ) -> ([Value; 2], Type) {
         let lhs = self.tosa_tensor(elements, 0);
         let mut shape = lhs.ty.shape();
-        let ty = self.broadcasting(lhs.ty.element, &mut shape);
+        // The verifier infers the result from the ranked operands alone.
+        let ty = self.broadcasting(lhs.ty.element, &mut shape, lhs.ty.is_ranked_tensor());
         let pair = match domain(ty.element) {
             Domain::Any if self.dice.chance(30) => [self.operand(&ty), lhs],
             Domain::Any => [lhs, self.operand(&ty)],
@@ -152,7 +153,8 @@ fn compare(g: &mut Generator) {
 fn select(g: &mut Generator) {
     let ([yes, no], ty) = g.tosa_pair(ANY, any);
     let mut shape = ty.shape();
-    let condition = g.broadcasting(BOOL, &mut shape);
+    let condition =
+        g.broadcasting(BOOL, &mut shape, yes.ty.is_ranked_tensor() && no.ty.is_ranked_tensor());
     let mut condition = g.outcome(&condition);
     if g.dice.chance(25) {
         condition = g.tosa("logical_not", &[&condition], "", &condition.ty);
@@ -242,7 +244,7 @@ fn rescale(g: &mut Generator) {
     let (input, to) = (g.tosa_tensor(&[I8, I8, I16, I32, I48], 1), g.dice.pick(&[I8, I16, I32]));
     let from = input.ty.element;
     let scale32 = from != I48 && g.dice.chance(70);
-    let per_channel = g.dice.chance(40);
+    let per_channel = input.ty.is_static() && g.dice.chance(40);
     let channels = if per_channel { input.ty.extents[input.ty.rank() - 1].size } else { 1 };
     let (element, greatest) = if scale32 { (I32, i32::MAX.into()) } else { (I16, i16::MAX.into()) };
     let multiplier =

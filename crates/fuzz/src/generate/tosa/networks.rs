@@ -100,7 +100,12 @@ impl Generator {
         let (element, accumulator) = (input.ty.element, self.accumulator(input.ty.element));
         let weight = if element.is_float() { element } else { I8 };
         let result = if matches!(element, F16 | BF16) { element } else { accumulator };
-        let weights = self.aside(|this| this.shaped_operand(weight, weights));
+        // `mlir-opt` computes with a transposed kernel's extents even if they are dynamic.
+        let weights = match name {
+            "transpose_conv2d" => Type::tensor(weight, weights),
+            _ => self.blurred(weight, weights),
+        };
+        let weights = self.aside(|this| this.operand(&weights));
         let bias = Type::tensor(result, &[self.dice.pick(&[1, shape[shape.len() - 1]])]);
         let bias = self.aside(|this| this.guarded(&bias, Domain::Between(-100, 100)));
         let [input_zp, weight_zp] = [element, weight].map(|element| self.zero_point(element));
