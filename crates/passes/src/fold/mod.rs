@@ -73,11 +73,14 @@ pub struct FoldReport {
     pub folded: usize,
     /// The ops on constants that it left.
     pub left: Vec<Unfolded>,
+    /// Whether it removed an op from inside another, which that may have kept from folding.
+    has_changed_region: bool,
 }
 
 impl FoldReport {
     fn absorb(&mut self, mut other: Self) {
         self.folded += other.folded;
+        self.has_changed_region |= other.has_changed_region;
         self.left.append(&mut other.left);
     }
 }
@@ -122,6 +125,17 @@ enum Progress {
 /// What does not grow the module is always folded. The rest is folded cheapest first, as far as
 /// `budget` allows.
 pub fn fold_constants(body: &mut Body, options: &FoldOptions, budget: &mut Budget) -> FoldReport {
+    let mut folded = 0;
+    loop {
+        let report = fold_once(body, options, budget);
+        folded += report.folded;
+        if !report.has_changed_region {
+            return FoldReport { folded, ..report };
+        }
+    }
+}
+
+fn fold_once(body: &mut Body, options: &FoldOptions, budget: &mut Budget) -> FoldReport {
     let (resource_uses, _) = survey(body);
     let (rewriting, is_unlimited) =
         (RewriteOptions::default(), matches!(budget, Budget::Unlimited));

@@ -19,6 +19,7 @@ impl Graph {
             if body.op(id).is_erased() {
                 continue;
             }
+            let is_inside = body.op(id).parent().is_some();
             if body.op(id).is_unused() {
                 body.erase(id);
             } else if self.nodes[index].state == State::Selected
@@ -30,7 +31,10 @@ impl Graph {
             node.values = None;
             match &node.state {
                 State::Source => {}
-                _ if op.is_erased() => report.folded += 1,
+                _ if op.is_erased() => {
+                    report.folded += 1;
+                    report.has_changed_region |= is_inside;
+                }
                 State::Left(Some(reason)) => {
                     report.left.push(Unfolded {
                         name: op.name(),
