@@ -1,4 +1,4 @@
-//! The part of the `ub` dialect that folds need: poison.
+//! The part of the `ub` dialect that folds need.
 
 use foldir_ir::{
     ANY, Attribute, Defaulted, Dialect, Eval, Evaluated, Parametric, ParametricDef, Version,
@@ -6,9 +6,13 @@ use foldir_ir::{
 };
 use foldir_numeric::{Fault, Tensor};
 
-/// The `ub` dialect, as far as `ub.poison`.
-pub static UB: Dialect =
-    Dialect { ops: &[Poison::DEF], attributes: &[&POISON], is_partial: true, ..Dialect::new("ub") };
+/// The `ub` dialect, as far as `ub.poison` and `ub.unreachable`.
+pub static UB: Dialect = Dialect {
+    ops: &[Poison::DEF, Unreachable::DEF],
+    attributes: &[&POISON],
+    is_partial: true,
+    ..Dialect::new("ub")
+};
 
 /// `#ub.poison`
 static POISON: ParametricDef = ParametricDef {
@@ -44,4 +48,13 @@ op! {
 fn poison(op: Poison, eval: &mut Eval) -> Evaluated {
     let extents = op.ty().extents().ok_or(Fault::unsupported("poison of an unknown shape"))?;
     one(Ok(Tensor::poison(eval.element(op.ty())?, &extents)))
+}
+
+op! {
+    /// Ends a block that no run may reach.
+    Unreachable = "ub.unreachable" in UB {
+        traits: TERMINATOR,
+        format: "attr-dict",
+        evaluate: |_: Unreachable<'_>, _: &mut Eval<'_>| Err(Fault::undefined("it is reached")),
+    }
 }
