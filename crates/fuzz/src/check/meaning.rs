@@ -1,5 +1,6 @@
 //! What a program means on its inputs, and whether something else agrees.
 
+use foldir_arith::Unreachable;
 use foldir_ir::func::Func;
 use foldir_ir::{Attribute, Module, Op};
 use foldir_numeric::{Fault, Tensor};
@@ -89,7 +90,13 @@ impl Checker {
                 // Other ops may lie on a path that was not taken.
                 let entry = function.code().entry().into_iter().flat_map(|block| block.ops());
                 let ends = entry.clone().filter_map(|op| op.regions().next()?.terminator());
-                entry.chain(ends).chain(ops()).for_each(|op| self.note(Event::Evaluator(op.def())));
+                let inside_ends =
+                    ends.clone().filter_map(|end| end.regions().next()?.entry()?.first_op());
+                entry
+                    .chain(ends)
+                    .chain(inside_ends)
+                    .chain(ops())
+                    .for_each(|op| self.note(Event::Evaluator(op.def())));
             }
         }
         Ok(runs)
@@ -103,6 +110,10 @@ impl Checker {
                 return Err(
                     run.mismatch("the interpreter misses undefined behaviour".into(), "results")
                 );
+            }
+            (Err(stop @ Stop::Undefined(why)), Err(_)) if why.contains(Unreachable::DEF.name) => {
+                self.note(Event::Evaluator(Unreachable::DEF));
+                stop.to_string()
             }
             (Err(stop), _) => stop.to_string(),
             (Ok(expected), Ok(results)) => {

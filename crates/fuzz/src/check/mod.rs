@@ -86,6 +86,14 @@ const PIPELINES: &[Pipeline] = &[
         settles: false,
     },
     Pipeline {
+        name: "tosa-infer-shapes",
+        run: |_, module| {
+            foldir_tosa::infer_shapes(module.body_mut());
+            Ok(())
+        },
+        settles: false,
+    },
+    Pipeline {
         name: "fold",
         run: |_, module| foldir::fold(module, Some(Budget::Unlimited)).map(drop),
         settles: true,
@@ -201,8 +209,10 @@ impl Checker {
             .map_err(|error| Finding::new("printing fails", error))?;
         for (form, text) in [("custom", printed), ("generic", &String::from_utf8_lossy(&generic))] {
             let check = format_args!("the {form} form of {origin} does not round-trip");
-            let read =
-                Module::parse(text, &self.registry).map_err(|error| Finding::new(check, error))?;
+            // A text need not tell its version.
+            let read = Module::parse(text, &self.registry)
+                .and_then(|mut read| read.convert(module.version()).map(|()| read))
+                .map_err(|error| Finding::new(check, error))?;
             same(printed, &read.to_string(), check)?;
         }
         Ok(())

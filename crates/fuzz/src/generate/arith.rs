@@ -307,11 +307,17 @@ fn float_to_int(g: &mut Generator) {
     g.convert(name, &value, "", to);
 }
 
-pub(super) fn index_cast(g: &mut Generator) {
-    let (name, value) = (g.dice.pick(&["index_cast", "index_castui"]), g.integer());
+fn index_cast(g: &mut Generator) {
+    let value = g.integer();
+    cast_index(g, &value);
+}
+
+/// Casts an integer to `index`, or an `index` to an integer.
+pub(super) fn cast_index(g: &mut Generator, value: &Value) {
+    let name = g.dice.pick(&["index_cast", "index_castui"]);
     let to = if value.ty.element == Scalar::Index { g.int_element() } else { Scalar::Index };
     let flags = g.nneg(name == "index_castui");
-    g.convert(name, &value, flags, to);
+    g.convert(name, value, flags, to);
 }
 
 /// A type of the same width. Most patterns of 80 bits are no `f80`.
@@ -326,7 +332,7 @@ pub(super) fn reinterpreted(g: &mut Generator, from: Scalar) -> Scalar {
 fn bitcast(g: &mut Generator) {
     let value =
         g.arith_subject(|element| element.is_int() || element.is_float(), Generator::float_element);
-    let to = reinterpreted(g, value.ty.element);
+    let (value, to) = (g.outcome(&value.ty), reinterpreted(g, value.ty.element));
     g.convert("bitcast", &value, "", to);
 }
 

@@ -90,7 +90,7 @@ impl Program {
             Size::ManyFunctions => 600,
             Size::LargeTensors => 1,
         };
-        let llvm_24 = dice.chance(0);
+        let llvm_24 = dice.chance(25);
         let function = |index| Generator::new(index, dice.bits(), size, llvm_24).finish();
         Self { functions: (0..count).map(function).collect(), needs_llvm_24: llvm_24 }
     }

@@ -192,10 +192,8 @@ impl Generator {
     pub(super) fn constant(&mut self, ty: &Type, domain: &Domain) -> Value {
         let elements = self.elements(ty, domain);
         let op = if ty.container == Container::Shape {
-            format!(
-                "tosa.const_shape {{values = {}}} : () -> {ty}",
-                numbers::attribute(ty, &elements)
-            )
+            let values = format!("values = {}", numbers::attribute(ty, &elements));
+            format!("{} {ty}", self.tosa_text("const_shape", &[], &values))
         } else {
             let attribute = self.spelling(ty, &elements, domain);
             if self.mood.is_tosa && ty.is_tensor() && ty.count() > 0 && ty.element != Scalar::Index

@@ -90,7 +90,8 @@ impl Generator {
     }
 
     /// Writes a branch to `count` targets, blocks for them, and the block where they all meet.
-    fn fork(&mut self, count: usize, branch: impl FnOnce(&[String]) -> String) {
+    /// A block may start with the same `step` again, which the first branch may have decided.
+    fn fork(&mut self, count: usize, step: Step, branch: impl FnOnce(&[String]) -> String) {
         let (carried, join) = (self.carried(0), self.fresh_name("^b"));
         let (mut arms, mut targets) = (Vec::<(String, Vec<Value>)>::new(), Vec::new());
         for _ in 0..count {
@@ -114,9 +115,11 @@ impl Generator {
                 self.write("ub.unreachable".into());
                 continue;
             }
-            let values = self.scoped(&arguments, |this| match this.dice.chance(25) {
-                true => carried.clone(),
-                false => this.successors(&carried),
+            let values = self.scoped(&arguments, |this| {
+                if this.depth < 2 && this.dice.chance(15) {
+                    step(this);
+                }
+                if this.dice.chance(25) { carried.clone() } else { this.successors(&carried) }
             });
             self.write(format!("cf.br {}", target(&join, &values)));
         }
@@ -143,7 +146,12 @@ fn if_else(g: &mut Generator) {
 }
 
 fn for_loop(g: &mut Generator) {
-    let initial = g.carried(1);
+    let mut initial = g.carried(1);
+    if g.dice.chance(g.mood.dynamic / 2) {
+        let known = g.operand(&Type::tensor(I32, &[2]));
+        let ty = g.blurred(I32, &[2]);
+        initial.push(g.cast(&known, &ty));
+    }
     let ty = Type::scalar(g.dice.pick(&[Scalar::Index, Scalar::Index, I32, I8]));
     // Each range is short, signed or not. In the last, an i8 counter wraps on its final step.
     let (start, least, most) =
@@ -233,7 +241,9 @@ fn conditional_branch(g: &mut Generator) {
         return if_else(g);
     }
     let condition = g.condition();
-    g.fork(2, |targets| format!("cf.cond_br {condition}, {}", targets.join(", ")));
+    g.fork(2, conditional_branch, |targets| {
+        format!("cf.cond_br {condition}, {}", targets.join(", "))
+    });
 }
 
 fn switch(g: &mut Generator) {
@@ -242,7 +252,7 @@ fn switch(g: &mut Generator) {
     }
     let ty = Type::scalar(g.dice.habit(&[I32, I32, I8, I64]));
     let (selector, cases) = (g.selector(&ty), g.cases());
-    g.fork(cases.len() + 1, |targets| {
+    g.fork(cases.len() + 1, switch, |targets| {
         let keys = std::iter::once("default".to_owned()).chain(cases.iter().map(i64::to_string));
         let arms = keys.zip(targets).map(|(key, target)| format!("{key}: {target}"));
         format!("cf.switch {selector} : {ty}, [{}]", arms.format(", "))

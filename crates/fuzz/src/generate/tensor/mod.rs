@@ -6,7 +6,7 @@ mod slice;
 use itertools::Itertools;
 
 pub(super) use self::slice::Window;
-use super::arith::{index_cast, reinterpreted};
+use super::arith::{cast_index, reinterpreted};
 use super::numbers::Domain;
 use super::program::{Value, names, types};
 use super::types::{Extent, I32, Scalar, Type};
@@ -135,6 +135,13 @@ fn bitcast(g: &mut Generator) {
     if source.ty.element != Scalar::Index {
         let ty = source.ty.of(reinterpreted(g, source.ty.element));
         g.emit(&ty, format!("tensor.bitcast {source} : {} to {ty}", source.ty));
+    }
+}
+
+fn index_cast(g: &mut Generator) {
+    let source = g.ranked_tensor(0);
+    if source.ty.element.is_int_or_index() {
+        cast_index(g, &source);
     }
 }
 

@@ -256,7 +256,7 @@ fn rescale(g: &mut Generator) {
     let rounding = if scale32 && g.dice.chance(50) { "DOUBLE_ROUND" } else { "SINGLE_ROUND" };
     let unsigned_side = if from.width() <= 16 && to.width() <= 16 { g.dice.below(4) } else { 2 };
     let attributes = format!(
-        "scale32 = {scale32}, rounding_mode = {rounding}, per_channel = {per_channel}, \
+        "scale32 = {scale32}, rounding_mode = #tosa.rounding_mode<{rounding}>, per_channel = {per_channel}, \
          input_unsigned = {}, output_unsigned = {}",
         unsigned_side == 0,
         unsigned_side == 1,
@@ -273,7 +273,10 @@ fn apply_scale(g: &mut Generator) {
     let value = g.tosa_tensor(&[I32], 0);
     let multiplier = g.guarded(&value.ty, Domain::Between(0, i32::MAX.into()));
     let shift = g.guarded(&value.ty.of(I8), Domain::Between(32, 62));
-    let rounding = format!("rounding_mode = {}", g.dice.pick(&["SINGLE_ROUND", "DOUBLE_ROUND"]));
+    let rounding = format!(
+        "rounding_mode = #tosa.rounding_mode<{}>",
+        g.dice.pick(&["SINGLE_ROUND", "DOUBLE_ROUND"])
+    );
     g.tosa_typed("apply_scale", &[&value, &multiplier, &shift], &rounding, &value.ty);
 }
 

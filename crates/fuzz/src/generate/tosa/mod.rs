@@ -60,7 +60,17 @@ impl Generator {
         self.operand(&ty)
     }
 
-    /// Writes `tosa.name operands {attributes}`, with a result of type `ty`.
+    /// The text of `tosa.name operands {attributes}`, up to its results' types. A program for
+    /// LLVM 24 has the generic form, which tells no version.
+    pub(super) fn tosa_text(&self, name: &str, operands: &[&Value], attributes: &str) -> String {
+        let (names, types) = (names(operands.iter().copied()), types(operands.iter().copied()));
+        match self.mood.llvm_24 {
+            true => format!("\"tosa.{name}\"({names}) <{{{attributes}}}> : ({types}) ->"),
+            false => format!("tosa.{name} {names} {{{attributes}}} : ({types}) ->"),
+        }
+    }
+
+    /// Writes an op with a result of type `ty`.
     fn tosa_typed(
         &mut self,
         name: &str,
@@ -68,10 +78,7 @@ impl Generator {
         attributes: &str,
         ty: &Type,
     ) -> Value {
-        let (names, types) = (names(operands.iter().copied()), types(operands.iter().copied()));
-        let attributes =
-            if attributes.is_empty() { String::new() } else { format!(" {{{attributes}}}") };
-        self.emit(ty, format!("tosa.{name} {names}{attributes} : ({types}) -> {ty}"))
+        self.emit(ty, format!("{} {ty}", self.tosa_text(name, operands, attributes)))
     }
 
     /// Writes an op whose result's type may not show all of `result`, a static type.
@@ -84,7 +91,8 @@ impl Generator {
     }
 
     fn nan_mode(&mut self) -> &'static str {
-        self.dice.pick(&["nan_mode = PROPAGATE", "nan_mode = IGNORE"])
+        self.dice
+            .pick(&["nan_mode = #tosa.nan_mode<PROPAGATE>", "nan_mode = #tosa.nan_mode<IGNORE>"])
     }
 
     /// Only an `i8` may have a zero point other than zero.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{array, signed};
 use crate::generate::numbers::Domain;
-use crate::generate::program::{Value, names, types};
+use crate::generate::program::Value;
 use crate::generate::types::{BF16, F8E4M3, F8E5M2, F16, F32, I8, I16, I32, I48, Scalar, Type};
 use crate::generate::{Generator, Step};
 
@@ -236,21 +236,21 @@ fn resize(g: &mut Generator) {
     g.tosa(
         "resize",
         &[&input, &scale, &offset, &border],
-        &format!("mode = {mode}"),
+        &format!("mode = #tosa.resize_mode<{mode}>"),
         &Type::tensor(element, &shape),
     );
 }
 
 fn fourier(g: &mut Generator) {
     let mut shape = [g.dice.count(1..=2), 1 << g.dice.below(3), 1 << g.dice.below(4)];
-    let mut inputs = vec![g.shaped_operand(F32, &shape)];
+    let real = g.shaped_operand(F32, &shape);
     let op = if g.dice.chance(50) {
-        inputs.push(g.shaped_operand(F32, &shape));
-        format!("tosa.fft2d {} {{inverse = {}}}", names(&inputs), g.dice.chance(50))
+        let (imaginary, inverse) = (g.shaped_operand(F32, &shape), g.dice.chance(50));
+        g.tosa_text("fft2d", &[&real, &imaginary], &format!("inverse = {inverse}"))
     } else {
         shape[2] = shape[2] / 2 + 1;
-        format!("tosa.rfft2d {}", names(&inputs))
+        g.tosa_text("rfft2d", &[&real], "")
     };
     let ty = g.blurred(F32, &shape);
-    g.emit_all([&ty, &ty], format!("{op} : ({}) -> ({ty}, {ty})", types(&inputs)));
+    g.emit_all([&ty, &ty], format!("{op} ({ty}, {ty})"));
 }

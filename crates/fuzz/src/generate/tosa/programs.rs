@@ -76,11 +76,8 @@ fn shape_parts(g: &mut Generator) {
         _ => {
             let other =
                 if g.dice.chance(g.mood.reckless) { g.new_shape(rank) } else { shape.clone() };
-            let (broadcasts, ty) = (g.dice.chance(50), &shape.ty);
-            let op = format!(
-                "tosa.assert_equal_shape {shape}, {other} {{allow_broadcast = {broadcasts}}}"
-            );
-            g.write(format!("{op} : ({ty}, {ty}) -> ()"));
+            let broadcasts = format!("allow_broadcast = {}", g.dice.chance(50));
+            g.write(g.tosa_text("assert_equal_shape", &[&shape, &other], &broadcasts) + " ()");
         }
     }
 }
