@@ -363,7 +363,7 @@ proptest! {
     fn fourier(mut rng in model::rng(), is_real: bool, inverse: bool) {
         let [height, width] = [0; 2].map(|_| 1_usize << rng.random_range(0..4));
         let [real, imaginary] = [0; 2].map(|_| Operand::new(&mut rng, Float(F32), &[2, height, width]));
-        let op = Fourier { inverse: inverse && !is_real };
+        let op = Fourier { inverse: inverse && !is_real, local_bound: rng.random() };
         let results = if is_real { op.real(&real.tensor) } else { op.complex(&real.tensor, &imaginary.tensor) };
         let shape = [2, height, if is_real { width / 2 + 1 } else { width }];
         for (part, result) in results.unwrap().iter().enumerate() {
@@ -471,7 +471,9 @@ fn bad_parameters_are_undefined() {
         resize(i64::MAX, 0),
         resize(2, i64::MIN),
         MatMul { output: Float(F32) }.apply((&image).into(), (&image).into()),
-        Fourier { inverse: false }.real(&image.reshape(&[1, 4, 6]).unwrap()).map(|[real, _]| real),
+        Fourier { inverse: false, local_bound: false }
+            .real(&image.reshape(&[1, 4, 6]).unwrap())
+            .map(|[real, _]| real),
     ] {
         assert!(matches!(result, Err(Fault::Undefined(_))), "{result:?}");
     }

@@ -20,11 +20,20 @@ type Pixel = (usize, usize);
 pub struct Fourier {
     /// Whether the phase turns the other way.
     pub inverse: bool,
+    /// Whether each output's error must be small beside its own terms, and not only beside the
+    /// largest input. That takes the specification's sums, term by term.
+    pub local_bound: bool,
 }
 
 impl Fourier {
     /// The number of multiplications in transforming a tensor of this shape.
     pub fn work(&self, input: &[usize]) -> u64 {
+        if self.local_bound {
+            return super::work(
+                input,
+                input.iter().skip(1).fold(4, |all, &n| n.saturating_mul(all)),
+            );
+        }
         let passes = input.iter().skip(1).map(|extent| extent.checked_ilog2().unwrap_or(0));
         super::work(input, 2 * passes.sum::<u32>() as usize)
     }
@@ -69,7 +78,8 @@ impl Fourier {
         let input = Tensor::concat(&[&widen(real)?, &widen(imaginary.unwrap_or(&zeros))?], 3)?;
         let mut output = Output::new(F64, input.shape(), &[&input])?;
         let sign = if self.inverse { -1.0 } else { 1.0 };
-        let plan = Plan { height, width, sign, is_real: imaginary.is_none() };
+        let plan =
+            Plan { height, width, sign, is_real: imaginary.is_none(), is_direct: self.local_bound };
         let twiddles = twiddles(height.max(width), sign);
         output.fill(2 * height * width, 8, |start, plane: &mut [f64]| {
             input.load(start, bytemuck::cast_slice_mut(plane));
@@ -94,16 +104,18 @@ struct Plan {
     width: usize,
     sign: f64,
     is_real: bool,
+    /// Whether every term is added on its own.
+    is_direct: bool,
 }
 
 impl Plan {
     fn transform(&self, plane: &mut [Complex], twiddles: &[Complex]) {
         // Infinities and NaNs would spread differently through butterflies than through the
         // specification's sums, so they are taken out and their terms added afterwards.
-        let mut specials = Vec::new();
+        let mut direct = Vec::new();
         for (index, value) in plane.iter_mut().enumerate() {
-            if !value.iter().all(|part| part.is_finite()) {
-                specials.push(((index / self.width, index % self.width), std::mem::take(value)));
+            if self.is_direct || !value.iter().all(|part| part.is_finite()) {
+                direct.push(((index / self.width, index % self.width), std::mem::take(value)));
             }
         }
         plane.chunks_exact_mut(self.width).for_each(|row| butterflies(row, 1, twiddles));
@@ -111,7 +123,7 @@ impl Plan {
         for (output, sum) in plane.iter_mut().enumerate() {
             // The imaginary part of these outputs of a real transform has no terms at all.
             let is_real = self.is_real && self.is_on_real_axis(output, (1, 1));
-            for &(input, value) in &specials {
+            for &(input, value) in &direct {
                 if sum[0].is_nan() && (is_real || sum[1].is_nan()) {
                     break;
                 }

@@ -1,8 +1,7 @@
 //! Padding.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Verified, Version, ensure, one, op,
-    require,
+    DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Verified, ensure, one, op, require,
 };
 use foldir_numeric::Fault;
 
@@ -38,10 +37,7 @@ fn verify_pad(op: Pad) -> Verified {
     verify_same_elements(op.pad_const().ty(), ty)?;
     let (Some(from), Some(to)) = (input.shape(), ty.shape()) else { return Ok(()) };
     ensure!(from.len() == to.len(), "cannot change the rank from {input} to {ty}");
-    let Some(padding) = constant_shape(op.padding()) else {
-        ensure!(op.version() >= Version::Llvm24, "needs its padding to be a constant");
-        return Ok(());
-    };
+    let Some(padding) = constant_shape(op.padding()) else { return Ok(()) };
     let (needed, given) = (from.len() * 2, padding.len());
     ensure!(needed == given, "needs {needed} amounts of padding for {input}, not {given}");
     for ((&from, &to), &sides) in from.iter().zip(to).zip(padding.as_chunks().0) {
