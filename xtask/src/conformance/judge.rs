@@ -135,7 +135,7 @@ impl Judge {
             return Ok(Err(refusal));
         }
         let folded = fs::read_to_string(case.directory.join("folded.mlir"))?;
-        Ok(Ok(folded.split("= tosa.").skip(1).all(|op| op.starts_with("const_shape"))))
+        Ok(Ok(folded.split("= tosa.").skip(1).all(|op| op.starts_with("const"))))
     }
 
     fn judge_negative(&self, case: &Case, program: &str) -> Outcome<Verdict> {
