@@ -33,6 +33,7 @@ pub use self::while_loop::{Condition, While};
 /// The `cf` dialect.
 pub static CF: Dialect = Dialect {
     ops: &[Assert::DEF, Branch::DEF, CondBranch::DEF, Switch::DEF],
+    dependencies: &[&foldir_arith::ARITH],
     ..Dialect::new("cf")
 };
 
@@ -53,5 +54,6 @@ pub static SCF: Dialect = Dialect {
         Yield::DEF,
     ],
     materialize: Some(foldir_arith::materialize),
+    dependencies: &[&CF, &foldir_tensor::TENSOR],
     ..Dialect::new("scf")
 };

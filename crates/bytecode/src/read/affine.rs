@@ -1,6 +1,6 @@
 //! Affine maps and integer sets, which are binary after LLVM 22.
 
-use foldir_ir::{AffineExpr, AffineMap, AffineOp, IntegerSet};
+use foldir_ir::{AffineExpr, AffineMap, AffineOp, IntegerSet, ensure};
 
 use super::{Cursor, Read, Reader};
 
@@ -47,10 +47,7 @@ impl Reader<'_> {
     /// Accounts for `count` variables, which take no room in the file.
     fn variables(&mut self, count: usize) -> Read<usize> {
         const MAX_VARIABLES: usize = 1 << 16;
-        foldir_ir::ensure!(
-            count <= MAX_VARIABLES,
-            "affine maps are limited to {MAX_VARIABLES} variables"
-        );
+        ensure!(count <= MAX_VARIABLES, "affine maps are limited to {MAX_VARIABLES} variables");
         self.expansion.add(count).map(|()| count)
     }
 

@@ -4,7 +4,7 @@
 //! optional attributes without a new version of the format, so a list may be shorter or longer than
 //! the declaration. It is then fitted to that by the kinds of its attributes, if only one fit exists.
 
-use foldir_ir::{Attribute, NewOp, OpDef, Type, ensure};
+use foldir_ir::{Attribute, NewOp, OpDef, Text, Type, Version, ensure};
 
 use super::{Cursor, OpName, Read, Reader, undecodable};
 use crate::format::since;
@@ -43,10 +43,12 @@ impl Reader<'_> {
         };
         ensure!(def.is_registered(), "{}", unknown());
         let mut fits = Vec::new();
-        for difference in 0..=MAX_DIFFERENCE {
-            self.fit(def, def.sorted_slots(), data, difference, &mut Fit::new(), &mut fits)?;
-            if !fits.is_empty() {
-                break;
+        'search: for difference in 0..=MAX_DIFFERENCE {
+            for slots in layouts(def) {
+                self.fit(def, &slots, data, difference, &mut Fit::new(), &mut fits)?;
+                if !fits.is_empty() {
+                    break 'search;
+                }
             }
         }
         fits.dedup();
@@ -105,11 +107,7 @@ impl Reader<'_> {
     }
 
     /// Gives `op` these attributes: in their slots if it declares them, and else as discardable.
-    pub(super) fn set_attributes(
-        &mut self,
-        op: &mut NewOp,
-        all: &[(foldir_ir::Text, Attribute)],
-    ) -> Read {
+    pub(super) fn set_attributes(&mut self, op: &mut NewOp, all: &[(Text, Attribute)]) -> Read {
         // Each op gets a copy of the list, which costs far more than a shared entry.
         self.expansion.add(all.len() * size_of::<Attribute>())?;
         let mut discardable = Vec::new();
@@ -122,6 +120,22 @@ impl Reader<'_> {
         op.add_discardable(discardable);
         Ok(())
     }
+}
+
+/// The orders that slots come in: LLVM 22's alone, and then with the later ones sorted in, or at the
+/// end, where LLVM 24 has those that a trait brings.
+fn layouts(def: &OpDef) -> impl Iterator<Item = Vec<usize>> {
+    let is_later = |slot: &usize| {
+        def.attributes.get(*slot).is_some_and(|own| own.constraint.since > Version::Llvm22)
+    };
+    let all = def.sorted_slots().iter().copied();
+    let (early, later) =
+        (all.clone().filter(move |slot| !is_later(slot)), all.clone().filter(is_later));
+    (0..3).map(move |layout| match layout {
+        0 => early.clone().collect(),
+        1 => all.clone().collect(),
+        _ => early.clone().chain(later.clone()).collect(),
+    })
 }
 
 /// The sizes of `groups` operand groups: each in turn, or those that are not zero, each packed with

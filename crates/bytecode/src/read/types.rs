@@ -1,6 +1,6 @@
 //! The builtin types.
 
-use foldir_ir::{Signedness, Type, TypeKind};
+use foldir_ir::{Shape, Signedness, Type, TypeKind};
 use foldir_numeric::FloatFormat;
 
 use super::{Cursor, Read, Reader};
@@ -41,7 +41,7 @@ impl Reader<'_> {
             }
             VECTOR | SCALABLE_VECTOR => {
                 let flags = if code == VECTOR { &[] } else { input.blob()?.rest() };
-                let shape: foldir_ir::Shape = input.list(Cursor::signed)?;
+                let shape: Shape = input.list(Cursor::signed)?;
                 input.check(flags.len() <= shape.len(), "a vector has too many scalable flags")?;
                 let scalable = (0..flags.len()).filter(|&axis| flags[axis] != 0).collect();
                 TypeKind::Vector { shape, scalable, element: self.entry(input)? }

@@ -1,0 +1,122 @@
+//! Tests of bytecode. Each `data/v*.mlirbc` is `data/sample.mlir` as mlir-opt 22 writes it with that
+//! `--emit-bytecode-version`, and `data/llvm24.mlirbc` is the same from LLVM 24.
+
+use std::path::Path;
+
+use foldir_ir::{Diagnostic, Module, PrintOptions, Registry, SourceFile, Version};
+use insta::assert_snapshot;
+use proptest::prelude::*;
+
+fn registry() -> Registry {
+    Registry::new(&[&foldir_control::CF, &foldir_control::SCF, &foldir_tosa::QUANT])
+        .allowing_unregistered(true)
+}
+
+fn data(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)).unwrap()
+}
+
+fn sample() -> Module {
+    let file = SourceFile::new("sample.mlir", data("sample.mlir").into());
+    Module::parse_file(&file, 0..file.source().bytes().len(), &registry()).unwrap()
+}
+
+fn read(bytes: Vec<u8>) -> Result<Module, Diagnostic> {
+    foldir_bytecode::read(&SourceFile::new("input", bytes.into()), &registry())
+}
+
+fn written(module: &Module) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    foldir_bytecode::write(module, &registry(), &mut bytes).unwrap();
+    bytes
+}
+
+fn with_locations(module: &Module) -> String {
+    let mut text = Vec::new();
+    module.write(&PrintOptions { locations: true, ..PrintOptions::default() }, &mut text).unwrap();
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+#[test]
+fn every_version_reads_as_the_text_does() {
+    let expected = with_locations(&sample());
+    for version in 0..=6 {
+        let actual = with_locations(&read(data(&format!("v{version}.mlirbc"))).unwrap());
+        // The first versions have no place for the properties of an unknown op.
+        let lost = if version < 5 { " <{own = 1 : i64}>" } else { "" };
+        assert_eq!(actual, expected.replace(lost, ""), "version {version}");
+    }
+}
+
+#[test]
+fn llvm_24_reads_as_the_text_does_and_stays_llvm_24() {
+    let mut module = read(written(&read(data("llvm24.mlirbc")).unwrap())).unwrap();
+    assert_eq!(module.version(), Version::Llvm24);
+    module.convert(Version::Llvm22).unwrap();
+    assert_eq!(with_locations(&module), with_locations(&sample()));
+}
+
+#[test]
+fn what_is_written_reads_back() {
+    assert_eq!(with_locations(&read(written(&sample())).unwrap()), with_locations(&sample()));
+}
+
+#[test]
+fn an_unknown_encoding_names_its_dialect_and_the_way_round() {
+    let error = |name| read(data(name)).unwrap_err().message().to_owned();
+    assert_snapshot!(error("foreign_properties.mlirbc"), @"the properties of 'memref.load' are in an encoding of the memref dialect that foldir does not know; have the file printed as text with --mlir-print-op-generic, or written with --emit-bytecode-version=4");
+    assert_snapshot!(error("foreign_attribute.mlirbc"), @"an attribute is in an encoding of the llvm dialect that foldir does not know; have the file printed as text with --mlir-print-op-generic");
+}
+
+#[test]
+fn every_truncation_is_an_error() {
+    let bytes = data("v6.mlirbc");
+    assert!((0..bytes.len()).all(|len| read(bytes[..len].to_vec()).is_err()));
+}
+
+/// A file of version 0 with one op. Its location is the last of some fused locations, each of which
+/// lists these others by number. Number 0 is unknown.
+fn fused_locations(parts: impl Iterator<Item = [usize; 2]>) -> Vec<u8> {
+    let number = |value: usize| ((value << 2 | 2) as u16).to_le_bytes().to_vec();
+    let numbers = |values: &[usize]| values.iter().copied().flat_map(number).collect::<Vec<_>>();
+    let section = |id: u8, contents: Vec<u8>| [vec![id], number(contents.len()), contents].concat();
+    let mut entries = vec![numbers(&[15])];
+    entries.extend(parts.map(|[first, second]| numbers(&[12, 2, first, second])));
+    let sizes: Vec<_> = entries.iter().map(|entry| entry.len() << 1 | 1).collect();
+    [
+        b"ML\xEFR\x01\0".to_vec(),
+        section(0, [numbers(&[2, 5, 8]), b"builtin\0test\0".to_vec()].concat()),
+        section(1, numbers(&[2, 0, 1, 1, 1, 1])),
+        section(2, entries.concat()),
+        section(3, [numbers(&[entries.len(), 0, 0, entries.len()]), numbers(&sizes)].concat()),
+        section(4, [numbers(&[2, 0]), vec![0], number(entries.len() - 1)].concat()),
+    ]
+    .concat()
+}
+
+#[test]
+fn entries_may_not_be_circular_too_deep_or_exponential() {
+    // An unoptimized build needs a main thread's stack to reach the limit.
+    let error = |bytes| {
+        let thread = std::thread::Builder::new().stack_size(8 << 20);
+        thread.spawn(|| read(bytes).unwrap_err().message().to_owned()).unwrap().join().unwrap()
+    };
+    assert!(read(fused_locations((0..10).map(|below| [below, below]))).is_ok());
+    assert_snapshot!(error(fused_locations([[1, 1]].into_iter())), @"nesting is limited to 256 levels");
+    assert_snapshot!(error(fused_locations((0..1000).map(|below| [below, 0]))), @"nesting is limited to 256 levels");
+    assert_snapshot!(error(fused_locations((0..60).map(|below| [below, below]))), @"the bytecode expands to far more than its size");
+}
+
+proptest! {
+    #[test]
+    fn a_damaged_file_is_refused_or_survives_a_round_trip(
+        name in prop::sample::select(&["v0.mlirbc", "v5.mlirbc", "llvm24.mlirbc"][..]),
+        damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..3),
+    ) {
+        let mut bytes = data(name);
+        damage.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
+        if let Ok(module) = read(bytes) {
+            prop_assert_eq!(with_locations(&read(written(&module)).unwrap()), with_locations(&module));
+        }
+    }
+}

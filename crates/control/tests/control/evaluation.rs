@@ -1,0 +1,68 @@
+//! What the ops compute.
+
+use foldir_numeric::Fault;
+use foldir_passes::Interpreter;
+
+use crate::parse;
+
+/// The elements of `%r`, of type `ty`, after `ops`.
+fn run(ty: &str, ops: &str) -> Result<Vec<i64>, Fault> {
+    let module = parse(&format!("func.func @f() -> {ty} {{ {ops}  return %r : {ty} }}")).unwrap();
+    let results = Interpreter::new(&module).with_step_limit(1 << 24).call("f", Vec::new());
+    Ok(results.map_err(|trap| trap.fault)?[0].iter().map(|bits| bits.to_i64().unwrap()).collect())
+}
+
+/// How often an `i8` loop runs.
+fn trips(kind: &str, [lower, upper, step]: [i32; 3]) -> Result<Vec<i64>, Fault> {
+    let ops = format!(
+        "%lower = arith.constant {lower} : i8  %upper = arith.constant {upper} : i8
+         %step = arith.constant {step} : i8  %zero = arith.constant 0  %one = arith.constant 1
+         %r = scf.for {kind} %i = %lower to %upper step %step iter_args(%n = %zero) -> i64 : i8 {{
+           %next = arith.addi %n, %one : i64
+           scf.yield %next : i64
+         }}"
+    );
+    run("i64", &ops)
+}
+
+#[test]
+fn a_counter_does_not_wrap() {
+    assert_eq!(trips("", [-100, 127, 100]), Ok(vec![3]));
+    assert_eq!(trips("unsigned", [100, 255, 100]), Ok(vec![2]));
+    assert_eq!(trips("", [100, 255, 100]), Ok(vec![0]));
+    assert!(matches!(trips("", [0, 9, -1]), Err(Fault::Undefined(_))));
+}
+
+#[test]
+fn deciding_on_poison_or_failing_an_assertion_is_undefined() {
+    for ops in [
+        "%r = ub.poison : i1  cf.cond_br %r, ^a, ^a  ^a:",
+        "%r = ub.poison : i1  scf.if %r { }",
+        "%r = arith.constant false  cf.assert %r, \"no\"",
+    ] {
+        assert!(matches!(run("i1", ops), Err(Fault::Undefined(_))), "{ops}");
+    }
+}
+
+#[test]
+fn an_endless_loop_meets_the_limit() {
+    let ops =
+        "%r = arith.constant true  scf.while : () -> () { scf.condition(%r) } do { scf.yield }";
+    assert!(matches!(run("i1", ops), Err(Fault::Limit(_))));
+}
+
+#[test]
+fn forall_keeps_every_write() {
+    let ops = "
+        %zeros = arith.constant dense<0> : tensor<2x4xindex>
+        %r = scf.forall (%i, %j) = (0, 0) to (2, 4) step (1, 2) shared_outs(%out = %zeros) -> tensor<2x4xindex> {
+          %sum = arith.addi %i, %j : index
+          %own = tensor.splat %sum : tensor<1x1xindex>
+          %nine = arith.constant dense<9> : tensor<1x2xindex>
+          scf.forall.in_parallel {
+            tensor.parallel_insert_slice %nine into %out[%i, %j] [1, 2] [1, 1] : tensor<1x2xindex> into tensor<2x4xindex>
+            tensor.parallel_insert_slice %own into %out[%i, %j] [1, 1] [1, 1] : tensor<1x1xindex> into tensor<2x4xindex>
+          }
+        }";
+    assert_eq!(run("tensor<2x4xindex>", ops), Ok(vec![0, 9, 2, 9, 1, 9, 3, 9]));
+}
