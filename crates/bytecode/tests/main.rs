@@ -102,7 +102,7 @@ fn entries_may_not_be_circular_too_deep_or_exponential() {
         thread.spawn(|| read(bytes).unwrap_err().message().to_owned()).unwrap().join().unwrap()
     };
     assert!(read(fused_locations((0..10).map(|below| [below, below]))).is_ok());
-    assert_snapshot!(error(fused_locations([[1, 1]].into_iter())), @"nesting is limited to 256 levels");
+    assert_snapshot!(error(fused_locations([[1, 1]].into_iter())), @"the bytecode is corrupt at byte 54: an entry contains itself");
     assert_snapshot!(error(fused_locations((0..1000).map(|below| [below, 0]))), @"nesting is limited to 256 levels");
     assert_snapshot!(error(fused_locations((0..60).map(|below| [below, below]))), @"the bytecode expands to far more than its size");
 }

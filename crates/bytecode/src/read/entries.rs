@@ -15,8 +15,18 @@ const EXPANSION_ALLOWANCE: (usize, usize) = (1 << 22, 256);
 
 #[derive(Clone)]
 pub(super) enum Entry<'s, T> {
-    Encoded { data: Cursor<'s>, dialect: Text, is_text: bool },
-    Decoded { value: T, depth: usize, size: usize },
+    Encoded {
+        data: Cursor<'s>,
+        dialect: Text,
+        is_text: bool,
+    },
+    /// Its parts are being decoded.
+    Open,
+    Decoded {
+        value: T,
+        depth: usize,
+        size: usize,
+    },
 }
 
 /// How deep and how large the module is with every shared entry written out, as it is when it is
@@ -187,15 +197,16 @@ impl<'s> Reader<'s> {
         self.entry_at(*input, index)
     }
 
-    /// An entry that contains itself ends at the limit on nesting.
     pub(super) fn entry_at<T: Tabled>(&mut self, user: Cursor, index: u64) -> Read<T> {
         let (mut data, dialect, is_text) = match user.pick(T::table(self), index)?.clone() {
             Entry::Encoded { data, dialect, is_text } => (data, dialect, is_text),
+            Entry::Open => return Err(user.corrupt("an entry contains itself")),
             Entry::Decoded { value, depth, size } => {
                 self.expansion.reach(depth)?;
                 return self.expansion.add(size).map(|()| value);
             }
         };
+        T::table(self)[index as usize] = Entry::Open;
         let Expansion { depth: start, size: size_before, .. } = self.expansion;
         let deepest_before = mem::replace(&mut self.expansion.deepest, start);
         self.expansion.enter()?;

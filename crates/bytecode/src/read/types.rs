@@ -1,6 +1,6 @@
 //! The builtin types.
 
-use foldir_ir::{Shape, Signedness, Type, TypeKind};
+use foldir_ir::{Attribute, Shape, Signedness, Type, TypeKind};
 use foldir_numeric::FloatFormat;
 
 use super::{Cursor, Read, Reader};
@@ -34,7 +34,10 @@ impl Reader<'_> {
             UNRANKED_TENSOR => TypeKind::UnrankedTensor(self.entry(input)?),
             MEMREF | MEMREF_IN_SPACE => {
                 let (shape, element) = (input.list(Cursor::signed)?, self.entry(input)?);
-                TypeKind::memref(Some(shape), element, Some(self.entry(input)?), attribute)
+                use Attribute::{AffineMap, Opaque, Strided};
+                let is_layout = |own: &_| matches!(own, AffineMap(_) | Strided(_) | Opaque(..));
+                let layout = self.part_of(input, |own| Some(own).filter(is_layout))?;
+                TypeKind::memref(Some(shape), element, Some(layout), attribute)
             }
             UNRANKED_MEMREF | UNRANKED_MEMREF_IN_SPACE => {
                 TypeKind::memref(None, self.entry(input)?, None, attribute)
