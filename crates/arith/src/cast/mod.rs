@@ -83,9 +83,9 @@ op! {
     }
 }
 
-op! {
-    /// A float, rounded to a narrower format.
-    TruncF = "arith.truncf" in ARITH {
+ops! {
+    /// A float, rounded to another format.
+    FloatRounding in ARITH {
         operands: (input: FLOATS),
         attributes: (
             rounding as "roundingmode": Optional<RoundingMode>,
@@ -95,32 +95,21 @@ op! {
         traits: PURE,
         format: "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict \
                  `:` type($input) `to` type($result)",
-        verify: verify_narrowing,
-        evaluate: |op: TruncF, eval| {
+        evaluate: |op: FloatRounding, eval| {
             reformat(*op, op.rounding().unwrap_or_default().into(), op.fastmath(), eval)
         },
+    }
+    /// A float in a narrower format.
+    TruncF = "arith.truncf" {
+        verify: verify_narrowing,
         rules: [round_extension, spread_poison, fold_exactly, round_integer_once],
     }
-}
-
-op! {
-    /// A float, rounded to another format of the same width.
-    ConvertF = "arith.convertf" in ARITH {
-        operands: (input: FLOATS),
-        attributes: (
-            rounding as "roundingmode": Optional<RoundingMode>,
-            fastmath: Optional<FastMath>,
-        ),
-        results: (result: FLOATS),
-        traits: PURE | SINCE_24,
-        format: "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict \
-                 `:` type($input) `to` type($result)",
+    /// A float in another format of the same width.
+    ConvertF = "arith.convertf" {
+        traits: SINCE_24,
         verify: |op: Op| {
             ensure!(op.operand(0).ty() != op.ty(), "needs another format than {}", op.ty());
             verify_bitcast(op)
-        },
-        evaluate: |op: ConvertF, eval| {
-            reformat(*op, op.rounding().unwrap_or_default().into(), op.fastmath(), eval)
         },
         rules: [spread_poison, fold_exactly],
     }

@@ -26,6 +26,7 @@ fn parse_module(parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
     if parser.is_at("@") {
         op.set_attribute("sym_name", Attribute::string(parser.symbol_name()?));
     }
+    parser.bracketed_properties(op)?;
     parser.attribute_dict_with_keyword(op)?;
     parser.region(op, &[])?;
     parser.complete_region(op);
@@ -37,7 +38,7 @@ fn print_module(op: ModuleOp<'_>, printer: &mut Printer<'_>) {
         printer.text(" ");
         printer.symbol_name(name);
     }
-    printer.attribute_dict(*op, DictionaryStyle::WithKeyword, &["sym_name"]);
+    printer.properties(*op, [" <", ">"], DictionaryStyle::WithKeyword, &["sym_name"]);
     printer.text(" ");
     printer.region(op.contents(), RegionStyle { entry_arguments: true, terminator: true });
 }

@@ -245,7 +245,7 @@ op! {
             no_inline: Flag,
         ),
         results: (outputs: [ANY]),
-        format: "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)",
+        format: "$callee `(` $arguments `)` prop-dict `:` functional-type($arguments, results)",
         verify_in_scope: |op: Call<'_>, scope: &Scope<'_>| {
             verify_call(*op, op.arguments(), function_named(op.callee(), scope)?)
         },
@@ -277,8 +277,8 @@ op! {
         operands: (callee: FUNCTION, arguments: [ANY]),
         attributes: (arg_attrs: Optional<Dictionaries>, res_attrs: Optional<Dictionaries>),
         results: (outputs: [ANY]),
-        format: "$callee `(` $arguments `)` attr-dict `:` type($callee)",
         parse: parse_call_indirect,
+        print: print_call_indirect,
         verify: |op: CallIndirect<'_>| verify_call(*op, op.arguments(), op.callee().ty()),
         evaluate: call_value,
         rules: [call_known_function],
@@ -287,12 +287,22 @@ op! {
 
 fn parse_call_indirect(parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
     let (callee, arguments) = (parser.operand()?, parser.enclosed("(", ")", Parser::operands)?);
+    if !parser.peek_keyword().is_empty() {
+        parser.properties(op)?;
+    }
     parser.attribute_dict(op)?;
     parser.expect(":")?;
     let (inputs, results) = parser.signature()?;
     op.result_types.extend_from_slice(&results);
     parser.add_operands_of(op, &[callee], Type::function(&inputs, &results))?;
     parser.add_operands(op, &arguments, &inputs)
+}
+
+fn print_call_indirect(op: CallIndirect<'_>, printer: &mut Printer<'_>) {
+    printer.list(" ", "", [op.callee()], Printer::value);
+    printer.list("(", ")", op.arguments(), Printer::value);
+    printer.properties(*op, [" ", ""], DictionaryStyle::Plain, &[]);
+    printer.list(" : ", "", [op.callee().ty()], Printer::ty);
 }
 
 fn call_value(op: CallIndirect<'_>, eval: &mut Eval<'_>) -> Evaluated {

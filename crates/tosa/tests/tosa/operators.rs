@@ -126,7 +126,7 @@ fn undefined_ops_stop_a_run_and_are_not_folded() {
 #[test]
 fn invalid_ops_are_refused() {
     for &(op, operands, result, cause) in INVALID {
-        let error = try_parse(&Program::of(op, operands, result).text()).err().expect(op);
+        let error = try_parse(&Program::of(op, operands, result).text()).expect_err(op);
         assert!(error.contains(cause), "{op}: {error}");
     }
 }

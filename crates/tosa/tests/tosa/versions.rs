@@ -224,3 +224,30 @@ fn invalid_new_ops_are_refused() {
         assert!(error.contains(cause), "{op}: {error}");
     }
 }
+
+#[test]
+fn calls_and_modules_list_their_properties_apart_in_24() {
+    let mut module = parse(
+        r#"module @m attributes {sym_visibility = "private", a.b} {
+          func.func @f(%g: () -> ()) {
+            call @f(%g) {no_inline, note} : (() -> ()) -> ()
+            call_indirect %g() {res_attrs = []} : () -> ()
+            return
+          }
+        }"#,
+    );
+    let old = module.to_string();
+    module.convert(Llvm24).unwrap();
+    let new = module.to_string();
+    for part in [
+        r#"<sym_visibility = "private"> attributes {a.b}"#,
+        "<no_inline> {note}",
+        ") res_attrs = [] :",
+    ] {
+        assert!(new.contains(part), "{new}");
+    }
+    let mut reread = parse(&new);
+    assert_eq!(reread.version(), Llvm24);
+    reread.convert(Llvm22).unwrap();
+    assert_eq!(reread.to_string(), old);
+}

@@ -175,6 +175,8 @@ impl Compiler<'_> {
             Element::IndexList { group, slot }
         } else if self.eat("attr-dict-with-keyword") {
             Element::Dictionary(DictionaryStyle::WithKeyword)
+        } else if self.eat("prop-dict") {
+            Element::Properties
         } else if self.eat("attr-clauses") {
             Element::Clauses
         } else {
@@ -207,7 +209,7 @@ impl Compiler<'_> {
             Element::Attribute(slot) if self.def.attributes[slot].constraint.summary == "unit" => {
                 false
             }
-            Element::Dictionary(_) | Element::Clauses => {
+            Element::Dictionary(_) | Element::Clauses | Element::Properties => {
                 self.after_punctuation = false;
                 false
             }

@@ -11,6 +11,7 @@
 //! | `functional-type(x, y)` | `(types of x) -> types of y` |
 //! | `attr-dict` | The attributes that the format does not name, in braces |
 //! | `attr-dict-with-keyword` | The same after `attributes` |
+//! | `prop-dict` | `attr-dict`, with the declared attributes before it as `<name = value>` in LLVM 24 |
 //! | `attr-clauses` | In LLVM 24, each declared attribute as `axis(0)` or `mode<CASE>`, then `attr-dict`. In LLVM 22, `attr-dict` with enumerations as bare cases. |
 //! | `index-list($operands, $numbers)` | `[%a, 4]`, from a group and an `i64` dense array |
 //! | `( … $name^ … )?` | Elements that are there only if the one marked `^` is |
@@ -66,6 +67,7 @@ enum Element {
     FunctionalType(Typed, Typed),
     Dictionary(DictionaryStyle),
     Clauses,
+    Properties,
     IndexList {
         group: usize,
         slot: usize,

@@ -82,6 +82,10 @@ impl Collected {
                     parser.attribute_dict_with_keyword(op)?
                 }
                 Element::Dictionary(_) => parser.attribute_dict(op)?,
+                Element::Properties => {
+                    parser.bracketed_properties(op)?;
+                    parser.attribute_dict(op)?;
+                }
                 Element::Clauses => parser.attribute_clauses(op)?,
                 Element::IndexList { group, slot } => {
                     let (names, numbers) = parser.index_list("[", "]")?;

@@ -2,7 +2,7 @@
 
 use super::{Element, Format, Item, Typed};
 use crate::define::Part;
-use crate::{Op, Printer, RegionStyle, Type, Types, Value};
+use crate::{DictionaryStyle, Op, Printer, RegionStyle, Type, Types, Value};
 
 fn types_of(op: Op<'_>, typed: Typed) -> Types {
     match typed {
@@ -76,6 +76,9 @@ impl Format {
                     {
                         printer.attribute_dict(op, style, &self.spelled);
                     }
+                }
+                Element::Properties => {
+                    printer.properties(op, [" <", ">"], DictionaryStyle::Plain, &self.spelled);
                 }
                 Element::Clauses => printer.attribute_clauses(op),
                 Element::IndexList { group, slot } => {

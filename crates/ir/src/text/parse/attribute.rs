@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::{Parsed, Parser, shown};
 use crate::{
-    Attribute, AttributeDef, DYNAMIC, DenseArray, Dictionary, Distinct, EnumDef, NewOp,
-    StridedLayout, Text, Type, Version,
+    Attribute, DYNAMIC, DenseArray, Dictionary, Distinct, EnumDef, NewOp, StridedLayout, Text,
+    Type, Version,
 };
 
 impl Parser<'_> {
@@ -228,7 +228,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn entry_value(&mut self) -> Parsed<Attribute> {
+    pub(super) fn entry_value(&mut self) -> Parsed<Attribute> {
         if self.eat("=") { self.attribute() } else { Ok(Attribute::Unit) }
     }
 
@@ -248,14 +248,10 @@ impl Parser<'_> {
     pub(super) fn op_attributes(&mut self, op: &mut NewOp, are_properties: bool) -> Parsed<bool> {
         let (start, mut has_declared) = (self.at, false);
         let mut discardable = Vec::<(Text, Attribute)>::new();
+        let declared = op.def.attributes;
+        let since =
+            |slot: usize| declared.get(slot).map_or(Version::Llvm22, |own| own.constraint.since);
         self.entries(|parser, name| {
-            let since = |slot| {
-                op.def
-                    .attributes
-                    .get(slot)
-                    .map(|own: &AttributeDef| own.constraint.since)
-                    .unwrap_or_default()
-            };
             // Until the version is known, a newer attribute in the dictionary stays there.
             let is_declared = |&slot: &usize| are_properties || since(slot) == Version::Llvm22;
             let Some(slot) = op.def.slot_named(name).filter(is_declared) else {

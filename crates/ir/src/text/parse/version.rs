@@ -94,6 +94,22 @@ impl Parser<'_> {
         Ok(elements)
     }
 
+    /// LLVM 24's `name = value, flag`, for declared attributes of `op`.
+    pub(crate) fn properties(&mut self, op: &mut NewOp) -> Parsed {
+        self.tell_version(Version::Llvm24, self.at);
+        self.separated(|parser| {
+            let slot = op.def.slot_named(parser.peek_keyword()).filter(|&at| op.slot(at).is_none());
+            let slot = slot.ok_or_else(|| parser.expected("another of the op's attributes"))?;
+            parser.keyword()?;
+            parser.entry_value().map(|value| op.set_slot(slot, Some(value)))
+        })
+    }
+
+    /// The same in angle brackets, if those come next.
+    pub(crate) fn bracketed_properties(&mut self, op: &mut NewOp) -> Parsed {
+        if self.is_at("<") { self.enclosed("<", ">", |list| list.properties(op)) } else { Ok(()) }
+    }
+
     /// The declared attributes of `op` as LLVM 24's clauses or in LLVM 22's dictionary, and then
     /// any others.
     #[inline]

@@ -11,6 +11,7 @@ mod elements;
 mod names;
 mod op;
 mod types;
+mod version;
 
 use std::fmt;
 use std::sync::Arc;

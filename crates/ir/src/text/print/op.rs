@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::names::{Name, Names};
-use crate::{Attribute, AttributeDef, Block, DYNAMIC, Op, Region, Traits, Value, Version};
+use crate::{Attribute, Block, DYNAMIC, Op, Region, Traits, Value, Version};
 
 /// How the attributes that an op's syntax does not name are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,29 +157,6 @@ impl Printer<'_> {
                 _ => printer.entry(name, &value),
             }
         });
-    }
-
-    /// Writes the declared attributes of `op` as LLVM 24's clauses or in LLVM 22's dictionary, and
-    /// then any others.
-    #[inline]
-    pub(crate) fn attribute_clauses(&mut self, op: Op<'_>) {
-        if self.version == Version::Llvm22 {
-            return self.attribute_dict(op, DictionaryStyle::WithBareEnums, &[]);
-        }
-        for (slot, AttributeDef { name, constraint, .. }) in op.def().attributes.iter().enumerate()
-        {
-            let is_enum = constraint.enumeration.is_some();
-            // LLVM leaves a space for an absent clause, unless that is an enumeration's.
-            self.text(if op.slot(slot).is_some() || !is_enum { " " } else { "" });
-            if let Some(value) = op.slot(slot) {
-                let (open, close) = if is_enum { ("", "") } else { ("(", ")") };
-                self.text(name);
-                self.list(open, close, [value], |out, value| (constraint.syntax.print)(value, out));
-            }
-        }
-        if !op.discardable().is_empty() {
-            self.list(" {", "}", op.discardable(), |out, (name, value)| out.entry(name, value));
-        }
     }
 
     pub(super) fn op(&mut self, op: Op<'_>) {
