@@ -1,6 +1,9 @@
 //! Constants.
 
-use foldir_ir::{ANY, Attribute, Rewrite, Type, TypedAttribute, Value, Verified, ensure, op, same};
+use foldir_ir::{
+    ANY, Attribute, Rewrite, Type, TypeKind, TypedAttribute, Value, Verified, ensure, op, require,
+    same,
+};
 use foldir_numeric::Tensor;
 
 use crate::ARITH;
@@ -19,6 +22,8 @@ op! {
 
 /// Plans an `arith.constant` of type `ty` that holds `value`, if there can be one.
 pub fn materialize<'a>(rewrite: &mut Rewrite<'a>, ty: Type, value: Tensor) -> Option<Value<'a>> {
+    // The numbers of a dialect's type, such as a quantized one, have no dense syntax.
+    require(!matches!(ty.element().kind(), TypeKind::Dialect(_)))?;
     let attribute = rewrite.constant_attribute(ty, value)?;
     Some(rewrite.add(Constant::new(attribute, ty)))
 }

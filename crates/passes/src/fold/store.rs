@@ -22,10 +22,13 @@ impl Graph {
             let is_inside = body.op(id).parent().is_some();
             if body.op(id).is_unused() {
                 body.erase(id);
-            } else if self.nodes[index].state == State::Selected
-                && !self.replace(body, index, rewriter)
-            {
-                self.nodes[index].state = State::Left(Some(Reason::Unstorable));
+            } else if self.nodes[index].state == State::Selected {
+                // One with an obstacle was selected along with its users, of which one has stayed.
+                if let Some(reason) = self.nodes[index].obstacle.take() {
+                    self.nodes[index].state = State::Left(reason);
+                } else if !self.replace(body, index, rewriter) {
+                    self.nodes[index].state = State::Left(Some(Reason::Unstorable));
+                }
             }
             let (op, node) = (body.op(id), &mut self.nodes[index]);
             node.values = None;
