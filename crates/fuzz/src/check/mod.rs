@@ -203,7 +203,8 @@ impl Checker {
     /// Checks that `module`, which prints as `printed`, is read back from each of its forms.
     fn check_syntax(&self, module: &Module, printed: &str, origin: &str) -> Result<(), Finding> {
         let mut generic = Vec::new();
-        let options = PrintOptions { generic: true, hex_over: Some(2), ..PrintOptions::default() };
+        // In hex, eight booleans or fewer would not tell how they are packed.
+        let options = PrintOptions { generic: true, hex_over: Some(8), ..PrintOptions::default() };
         module
             .write(&options, &mut generic)
             .map_err(|error| Finding::new("printing fails", error))?;

@@ -97,9 +97,9 @@ impl Generator {
         self.emit(&lhs.ty, format!("arith.{name} {lhs}, {rhs}{flags} : {}", lhs.ty))
     }
 
-    fn convert(&mut self, name: &str, value: &Value, flags: &str, to: Scalar) {
+    fn convert(&mut self, name: &str, value: &Value, flags: &str, to: Scalar) -> Value {
         let ty = value.ty.of(to);
-        self.emit(&ty, format!("arith.{name} {value}{flags} : {} to {ty}", value.ty));
+        self.emit(&ty, format!("arith.{name} {value}{flags} : {} to {ty}", value.ty))
     }
 
     fn flag(&mut self, options: &[&'static str]) -> &'static str {
@@ -286,7 +286,10 @@ fn resize_float(g: &mut Generator) {
     let (value, to, flags) = (g.float(), g.float_element(), g.fastmath());
     let (from, rounded) = (value.ty.element, format!("{}{flags}", g.rounding()));
     if to.width() < from.width() {
-        g.convert("truncf", &value, &rounded, to);
+        let narrow = g.convert("truncf", &value, &rounded, to);
+        if g.dice.chance(20) {
+            g.convert("extf", &narrow, flags, from);
+        }
     } else if to.width() > from.width() {
         g.convert("extf", &value, flags, to);
     } else if to != from && g.mood.llvm_24 {

@@ -221,7 +221,7 @@ fn clamp(g: &mut Generator) {
 
 fn cast(g: &mut Generator) {
     let (input, to) = (g.tosa_tensor(ANY, 0), g.dice.habit(ANY));
-    let is_unsigned = g.mood.llvm_24 && input.ty.element.is_int() && g.dice.chance(30);
+    let is_unsigned = g.mood.llvm_24 && INTS.contains(&input.ty.element) && g.dice.chance(30);
     g.tosa(
         "cast",
         &[&input],

@@ -60,7 +60,7 @@ fn reverse(g: &mut Generator) {
 }
 
 fn slice(g: &mut Generator) {
-    let (input, whole) = (g.moved(1), g.dice.pick(&[20, 60, 90]));
+    let (input, whole) = (g.moved(1), g.dice.pick(&[0, 20, 60, 90]));
     let (mut starts, mut sizes, mut shape) = (Vec::new(), Vec::new(), Vec::new());
     for extent in input.ty.shape() {
         let size = if g.dice.chance(whole) { extent } else { g.dice.count(1..=extent) };

@@ -46,7 +46,7 @@ impl Generator {
             (padding.collect_vec(), self.dice.habit(&[0, 0, 0, 3, -128, 127, -7]));
         let domain = self.dice.pick(&[
             Domain::Exactly(vec![number]),
-            Domain::Exactly(vec![-32768]),
+            Domain::Exactly(vec![-1 << (image.ty.element.width() - 1)]),
             Domain::Any,
         ]);
         let padded = self.tosa_pad(&image, &padding, domain);
