@@ -8,8 +8,13 @@ use insta::assert_snapshot;
 use proptest::prelude::*;
 
 fn registry() -> Registry {
-    Registry::new(&[&foldir_control::CF, &foldir_control::SCF, &foldir_tosa::QUANT])
-        .allowing_unregistered(true)
+    Registry::new(&[
+        &foldir_control::CF,
+        &foldir_control::SCF,
+        &foldir_tosa::TOSA,
+        &foldir_tosa::QUANT,
+    ])
+    .allowing_unregistered(true)
 }
 
 fn data(name: &str) -> Vec<u8> {
@@ -54,6 +59,16 @@ fn llvm_24_reads_as_the_text_does_and_stays_llvm_24() {
     assert_eq!(module.version(), Version::Llvm24);
     module.convert(Version::Llvm22).unwrap();
     assert_eq!(with_locations(&module), with_locations(&sample()));
+}
+
+#[test]
+fn llvm_24_has_dense_data_of_dialect_types() {
+    let module = read(written(&read(data("block_scaled.mlirbc")).unwrap())).unwrap();
+    assert_snapshot!(module, @r#"
+    module {
+      "t.a"() {a = dense<tensor<2x!tosa.mxint8> : [1 : i8, 2 : i8]>, b = dense<tensor<32x!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f4E2M1FN>> : 1.000000e+00 : f4E2M1FN>} : () -> ()
+    }
+    "#);
 }
 
 #[test]

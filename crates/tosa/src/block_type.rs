@@ -95,3 +95,11 @@ pub(crate) fn verify_encoding(values: &Elements, number: Type) -> Verified {
     }
     Ok(())
 }
+
+/// The builtin type of the numbers in a constant of block-scaled or `!tosa.mxint8` elements.
+pub(crate) fn encoded_number(element: Type) -> Option<Type> {
+    match element.parameters_of(&BLOCK_SCALED_TYPE) {
+        Some([_, Attribute::Type(number), ..]) => encoded_number(*number).or(Some(*number)),
+        _ => is_mxint8(element).then_some(Type::I8),
+    }
+}

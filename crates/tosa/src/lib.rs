@@ -179,5 +179,6 @@ pub static TOSA: Dialect = Dialect {
     ],
     dependencies: &[&foldir_tensor::TENSOR, &QUANT],
     materialize: Some(materialize),
+    encoded_number: Some(block_type::encoded_number),
     ..Dialect::new("tosa")
 };

@@ -155,7 +155,11 @@ impl Reader<'_> {
             DENSE => {
                 // Bytecode packs bits as the text of LLVM 22 does, whatever the release.
                 let data = Blob::from_source(self.source, input.blob()?.range());
-                Elements::from_raw(ty, data, Version::Llvm22)
+                let Some(number) = self.registry.encoded_number(ty.element()) else {
+                    return Elements::from_raw(ty, data, Version::Llvm22);
+                };
+                let numbers = Elements::from_raw(ty.with_element(number), data, Version::Llvm22)?;
+                Ok(Elements::new(ty, ElementsData::Encoded(numbers.into())))
             }
             DENSE_STRINGS => {
                 let count = if input.varint()? == 0 { count } else { 1 };

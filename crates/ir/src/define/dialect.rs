@@ -9,7 +9,7 @@ use foldir_numeric::Tensor;
 
 use super::{EnumDef, EnumStorage, OpDef};
 use crate::text::Parsed;
-use crate::{Attribute, Parser, Printer, Rewrite, Type, Value, Version, builtin, func};
+use crate::{Attribute, Parser, Printer, Rewrite, Type, TypeKind, Value, Version, builtin, func};
 
 /// A type or attribute that a dialect defines, whose contents are a list of attributes.
 pub struct ParametricDef {
@@ -102,6 +102,8 @@ pub struct Dialect {
     pub materialize: Option<Materializer>,
     /// Gives the text of a type that bytecode holds in the dialect's own encoding, if that is known.
     pub spell_encoded_type: Option<fn(&mut dyn EncodedFields) -> Result<Option<String>, String>>,
+    /// Gives the builtin type of the numbers in dense data whose elements have one of its types.
+    pub encoded_number: Option<fn(Type) -> Option<Type>>,
 }
 
 impl Dialect {
@@ -117,6 +119,7 @@ impl Dialect {
             is_partial: false,
             materialize: None,
             spell_encoded_type: None,
+            encoded_number: None,
         }
     }
 }
@@ -195,6 +198,12 @@ impl Registry {
     pub fn is_known_to_mlir(&self, name: &[u8]) -> bool {
         self.owner_of(name).is_some()
             || self.foreign.iter().any(|foreign| foreign.as_bytes() == namespace(name))
+    }
+
+    /// The builtin type of the numbers that [encode](crate::ElementsData::Encoded) an `element`.
+    pub fn encoded_number(&self, element: Type) -> Option<Type> {
+        let TypeKind::Dialect(own) = element.kind() else { return None };
+        (self.owner_of(own.def.name.as_bytes())?.encoded_number?)(element)
     }
 
     /// The type with this full name.
