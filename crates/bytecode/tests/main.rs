@@ -118,8 +118,11 @@ fn entries_may_not_be_circular_too_deep_or_exponential() {
     };
     assert!(read(fused_locations((0..10).map(|below| [below, below]))).is_ok());
     assert_snapshot!(error(fused_locations([[1, 1]].into_iter())), @"the bytecode is corrupt at byte 54: an entry contains itself");
-    assert_snapshot!(error(fused_locations((0..1000).map(|below| [below, 0]))), @"nesting is limited to 256 levels");
-    assert_snapshot!(error(fused_locations((0..60).map(|below| [below, below]))), @"the bytecode expands to far more than its size");
+    // Without optimization, this takes more stack than a test's thread has.
+    let roomy = std::thread::Builder::new().stack_size(8 << 20);
+    let deep = roomy.spawn(move || error(fused_locations((0..2000).map(|below| [below, 0]))));
+    assert_snapshot!(deep.unwrap().join().unwrap(), @"nesting is limited to 256 levels");
+    assert_snapshot!(error(fused_locations((0..60).map(|below| [below, below]))), @"this expands to far more than the size of the file");
 }
 
 proptest! {

@@ -9,6 +9,9 @@ use crate::{Resource, ResourceData, Text, Type, Version, ensure};
 /// The most elements that a sparse constant is expanded to.
 const MAX_EXPANDED_SPARSE: u64 = 1 << 24;
 
+/// The most values of a sparse constant whose indices are all alike.
+const MAX_REPEATED_INDEX: u64 = 256;
+
 /// How an [`Elements`] is stored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ElementsData {
@@ -35,17 +38,33 @@ pub enum ElementsData {
 pub struct Elements {
     ty: Type,
     data: ElementsData,
+    /// The value of a splat of no elements, which MLIR keeps.
+    unused_splat: Option<Int>,
 }
 
 impl Elements {
     /// Elements as a reader found them; `data` must have the shape and storage of `ty`.
     pub fn new(ty: Type, data: ElementsData) -> Self {
-        Self { ty, data }
+        Self { ty, data, unused_splat: None }
+    }
+
+    /// Elements that are all `bits`, if `ty` is static and numeric.
+    pub fn splat(ty: Type, bits: Int) -> Option<Self> {
+        let (element, extents) = ty.storage().zip(ty.extents())?;
+        let unused_splat = extents.contains(&0).then(|| bits.clone());
+        let data = ElementsData::Dense(Tensor::splat(element, &extents, bits));
+        Some(Self { ty, data, unused_splat })
+    }
+
+    /// The one value that dense elements are written as. Unlike [`Self::splat_bits`], there can be
+    /// one where there are no elements.
+    pub fn written_splat(&self) -> Option<Int> {
+        self.unused_splat.clone().or_else(|| self.splat_bits())
     }
 
     /// Inline elements, if `ty` is static and describes `value`.
     pub fn dense(ty: Type, value: Tensor) -> Option<Self> {
-        let fits = ty.has_static_shape()
+        let fits = ty.element_count().is_some_and(|count| i64::try_from(count).is_ok())
             && ty.admits(value.shape())
             && ty.storage() == Some(value.element())
             && (!ty.is_scalable() || value.splat_value().is_some());
@@ -59,19 +78,21 @@ impl Elements {
             ty.storage().zip(ty.extents()).ok_or_else(|| format!("{ty} cannot hold dense data"))?;
         let (len, is_bool) = (data.len(), element == Element::BOOL);
         let only = (len == element.stored_bytes()).then(|| data.to_vec());
-        let splat = |bits| Some(Tensor::splat(element, &extents, bits));
-        let value = match (only.as_deref(), version) {
-            (Some(bytes), _) if !is_bool => splat(Int::from_le_bytes(element.width(), bytes)),
-            (None, _) if !is_bool => Tensor::from_blob(element, &extents, data),
-            (Some(&[byte @ (0 | 0xFF)]), _) | (Some(&[byte]), Version::Llvm24) => {
-                splat(Int::from_bool(byte != 0))
+        let dense = |value| Self::new(ty, ElementsData::Dense(value));
+        let elements = match (only.as_deref(), version) {
+            (Some(bytes), _) if !is_bool => {
+                Self::splat(ty, Int::from_le_bytes(element.width(), bytes))
             }
-            (_, Version::Llvm22) => Tensor::from_packed_bits(&extents, &data.to_vec()),
+            (None, _) if !is_bool => Tensor::from_blob(element, &extents, data).map(dense),
+            (Some(&[byte @ (0 | 0xFF)]), _) | (Some(&[byte]), Version::Llvm24) => {
+                Self::splat(ty, Int::from_bool(byte != 0))
+            }
+            (_, Version::Llvm22) => Tensor::from_packed_bits(&extents, &data.to_vec()).map(dense),
             (_, Version::Llvm24) => Tensor::from_blob(Element::Int(8), &extents, data)
-                .and_then(|bytes| Cast::NonZero.apply(&bytes, element).ok()),
+                .and_then(|bytes| Cast::NonZero.apply(&bytes, element).ok())
+                .map(dense),
         };
-        let value = value.ok_or_else(|| format!("{len} bytes of data do not fill {ty}"))?;
-        Ok(Self::new(ty, ElementsData::Dense(value)))
+        elements.ok_or_else(|| format!("{len} bytes of data do not fill {ty}"))
     }
 
     /// String elements: one for all, or one for each.
@@ -89,9 +110,14 @@ impl Elements {
         let expected =
             values.ty.element_count().and_then(|count| count.checked_mul(shape.len() as u64));
         ensure!(expected == Some(coordinates.len() as u64), "each sparse value needs one index");
-        // A splat of coordinates is checked once, however many it stands for.
-        let checked = if coordinates.splat_value().is_some() { shape.len() } else { usize::MAX };
-        for (coordinate, &extent) in coordinates.iter().zip(shape.iter().cycle()).take(checked) {
+        // Splats can stand for billions of values, but all of those are for one place.
+        let count = values.ty.element_count().unwrap_or(0);
+        let is_one_place = shape.is_empty() || coordinates.splat_value().is_some();
+        ensure!(
+            !is_one_place || count <= MAX_REPEATED_INDEX,
+            "a sparse index is repeated {count} times"
+        );
+        for (coordinate, &extent) in coordinates.iter().zip(shape.iter().cycle()) {
             let is_inside = coordinate.to_i64().is_some_and(|at| (0..extent).contains(&at));
             ensure!(is_inside, "a sparse index lies outside {ty}");
         }

@@ -5,8 +5,11 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{Op, OpId, Operands, Region, RegionId, Text, Traits, Type, ValueId};
 
-/// The most scalar steps that one fold may take.
-pub const MAX_FOLD_WORK: u64 = 1 << 34;
+/// The most scalar steps that one fold may take. A fuzzer would take that long for a hang.
+pub const MAX_FOLD_WORK: u64 = if cfg!(fuzzing) { 1 << 22 } else { 1 << 34 };
+
+/// The widest integers that are computed with. The work grows faster than the width.
+const MAX_EVALUATED_WIDTH: u32 = 1 << 16;
 
 /// The values of an op's results. A scalar is a tensor of rank 0.
 pub type Values = SmallVec<[Tensor; 1]>;
@@ -124,7 +127,11 @@ impl Op<'_> {
     #[inline]
     pub fn evaluate(self, operands: &[Tensor], machine: &mut dyn Machine) -> Evaluated {
         let values = match (self.def().evaluate, self.constant_attribute()) {
-            (Some(evaluate), _) => evaluate(self, &mut Eval { op: self, operands, machine })?,
+            (Some(evaluate), _) => {
+                check_widths(operands)?;
+                let values = evaluate(self, &mut Eval { op: self, operands, machine })?;
+                check_widths(&values).map(|()| values)?
+            }
             (None, Some(constant)) => one(constant
                 .to_tensor()
                 .ok_or(Fault::unsupported("a constant that is elided, or not dense numbers")))?,
@@ -143,4 +150,10 @@ impl Op<'_> {
         }
         Ok(values)
     }
+}
+
+#[inline]
+fn check_widths(values: &[Tensor]) -> Result<(), Fault> {
+    let fit = values.iter().all(|value| value.element().width() <= MAX_EVALUATED_WIDTH);
+    if fit { Ok(()) } else { Err(Fault::limit("the width of an integer")) }
 }

@@ -1,6 +1,7 @@
 //! A whole file's worth of IR.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::{fmt, io};
 
 use foldir_numeric::Blob;
@@ -9,7 +10,7 @@ use crate::builtin::{self, ModuleOp};
 use crate::verify::verify_body;
 use crate::{
     Body, Diagnostic, Location, LocationKind, NewOp, Op, Place, PrintOptions, RegionId, Registry,
-    Scope, SourceFile, SymbolTable, Text, Version, text,
+    Resource, Scope, SourceFile, SymbolTable, Text, Version, text,
 };
 
 /// An entry of the resource section that no constant refers to.
@@ -48,6 +49,7 @@ pub struct Module {
     top: Body,
     file: Option<SourceFile>,
     resource_groups: Vec<ResourceGroup>,
+    kept_resources: Vec<Arc<Resource>>,
 }
 
 impl Module {
@@ -105,7 +107,7 @@ impl Module {
         }
         body.set_root(region);
         body.set_index_width(64, builtin::declared_index_width);
-        Self { top: body, file, resource_groups }
+        Self { top: body, file, resource_groups, kept_resources: Vec::new() }
     }
 
     /// The `builtin.module` op.
@@ -132,6 +134,19 @@ impl Module {
     /// The resources of other dialects and tools.
     pub fn resource_groups(&self) -> &[ResourceGroup] {
         &self.resource_groups
+    }
+
+    /// The resources that are written under their own names even if no constant refers to them.
+    pub fn kept_resources(&self) -> &[Arc<Resource>] {
+        &self.kept_resources
+    }
+
+    /// Sets the [kept resources](Self::kept_resources): those that an unknown dialect's type or
+    /// attribute names in its text.
+    pub fn keep_resources(&mut self, resources: impl IntoIterator<Item = Arc<Resource>>) {
+        self.kept_resources = resources.into_iter().collect();
+        self.kept_resources.sort_by(|a, b| a.name().cmp(b.name()));
+        self.kept_resources.dedup();
     }
 
     /// The release of LLVM whose rules the module follows, and whose syntax it is written in.

@@ -1,7 +1,8 @@
 //! `--symbol-dce`: removes private symbols that nothing refers to.
 
 use foldhash::{HashMap, HashSet};
-use foldir_ir::{Attribute, Body, Op, OpId, Text, Traits};
+use foldir_ir::text::symbols_in;
+use foldir_ir::{Attribute, Block, Body, Op, OpId, Region, Text, Traits, Type, TypeKind};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 
@@ -49,6 +50,8 @@ fn unreachable_symbols(body: &Body, nested_names: &mut HashSet<Text>) -> Vec<OpI
                 .flatten()
                 .chain(discardable)
                 .for_each(|attribute| references(attribute, &mut refer));
+            let arguments = op.regions().flat_map(Region::blocks).flat_map(Block::arguments);
+            op.results().chain(arguments).for_each(|value| type_references(value.ty(), &mut refer));
             // An op that is checked against the symbols may name one by a plain string.
             if op.def().verify_in_scope.is_some() {
                 op.slots()
@@ -101,17 +104,28 @@ fn references(attribute: &Attribute, refer: &mut impl FnMut(&[Text])) {
         Attribute::Dialect(dialect) => {
             dialect.parameters.iter().for_each(|own| references(own, refer))
         }
-        // An unknown dialect's attribute may name a symbol anywhere in its text.
-        Attribute::Opaque(text, _) => text.split(|&byte| byte == b'@').skip(1).for_each(|rest| {
-            let name = match rest {
-                [b'"', quoted @ ..] => quoted.split(|&byte| byte == b'"').next(),
-                _ => rest
-                    .split(|byte| !byte.is_ascii_alphanumeric() && !b"_$.".contains(byte))
-                    .next(),
-            };
-            let name = Text::from(name.unwrap_or_default());
-            refer(&[name.clone(), name]);
-        }),
+        Attribute::Type(ty) => type_references(*ty, refer),
+        Attribute::Opaque(text, _) => quoted_references(text, refer),
         _ => {}
     }
+}
+
+fn type_references(ty: Type, refer: &mut impl FnMut(&[Text])) {
+    match ty.kind() {
+        TypeKind::Opaque(text) => quoted_references(text, refer),
+        TypeKind::Tuple(members) => members.iter().for_each(|&own| type_references(own, refer)),
+        TypeKind::Function { inputs, results } => {
+            inputs.iter().chain(results).for_each(|&own| type_references(own, refer));
+        }
+        _ if ty.is_shaped() => {
+            type_references(ty.element(), refer);
+            ty.encoding().into_iter().for_each(|encoding| references(encoding, refer));
+        }
+        _ => {}
+    }
+}
+
+/// An unknown dialect may name a symbol anywhere in its text, and of any module.
+fn quoted_references(text: &[u8], refer: &mut impl FnMut(&[Text])) {
+    symbols_in(text).for_each(|name| refer(&[name.clone(), name]));
 }

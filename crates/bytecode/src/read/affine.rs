@@ -1,6 +1,6 @@
 //! Affine maps and integer sets, which are binary after LLVM 22.
 
-use foldir_ir::{AffineExpr, AffineMap, AffineOp, IntegerSet, ensure};
+use foldir_ir::{AffineExpr, AffineMap, AffineOp, IntegerSet, Level, ensure};
 
 use super::{Cursor, Read, Reader};
 
@@ -48,11 +48,11 @@ impl Reader<'_> {
     fn variables(&mut self, count: usize) -> Read<usize> {
         const MAX_VARIABLES: usize = 1 << 16;
         ensure!(count <= MAX_VARIABLES, "affine maps are limited to {MAX_VARIABLES} variables");
-        self.expansion.add(count).map(|()| count)
+        self.expand(count * size_of::<AffineExpr>()).map(|()| count)
     }
 
     fn expression(&mut self, input: &mut Cursor, dims: usize, symbols: usize) -> Read<AffineExpr> {
-        self.expansion.enter()?;
+        self.expansion.enter(Level::Whole)?;
         let expression = match input.varint()? {
             DIMENSION => AffineExpr::Dim(variable(input, dims)?),
             SYMBOL => AffineExpr::Symbol(variable(input, symbols)?),
@@ -63,7 +63,7 @@ impl Reader<'_> {
                 AffineExpr::binary(op, lhs, self.expression(input, dims, symbols)?)
             }
         };
-        self.expansion.leave();
+        self.expansion.leave(Level::Whole);
         Ok(expression)
     }
 }

@@ -82,7 +82,7 @@ impl Reader<'_> {
         let is_right = if is_float { ty.is_float() } else { ty.is_int() || ty == Type::INDEX };
         input.check(is_right, "a number has the wrong type")?;
         let width = ty.width().unwrap_or(64);
-        self.expansion.add(width as usize / 64)?;
+        self.expand(width as usize / 8)?;
         let bits = input.bits(width)?;
         Ok(if is_float { Attribute::Float(ty, bits) } else { Attribute::Int(ty, bits) })
     }

@@ -1,17 +1,15 @@
 //! The tables of attributes and types. An entry is decoded when it is first used.
 
-use std::mem;
 use std::ops::Range;
 
-use foldir_ir::text::MAX_NESTING;
-use foldir_ir::{Attribute, EncodedFields, Parsed, Parser, Text, Type, ensure};
+use foldir_ir::{Attribute, Bulk, EncodedFields, Level, Parsed, Parser, Text, Type, ensure};
 use foldir_numeric::Source;
 
 use super::{Cursor, Read, Reader, undecodable};
+use crate::format::attribute::{CALL_SITE, FILE_RANGE, UNKNOWN_LOCATION};
 
-/// Entries may expand to this many types and attributes, and this many more for each byte of the
-/// file.
-const EXPANSION_ALLOWANCE: (usize, usize) = (1 << 22, 256);
+/// A byte of bytecode may expand as far as this many of text.
+const DENSITY: usize = 8;
 
 #[derive(Clone)]
 pub(super) enum Entry<'s, T> {
@@ -24,51 +22,8 @@ pub(super) enum Entry<'s, T> {
     Open,
     Decoded {
         value: T,
-        depth: usize,
-        size: usize,
+        bulk: Bulk,
     },
-}
-
-/// How deep and how large the module is with every shared entry written out, as it is when it is
-/// printed or compared.
-pub(super) struct Expansion {
-    depth: usize,
-    deepest: usize,
-    size: usize,
-    allowance: usize,
-}
-
-impl Expansion {
-    pub(super) fn for_file(len: usize) -> Self {
-        let allowance =
-            len.saturating_mul(EXPANSION_ALLOWANCE.1).saturating_add(EXPANSION_ALLOWANCE.0);
-        Self { depth: 0, deepest: 0, size: 0, allowance }
-    }
-
-    #[inline]
-    pub(super) fn add(&mut self, size: usize) -> Read {
-        self.size = self.size.saturating_add(size);
-        ensure!(self.size <= self.allowance, "the bytecode expands to far more than its size");
-        Ok(())
-    }
-
-    #[inline]
-    fn reach(&mut self, levels: usize) -> Read {
-        self.deepest = self.deepest.max(self.depth + levels);
-        ensure!(self.depth + levels <= MAX_NESTING, "nesting is limited to {MAX_NESTING} levels");
-        Ok(())
-    }
-
-    /// Goes one level deeper, until [`Self::leave`].
-    pub(super) fn enter(&mut self) -> Read {
-        self.reach(1)?;
-        self.depth += 1;
-        self.add(1)
-    }
-
-    pub(super) fn leave(&mut self) {
-        self.depth -= 1;
-    }
 }
 
 /// An attribute or a type.
@@ -78,6 +33,11 @@ pub(super) trait Tabled: Clone {
     fn table<'r, 's>(reader: &'r mut Reader<'s>) -> &'r mut [Entry<'s, Self>];
 
     fn parse(parser: &mut Parser) -> Parsed<Self>;
+
+    /// The step of nesting that the builtin encoding with this code takes.
+    fn level(_code: u64) -> Level {
+        Level::Whole
+    }
 
     /// Reads the binary encoding that `dialect` gives it, if that is known.
     fn decode<'s>(
@@ -96,6 +56,13 @@ impl Tabled for Attribute {
 
     fn parse(parser: &mut Parser) -> Parsed<Self> {
         parser.attribute()
+    }
+
+    fn level(code: u64) -> Level {
+        match code {
+            CALL_SITE..=UNKNOWN_LOCATION | FILE_RANGE => Level::Location,
+            _ => Level::Whole,
+        }
     }
 
     fn decode<'s>(
@@ -159,7 +126,7 @@ impl EncodedFields for Fields<'_, '_> {
     }
 
     fn charge(&mut self, items: usize) -> Read {
-        self.reader.expansion.add(items)
+        self.reader.expand(items)
     }
 }
 
@@ -201,15 +168,15 @@ impl<'s> Reader<'s> {
         let (mut data, dialect, is_text) = match user.pick(T::table(self), index)?.clone() {
             Entry::Encoded { data, dialect, is_text } => (data, dialect, is_text),
             Entry::Open => return Err(user.corrupt("an entry contains itself")),
-            Entry::Decoded { value, depth, size } => {
-                self.expansion.reach(depth)?;
-                return self.expansion.add(size).map(|()| value);
+            Entry::Decoded { value, bulk } => {
+                self.expansion.repeat(bulk, self.len_as_text())?;
+                return Ok(value);
             }
         };
         T::table(self)[index as usize] = Entry::Open;
-        let Expansion { depth: start, size: size_before, .. } = self.expansion;
-        let deepest_before = mem::replace(&mut self.expansion.deepest, start);
-        self.expansion.enter()?;
+        let level = if is_text { Level::Whole } else { T::level(data.clone().varint()?) };
+        let (mark, len) = (self.expansion.mark(), data.rest().len());
+        self.expansion.enter(level)?;
         let value = if is_text {
             self.parse_text(self.source, data.terminated()?.range())?
         } else {
@@ -217,17 +184,30 @@ impl<'s> Reader<'s> {
             decoded.ok_or_else(|| undecodable(T::WHAT, &dialect.to_string_lossy(), ""))?
         };
         data.finish()?;
-        self.expansion.leave();
-        let (depth, size) = (self.expansion.deepest - start, self.expansion.size - size_before);
-        self.expansion.deepest = self.expansion.deepest.max(deepest_before);
-        T::table(self)[index as usize] = Entry::Decoded { value: value.clone(), depth, size };
+        self.expansion.leave(level);
+        self.expand(level.weigh(len))?;
+        let bulk = self.expansion.since(mark);
+        T::table(self)[index as usize] = Entry::Decoded { value: value.clone(), bulk };
         Ok(value)
     }
 
-    fn parse_text<T: Tabled>(&self, source: &Source, range: Range<usize>) -> Read<T> {
+    fn parse_text<T: Tabled>(&mut self, source: &Source, range: Range<usize>) -> Read<T> {
         let mut parser = Parser::new(source, range, self.registry);
+        *parser.expansion() = self.expansion.fork();
         let value = T::parse(&mut parser).map_err(|error| error.message().to_owned())?;
         ensure!(parser.is_at_end(), "{} followed by more text", T::WHAT);
+        self.expansion.join(*parser.expansion());
+        self.quoted_resources.extend(parser.quoted_resources().iter().cloned());
         Ok(value)
+    }
+
+    fn len_as_text(&self) -> usize {
+        self.source.bytes().len().saturating_mul(DENSITY)
+    }
+
+    /// Counts `size` bytes that the module would take, were its shared entries written out.
+    #[inline]
+    pub(super) fn expand(&mut self, size: usize) -> Read {
+        Ok(self.expansion.add(size, self.len_as_text())?)
     }
 }

@@ -11,14 +11,15 @@ mod types;
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use foldir_ir::{
-    Attribute, Diagnostic, Module, OpDef, Origin, Registry, Resource, SourceFile, Text, Type,
-    Version, ensure,
+    Attribute, Diagnostic, Expansion, Level, Module, OpDef, Origin, Registry, Resource, SourceFile,
+    Text, Type, Version, ensure,
 };
 use foldir_numeric::Source;
 
 use self::cursor::{Cursor, Read};
-use self::entries::{Entry, Expansion};
+use self::entries::Entry;
 use crate::format::{LATEST_VERSION, MAGIC, section, since};
 
 /// Reads and verifies the bytecode in `file`.
@@ -52,6 +53,8 @@ struct Reader<'s> {
     attributes: Vec<Entry<'s, Attribute>>,
     types: Vec<Entry<'s, Type>>,
     expansion: Expansion,
+    /// The names of resources that the text of an unknown dialect mentions.
+    quoted_resources: HashSet<Text>,
 }
 
 fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Version>)> {
@@ -90,7 +93,8 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
         resources: Vec::new(),
         attributes: Vec::new(),
         types: Vec::new(),
-        expansion: Expansion::for_file(source.bytes().len()),
+        expansion: Expansion::default(),
+        quoted_resources: HashSet::default(),
     };
     reader.read_names(required(section::DIALECTS)?)?;
     let groups = match optional(section::RESOURCE_SIZES) {
@@ -99,7 +103,10 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
     };
     reader.locate_entries(required(section::ENTRY_SIZES)?, required(section::ENTRIES)?)?;
     let (body, region) = ops::read_top_level(&mut reader, required(section::IR)?)?;
-    Ok((Module::assemble(body, region, Some(file.clone()), groups), told))
+    let mut module = Module::assemble(body, region, Some(file.clone()), groups);
+    let builtin = reader.resources.into_iter().flatten();
+    module.keep_resources(builtin.filter(|own| reader.quoted_resources.contains(own.name())));
+    Ok((module, told))
 }
 
 /// A producer such as `MLIR24.0.0git` tells that the file is of LLVM 24. Any other leaves it open.
@@ -121,8 +128,10 @@ fn read_strings(mut input: Cursor) -> Read<Vec<Text>> {
 }
 
 impl Reader<'_> {
-    fn string(&self, input: &mut Cursor) -> Read<Text> {
-        input.one_of(&self.strings).cloned()
+    /// Most strings are in locations, and so all are weighed like those.
+    fn string(&mut self, input: &mut Cursor) -> Read<Text> {
+        let string = input.one_of(&self.strings)?.clone();
+        self.expand(Level::Location.weigh(string.len())).map(|()| string)
     }
 
     fn read_names(&mut self, mut input: Cursor) -> Read {
@@ -144,7 +153,7 @@ impl Reader<'_> {
                     [] => dialect.to_vec(),
                     name => [&*dialect, name].join(&b'.'),
                 };
-                self.expansion.add(name.len())?;
+                self.expand(name.len())?;
                 let def = self.registry.op_or_undeclared(&name)?;
                 self.op_names.push(OpName { def, was_registered: was_registered == Some(true) });
             }

@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Range;
 
 use foldir_ir::builtin::ModuleOp;
-use foldir_ir::{BlockId, Body, NewOp, Origin, Place, RegionId, Traits, Type, ValueId};
+use foldir_ir::{BlockId, Body, Level, NewOp, Origin, Place, RegionId, Traits, Type, ValueId};
 
 use super::{Cursor, Read, Reader};
 use crate::format::{has, section, since};
@@ -55,11 +55,11 @@ impl OpReader<'_, '_> {
         let own = first..first + self.announced(input)?;
         self.scope.values.resize(own.end, None);
         let outer = mem::replace(&mut self.scope.undefined, own);
-        self.reader.expansion.enter()?;
+        self.reader.expansion.enter(Level::Whole)?;
         for &block in &blocks {
             self.block(input, block, &blocks)?;
         }
-        self.reader.expansion.leave();
+        self.reader.expansion.leave(Level::Whole);
         input.check(self.scope.undefined.is_empty(), "a region lacks some of its values")?;
         self.scope.undefined = outer;
         self.scope.values.truncate(first);

@@ -109,7 +109,7 @@ impl Reader<'_> {
     /// Gives `op` these attributes: in their slots if it declares them, and else as discardable.
     pub(super) fn set_attributes(&mut self, op: &mut NewOp, all: &[(Text, Attribute)]) -> Read {
         // Each op gets a copy of the list, which costs far more than a shared entry.
-        self.expansion.add(all.len() * size_of::<Attribute>())?;
+        self.expand(all.len() * size_of::<Attribute>())?;
         let mut discardable = Vec::new();
         for (name, value) in all {
             match op.def.slot_named(name) {

@@ -44,7 +44,7 @@ impl Reader<'_> {
 
     /// Each key with its value, unless that is elided.
     fn read_group(
-        &self,
+        &mut self,
         index: &mut Cursor,
         data: &mut Cursor,
     ) -> Read<Vec<(Text, Option<ResourceValue>)>> {

@@ -1,7 +1,7 @@
 //! Attributes, locations among them.
 
 use foldir_ir::{Attribute, Elements, ElementsData, Location, LocationKind, Text};
-use foldir_numeric::{Element, Tensor};
+use foldir_numeric::{Element, Int, Tensor};
 
 use super::Writer;
 use super::output::{Output, Payload};
@@ -91,7 +91,7 @@ impl Writer<'_> {
         out.varint(self.types.number(&elements.ty()));
         Some(match elements.data() {
             ElementsData::Dense(value) => {
-                out.blob(raw_data(value)?);
+                out.blob(raw_data(value, elements.written_splat())?);
                 DENSE
             }
             ElementsData::Strings(strings) => {
@@ -146,8 +146,7 @@ impl Writer<'_> {
 }
 
 /// One element for a splat. Bits are packed eight to a byte, in every release's bytecode.
-fn raw_data(value: &Tensor) -> Option<Payload> {
-    let splat = value.splat_value().filter(|_| !value.is_empty());
+fn raw_data(value: &Tensor, splat: Option<Int>) -> Option<Payload> {
     Some(match (splat, value.element() == Element::BOOL) {
         (Some(bit), true) => Payload::Blob(vec![if bit.is_zero() { 0 } else { 0xFF }].into()),
         (Some(bits), false) => Payload::Tensor(Tensor::scalar(value.element(), bits)),

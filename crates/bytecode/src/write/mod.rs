@@ -26,6 +26,7 @@ use crate::format::{LATEST_VERSION, MAGIC, section};
 /// If `out` fails, or a resource asks for an alignment of over a mebibyte.
 pub fn write(module: &Module, registry: &Registry, out: &mut dyn io::Write) -> io::Result<()> {
     let mut writer = Writer::new(module.file(), registry);
+    module.kept_resources().iter().for_each(|kept| _ = writer.resources.number(kept));
     let ir = writer.top_level(module.op());
 
     let mut file = Output::default();

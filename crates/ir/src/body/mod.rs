@@ -319,10 +319,10 @@ impl Body {
     }
 
     /// Calls `update` on each location written on an op or argument, here and in nested bodies.
-    pub(crate) fn update_locations(&mut self, update: &impl Fn(&mut Location)) {
+    pub(crate) fn update_locations(&mut self, update: &mut impl FnMut(&mut Location)) {
         let arguments = self.blocks.iter_mut().flat_map(|block| &mut block.arguments);
         let of_arguments = arguments.map(|(_, origin)| &mut origin.location);
-        self.locations.iter_mut().chain(of_arguments).flatten().for_each(update);
+        self.locations.iter_mut().chain(of_arguments).flatten().for_each(&mut *update);
         self.nested_mut().for_each(|nested| nested.update_locations(update));
     }
 

@@ -6,6 +6,7 @@
 use bitvec::vec::BitVec;
 
 use super::constants::ConstantPool;
+use super::cycles::ops_at_cycles;
 use super::liveness::erase_dead_values;
 use super::plan::Plan;
 use super::unreachable::erase_unreachable_blocks;
@@ -143,6 +144,7 @@ impl<'o> Rewriter<'o> {
         allow: &mut dyn FnMut(Growth<'_>) -> bool,
     ) -> Result<(), Diagnostic> {
         let mut fuel = (body.op_id_bound() + body.value_id_bound()) * MAX_REWRITES_PER_OP;
+        let mut frozen = foldhash::HashSet::default();
         for sweep in 0..self.options.max_sweeps.unwrap_or(usize::MAX) {
             let mut changed =
                 sweep == 0 && !self.options.keep_regions && erase_unreachable_blocks(body);
@@ -156,12 +158,13 @@ impl<'o> Rewriter<'o> {
                 }
                 if body.op(op).is_dead() {
                     body.erase(op);
-                } else if let Some(rule) = self.try_rules(body, op, allow) {
+                } else if !frozen.contains(&op)
+                    && let Some(rule) = self.try_rules(body, op, allow)
+                {
                     rewrites += 1;
-                    // In blocks that a rule has cut off, an op can come to use its own result, and
-                    // be rewritten for as long as it is there.
-                    if rewrites % self.in_order.len() == 0 && !self.options.keep_regions {
-                        erase_unreachable_blocks(body);
+                    // Cycles are rare, so they are only looked for once the work drags on.
+                    if rewrites % (2 * self.in_order.len()) == 0 {
+                        frozen = ops_at_cycles(body);
                     }
                     if rewrites > fuel || sweep > MAX_SWEEPS {
                         let message = format!("is rewritten without end, last by the rule {rule}");

@@ -2,6 +2,7 @@
 
 mod commit;
 mod constants;
+mod cycles;
 mod driver;
 mod liveness;
 mod plan;

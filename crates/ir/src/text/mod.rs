@@ -3,10 +3,12 @@
 pub mod format;
 mod parse;
 mod print;
+mod strings;
 
 pub(crate) use self::format::Format;
-pub use self::parse::{Argument, MAX_NESTING, OperandName, OperandNames, Parsed, Parser, Types};
+pub use self::parse::{Argument, OperandName, OperandNames, Parsed, Parser, Types};
 pub use self::print::{DictionaryStyle, PrintOptions, Printer, RegionStyle};
+pub use self::strings::symbols_in;
 pub(crate) use self::{parse::parse_module, print::write_module, print::write_op};
 
 /// Whether `byte` can continue a bare identifier.

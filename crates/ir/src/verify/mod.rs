@@ -9,7 +9,7 @@ use rayon::prelude::*;
 pub use self::declaration::verify_op;
 pub use self::dominance::DominanceStep;
 pub use self::symbols::SymbolTable;
-use crate::{Block, Body, Diagnostic, Op, Region, Traits};
+use crate::{Block, Body, Diagnostic, Op, Region, Traits, Value};
 
 /// What an op's verifier returns. An error continues a sentence that starts with the op's name.
 pub type Verified = Result<(), String>;
@@ -74,9 +74,21 @@ fn verify_in(op: Op<'_>, scope: &Scope<'_>) -> Result<(), Diagnostic> {
     } else if op.has_regions() {
         op.regions().try_for_each(|region| verify_region(region, scope))?;
     }
+    if op.has(Traits::CHECKS_CONSTANTS) {
+        doubtful_constants(op).try_for_each(verify_op)?;
+    }
     declaration::run_verifiers(op)?;
     let in_scope = op.def().verify_in_scope.map_or(Ok(()), |verify| verify(op, scope));
     in_scope.map_err(|why| op.error(why))
+}
+
+/// The constants that `op` uses whose data is not plainly of their type. They may not have been
+/// verified yet: a use can come first in a graph region or another block, or on another thread.
+fn doubtful_constants(op: Op<'_>) -> impl Iterator<Item = Op<'_>> {
+    let is_doubtful = |value: &Value<'_>| {
+        value.constant_attribute().is_some_and(|own| own.ty() != Some(value.ty()))
+    };
+    op.operands().filter(is_doubtful).filter_map(Value::defining_op)
 }
 
 fn needs_terminator(block: Block<'_>) -> bool {

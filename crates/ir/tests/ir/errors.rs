@@ -111,19 +111,6 @@ fn unknown_dialects_need_leave_to_pass() {
 }
 
 #[test]
-fn nesting_and_expansion_are_bounded() {
-    for open in ["[", "{a = ", "tuple<", "loc(callsite(", "affine_map<() -> (-"] {
-        let nested = open.repeat(200_000);
-        assert!(error(&format!("#a = {nested}")).len() < 100);
-    }
-    assert!(error(&"module {".repeat(200_000)).ends_with("nesting is limited to 256 levels"));
-    let doubling: String = (1..100).map(|n| format!("#a{n} = [#a{0}, #a{0}]\n", n - 1)).collect();
-    assert!(error(&format!("#a0 = 1\n{doubling}")).ends_with("far more than the size of the file"));
-    let chain: String = (1..1000).map(|n| format!("#a{n} = [#a{}]\n", n - 1)).collect();
-    assert!(error(&format!("#a0 = 1\n{chain}")).ends_with("nesting is limited to 256 levels"));
-}
-
-#[test]
 fn an_excerpt_is_short_and_harmless() {
     let text = format!("#a = [{0}\"\x1b[2J\" ? {0}]", "1, ".repeat(100_000));
     assert_snapshot!(Module::parse(&text, &registry()).unwrap_err(), @r#"

@@ -2,6 +2,7 @@
 
 mod building;
 mod errors;
+mod extremes;
 mod rewriting;
 mod syntax;
 mod toy;

@@ -47,7 +47,8 @@ impl Tensor {
         let run_len = (SAMPLE_BYTES / self.element.lane_bytes()).clamp(1, len);
         let count = len.div_ceil(run_len).min(SAMPLES);
         (0..count).map(move |sample| {
-            let start = (len - run_len) * sample / (count - 1).max(1);
+            let start = (len - run_len).div_ceil((count - 1).max(1)).saturating_mul(sample);
+            let start = start.min(len - run_len);
             start..start + run_len
         })
     }

@@ -17,7 +17,7 @@ use crate::storage::{Buffer, Scratch};
 use crate::{Element, Fault, Int};
 
 /// The most memory that a kernel takes for one result, unless its operands are as large.
-pub const MAX_TENSOR_BYTES: usize = 2 << 30;
+pub const MAX_TENSOR_BYTES: usize = if cfg!(fuzzing) { 1 << 20 } else { 2 << 30 };
 
 /// Work below this many simple steps, such as bytes copied, is not worth waking threads for.
 const PARALLEL_WORK: usize = 1 << 20;

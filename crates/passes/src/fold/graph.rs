@@ -4,9 +4,14 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use foldir_ir::{Body, Growth, Op, OpId, Region, Resource, Traits, Value, Values};
+use foldir_numeric::Fault;
 use smallvec::SmallVec;
 
 use super::{FoldOptions, Reason, ResourceUses, address};
+
+/// How many levels of a nest of ops with regions may each run into a limit, before the levels
+/// inside them are no longer tried.
+const MAX_COSTLY_ROUNDS: usize = 3;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum State {
@@ -73,6 +78,7 @@ impl Graph {
     ) -> Self {
         // An op with regions is one node. Should it fail, what is inside it may still fold.
         let (mut opened, mut failures) = (HashSet::default(), Vec::new());
+        let mut costly_rounds = 0;
         loop {
             let node_of = vec![None; body.op_id_bound()];
             let mut builder = Builder {
@@ -92,8 +98,18 @@ impl Graph {
                 graph.nodes.append(&mut failures);
                 return graph;
             }
+            let is_costly = |node: &Node| {
+                has_failed(node)
+                    && matches!(node.state, State::Left(Some(Reason::Fault(Fault::Limit(_)))))
+            };
+            costly_rounds += usize::from(graph.nodes.iter().any(is_costly));
             for node in graph.nodes.into_iter().filter(has_failed) {
                 opened.insert(node.op);
+                if costly_rounds >= MAX_COSTLY_ROUNDS && is_costly(&node) {
+                    for region in body.op(node.op).regions() {
+                        region.walk(&mut |op| opened.extend(op.has_regions().then(|| op.id())));
+                    }
+                }
                 failures.push(Node { inputs: SmallVec::new(), ..node });
             }
         }

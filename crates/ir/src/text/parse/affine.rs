@@ -1,5 +1,6 @@
 //! Affine maps and integer sets.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -7,19 +8,24 @@ use foldhash::HashMap;
 use super::{Parsed, Parser, shown};
 use crate::{AffineExpr, AffineMap, AffineOp, Attribute, IntegerSet};
 
+/// The most operators in one expression. Each can make its tree a level deeper.
+const MAX_OPERATORS: usize = 512;
+
 /// The dimensions and symbols in scope.
 #[derive(Default)]
 struct Variables<'s> {
     by_name: HashMap<&'s [u8], AffineExpr>,
     dims: usize,
     symbols: usize,
+    /// How many the current expression has so far.
+    operators: Cell<usize>,
 }
 
 impl<'s> Parser<'s> {
     pub(super) fn affine_map(&mut self) -> Parsed<Attribute> {
         let variables = self.variables()?;
         self.expect("->")?;
-        let results: Vec<_> = self.list("(", ")", |parser| parser.sum(&variables))?;
+        let results: Vec<_> = self.list("(", ")", |parser| parser.expression(&variables))?;
         let Variables { dims, symbols, .. } = variables;
         Ok(Attribute::AffineMap(Arc::new(AffineMap { dims, symbols, results: results.into() })))
     }
@@ -56,19 +62,24 @@ impl<'s> Parser<'s> {
         let dims = declare(self, "(", ")", AffineExpr::Dim)?;
         let symbols =
             if self.is_at("[") { declare(self, "[", "]", AffineExpr::Symbol)? } else { 0 };
-        Ok(Variables { by_name, dims, symbols })
+        Ok(Variables { by_name, dims, symbols, operators: Cell::new(0) })
     }
 
     fn constraint(&mut self, variables: &Variables<'s>) -> Parsed<(AffineExpr, bool)> {
-        let lhs = self.sum(variables)?;
+        let lhs = self.expression(variables)?;
         let relation = self.peek();
         if !(self.eat(">") || self.eat("<") || self.eat("=")) {
             return Err(self.expected("'==', '>=' or '<='"));
         }
         self.expect("=")?;
-        let rhs = self.sum(variables)?;
+        let rhs = self.expression(variables)?;
         let (larger, smaller) = if relation == b'<' { (rhs, lhs) } else { (lhs, rhs) };
         Ok((AffineExpr::binary(AffineOp::Add, larger, smaller.negated()), relation == b'='))
+    }
+
+    fn expression(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+        variables.operators.set(0);
+        self.sum(variables)
     }
 
     fn sum(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
@@ -80,7 +91,7 @@ impl<'s> Parser<'s> {
                     b'-' if parser.eat("-") => parser.product(variables)?.negated(),
                     _ => return Ok(sum),
                 };
-                sum = parser.extend(AffineOp::Add, sum, term)?;
+                sum = AffineExpr::binary(AffineOp::Add, sum, term);
             }
         })
     }
@@ -98,18 +109,16 @@ impl<'s> Parser<'s> {
                 return Err(self
                     .error_at(start, "this is not affine: its right side depends on a dimension"));
             }
-            lhs = self.extend(op, lhs, rhs)?;
+            lhs = AffineExpr::binary(op, lhs, rhs);
         }
     }
 
-    /// Each operator of a chain makes the tree one level deeper.
-    fn extend(&mut self, op: AffineOp, lhs: AffineExpr, rhs: AffineExpr) -> Parsed<AffineExpr> {
-        self.reach(1)?;
-        self.depth += 1;
-        Ok(AffineExpr::binary(op, lhs, rhs))
-    }
-
     fn factor(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+        if variables.operators.replace(variables.operators.get() + 1) > MAX_OPERATORS {
+            return Err(
+                self.error(format_args!("an expression is limited to {MAX_OPERATORS} operators"))
+            );
+        }
         match self.peek() {
             b'(' => self.enclosed("(", ")", |parser| parser.sum(variables)),
             b'-' if self.eat("-") => Ok(self.nested(|parser| parser.factor(variables))?.negated()),

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::Parser;
 use super::version::Signs;
-use crate::{BlockId, Location, NewOp, Place, Traits};
+use crate::{BlockId, Expansion, Location, NewOp, Place, Traits};
 
 /// The least text that is worth a thread.
 const MIN_PIECE: usize = 256 << 10;
@@ -22,7 +22,7 @@ struct Piece<'s> {
     start: usize,
     end: usize,
     ops: Vec<NewOp>,
-    size: usize,
+    expansion: Expansion,
     signs: Signs,
     later_locations: Vec<(&'s [u8], (Location, usize))>,
 }
@@ -60,7 +60,7 @@ impl<'s> Parser<'s> {
             self.body.insert(Place::End(block), op);
         }
         self.adopted_locations.extend(piece.later_locations);
-        self.size += piece.size;
+        self.expansion.join(piece.expansion);
         self.signs = self.signs.and(piece.signs);
         self.at = piece.end;
     }
@@ -89,7 +89,7 @@ impl<'s> Parser<'s> {
 
     fn guessing_at(&self, start: usize) -> Self {
         Self {
-            depth: self.depth,
+            expansion: self.expansion.fork(),
             default_dialect: self.default_dialect,
             type_aliases: self.type_aliases.clone(),
             attribute_aliases: self.attribute_aliases.clone(),
@@ -109,12 +109,13 @@ impl<'s> Parser<'s> {
             && op.operands.is_empty()
             && op.successors().is_empty()
             && self.distinct.is_empty()
+            && self.quoted_resources.is_empty()
         {
             ops.push(op);
             end = self.at;
         }
         let later_locations =
             self.later_locations.into_iter().filter(|(_, (_, used))| *used < end).collect();
-        Piece { start, end, ops, size: self.size, signs: self.signs, later_locations }
+        Piece { start, end, ops, expansion: self.expansion, signs: self.signs, later_locations }
     }
 }

@@ -148,7 +148,7 @@ impl Parser<'_> {
         Ok(Attribute::Distinct(known))
     }
 
-    fn dialect_attribute(&mut self) -> Parsed<Attribute> {
+    pub(super) fn dialect_attribute(&mut self) -> Parsed<Attribute> {
         let start = self.at;
         if let Some(name) = self.alias_name()? {
             return match self.attribute_aliases.get(name) {

@@ -173,14 +173,13 @@ impl Parser<'_> {
     fn dense(&self, ty: Type, bytes: Vec<u8>, is_splat: bool, start: usize) -> Parsed<Elements> {
         let (storage, extents) =
             ty.storage().zip(ty.extents()).expect("the type is static and numeric");
-        let value = if is_splat {
-            let bits = foldir_numeric::Int::from_le_bytes(storage.width(), &bytes);
-            Some(Tensor::splat(storage, &extents, bits))
+        let elements = if is_splat {
+            Elements::splat(ty, foldir_numeric::Int::from_le_bytes(storage.width(), &bytes))
         } else {
-            Tensor::from_blob(storage, &extents, bytes.into())
+            let value = Tensor::from_blob(storage, &extents, bytes.into());
+            value.map(|value| Elements::new(ty, ElementsData::Dense(value)))
         };
-        let value = value.ok_or_else(|| self.error_at(start, format_args!("{ty} is too large")))?;
-        Ok(Elements::new(ty, ElementsData::Dense(value)))
+        elements.ok_or_else(|| self.error_at(start, format_args!("{ty} is too large")))
     }
 
     #[inline]

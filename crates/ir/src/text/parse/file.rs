@@ -50,7 +50,10 @@ fn read_module(parser: &mut Parser<'_>, file: &SourceFile) -> Parsed<Module> {
     parser.check_all_defined()?;
     let mut body = std::mem::replace(&mut parser.body, Body::new(ModuleOp::DEF));
     parser.resolve_later_locations(&mut body)?;
-    Ok(Module::assemble(body, region, Some(file.clone()), groups))
+    let mut module = Module::assemble(body, region, Some(file.clone()), groups);
+    let quoted = std::mem::take(&mut parser.quoted_resources);
+    module.keep_resources(quoted.into_iter().map(|name| parser.resource(name)));
+    Ok(module)
 }
 
 impl Parser<'_> {

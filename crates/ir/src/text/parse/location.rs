@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::{Parsed, Parser, shown};
-use crate::{Attribute, Body, Location, LocationKind, Text};
+use super::{Alias, Parsed, Parser, shown};
+use crate::{Attribute, Body, Level, Location, LocationKind, Text};
 
 impl Parser<'_> {
     /// The `loc(…)` after an op or argument, if one comes next.
@@ -29,54 +29,63 @@ impl Parser<'_> {
     }
 
     /// Replaces each stand-in in `body` by the location that its alias has turned out to be.
-    pub(super) fn resolve_later_locations(&self, body: &mut Body) -> Parsed {
+    pub(super) fn resolve_later_locations(&mut self, body: &mut Body) -> Parsed {
         let adopted = self.adopted_locations.iter().map(|(name, stand_in)| (name, stand_in));
         let mut uses: Vec<_> = self.later_locations.iter().chain(adopted).collect();
         uses.sort_unstable_by_key(|(_, (_, first_use))| *first_use);
         let mut resolved = HashMap::default();
         for (name, (stand_in, first_use)) in uses {
-            let Some(Attribute::Location(location)) =
-                self.attribute_aliases.get(name).map(|alias| &alias.value)
+            let Some(Alias { value: Attribute::Location(location), bulk }) =
+                self.attribute_aliases.get(name)
             else {
                 let message = format_args!("{} is not defined as a location", shown(name));
                 return Err(self.error_at(*first_use, message));
             };
-            resolved.insert(stand_in.identity(), location);
+            resolved.insert(stand_in.identity(), (location, *bulk, *first_use));
         }
+        let mut outcome = Ok(());
         if !resolved.is_empty() {
-            body.update_locations(&|location| {
-                if let Some(&actual) = resolved.get(&location.identity()) {
+            body.update_locations(&mut |location| {
+                if let Some(&(actual, bulk, first_use)) = resolved.get(&location.identity()) {
                     *location = actual.clone();
+                    let counted = self.expansion.repeat(bulk, self.at);
+                    outcome = outcome.and(counted.map_err(|excess| (first_use, excess)));
                 }
             });
         }
-        Ok(())
+        outcome.map_err(|(offset, excess)| self.error_at(offset, excess))
     }
 
     pub(super) fn location(&mut self) -> Parsed<Location> {
-        self.nested(|parser| match parser.peek() {
-            b'"' => parser.file_or_name_location(),
-            b'#' => {
-                let start = parser.at;
-                match parser.attribute()? {
-                    Attribute::Location(location) => Ok(location),
-                    _ => Err(parser.error_at(start, "this attribute is not a location")),
-                }
-            }
-            _ if parser.eat("unknown") => Ok(Location::unknown()),
-            _ if parser.eat("callsite") => parser.enclosed("(", ")", |parser| {
-                let callee = parser.location()?;
-                parser.expect("at")?;
-                Ok(Location::new(LocationKind::CallSite { callee, caller: parser.location()? }))
-            }),
-            _ if parser.eat("fused") => {
-                let metadata =
-                    parser.is_at("<").then(|| parser.enclosed("<", ">", Self::attribute));
-                let metadata = metadata.transpose()?;
-                Ok(Location::fused(parser.list::<_, Vec<_>>("[", "]", Self::location)?, metadata))
-            }
-            _ => Err(parser.expected("a location")),
-        })
+        if self.peek() != b'#' {
+            return self.nested_by(Level::Location, Self::spelled_location);
+        }
+        match (self.at, self.dialect_attribute()?) {
+            (_, Attribute::Location(location)) => Ok(location),
+            (start, _) => Err(self.error_at(start, "this attribute is not a location")),
+        }
+    }
+
+    fn spelled_location(&mut self) -> Parsed<Location> {
+        match self.peek() {
+            b'"' => self.file_or_name_location(),
+            _ if self.eat("unknown") => Ok(Location::unknown()),
+            _ if self.eat("callsite") => self.enclosed("(", ")", Self::call_site),
+            _ if self.eat("fused") => self.fused_location(),
+            _ => Err(self.expected("a location")),
+        }
+    }
+
+    fn call_site(&mut self) -> Parsed<Location> {
+        let callee = self.location()?;
+        self.expect("at")?;
+        Ok(Location::new(LocationKind::CallSite { callee, caller: self.location()? }))
+    }
+
+    fn fused_location(&mut self) -> Parsed<Location> {
+        let metadata = self.is_at("<").then(|| self.enclosed("<", ">", Self::attribute));
+        let metadata = metadata.transpose()?;
+        Ok(Location::fused(self.list::<_, Vec<_>>("[", "]", Self::location)?, metadata))
     }
 
     fn file_or_name_location(&mut self) -> Parsed<Location> {

@@ -27,15 +27,9 @@ pub use self::scope::{Argument, OperandName, OperandNames};
 pub use self::types::Types;
 use self::version::Signs;
 use crate::{
-    Attribute, Body, Diagnostic, Distinct, Location, Origin, Registry, Resource, Text, Type,
-    Version,
+    Attribute, Body, Bulk, Diagnostic, Distinct, Excess, Expansion, Level, Location, Origin,
+    Registry, Resource, Text, Type, Version,
 };
-
-/// How deep regions, types and attributes may nest, aliases expanded.
-pub const MAX_NESTING: usize = 256;
-
-/// Aliases may expand to this many types and attributes, and this many more for each byte read.
-const EXPANSION_ALLOWANCE: (usize, usize) = (1 << 22, 64);
 
 /// What was read, or why nothing could be.
 pub type Parsed<T = ()> = Result<T, Diagnostic>;
@@ -44,8 +38,7 @@ pub type Parsed<T = ()> = Result<T, Diagnostic>;
 #[derive(Clone)]
 struct Alias<T> {
     value: T,
-    depth: usize,
-    size: usize,
+    bulk: Bulk,
 }
 
 /// Reads MLIR text. An op, type or attribute with syntax of its own is handed one.
@@ -55,10 +48,7 @@ pub struct Parser<'s> {
     source: &'s Source,
     registry: &'s Registry,
 
-    depth: usize,
-    deepest: usize,
-    /// How many types and attributes have been read, aliases expanded.
-    size: usize,
+    expansion: Expansion,
 
     type_aliases: Arc<HashMap<&'s [u8], Alias<Type>>>,
     attribute_aliases: Arc<HashMap<&'s [u8], Alias<Attribute>>>,
@@ -66,10 +56,12 @@ pub struct Parser<'s> {
     later_locations: HashMap<&'s [u8], (Location, usize)>,
     /// The same, from the pieces that were read ahead.
     adopted_locations: Vec<(&'s [u8], (Location, usize))>,
-    types_by_spelling: HashMap<&'s [u8], Type>,
+    types_by_spelling: HashMap<&'s [u8], Alias<Type>>,
     last_file_name: Text,
     distinct: HashMap<u64, Distinct>,
     resources: Arc<Mutex<HashMap<Text, Arc<Resource>>>>,
+    /// The names of resources that the text of an unknown dialect mentions.
+    quoted_resources: Vec<Text>,
     /// Whether this reader is reading ahead of another.
     is_guessing: bool,
     signs: Signs,
@@ -91,9 +83,7 @@ impl<'s> Parser<'s> {
             at: range.start,
             source,
             registry,
-            depth: 0,
-            deepest: 0,
-            size: 0,
+            expansion: Expansion::default(),
             type_aliases: Arc::default(),
             attribute_aliases: Arc::default(),
             adopted_locations: Vec::new(),
@@ -102,6 +92,7 @@ impl<'s> Parser<'s> {
             last_file_name: Text::default(),
             distinct: HashMap::default(),
             resources: Arc::default(),
+            quoted_resources: Vec::new(),
             is_guessing: false,
             signs: Signs::default(),
             presumed: Version::default(),
@@ -124,6 +115,11 @@ impl<'s> Parser<'s> {
     /// The body that ops are being read into.
     pub fn body(&mut self) -> &mut Body {
         &mut self.body
+    }
+
+    /// How deep the reader is, and how far what it has read expands.
+    pub fn expansion(&mut self) -> &mut Expansion {
+        &mut self.expansion
     }
 
     /// An error at a byte offset.
@@ -164,37 +160,48 @@ impl<'s> Parser<'s> {
     /// Runs `read` one level deeper.
     #[inline]
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let depth = self.depth;
-        self.reach(1)?;
-        self.depth += 1;
-        self.size += 1;
-        let result = read(self);
-        self.depth = depth;
-        result
+        self.nested_by(Level::Whole, read)
     }
 
     #[inline]
-    fn reach(&mut self, levels: usize) -> Parsed {
-        self.deepest = self.deepest.max(self.depth + levels);
-        if self.depth + levels > MAX_NESTING {
-            return Err(self.error(format_args!("nesting is limited to {MAX_NESTING} levels")));
-        }
-        Ok(())
+    fn nested_by<T>(
+        &mut self,
+        level: Level,
+        read: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
+        self.within_bounds(|expansion, _| expansion.enter(level))?;
+        let result = read(self);
+        self.expansion.leave(level);
+        result
+    }
+
+    /// Runs `count` on the expansion and the number of bytes that have been read.
+    #[inline]
+    fn within_bounds(
+        &mut self,
+        count: impl FnOnce(&mut Expansion, usize) -> Result<(), Excess>,
+    ) -> Parsed {
+        count(&mut self.expansion, self.at).map_err(|excess| self.error(excess))
+    }
+
+    /// What `read` reads, with the bulk that its own text does not show.
+    #[inline]
+    fn measured<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Alias<T>> {
+        let mark = self.expansion.mark();
+        let value = read(self)?;
+        Ok(Alias { value, bulk: self.expansion.since(mark) })
     }
 
     fn define_alias<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Alias<T>> {
-        let size_before = self.size;
-        self.deepest = 0;
-        let value = read(self)?;
-        Ok(Alias { value, depth: self.deepest.saturating_sub(1), size: self.size - size_before })
+        let (start, level) =
+            (self.at, if self.is_at("loc") { Level::Location } else { Level::Whole });
+        let Alias { value, bulk } = self.measured(read)?;
+        Ok(Alias { value, bulk: bulk.inside().plus(level.weigh(self.at - start)) })
     }
 
+    #[inline]
     fn expand<T>(&mut self, alias: Alias<T>) -> Parsed<T> {
-        self.reach(alias.depth)?;
-        self.size += alias.size;
-        if self.size > EXPANSION_ALLOWANCE.0 + EXPANSION_ALLOWANCE.1 * self.at {
-            return Err(self.error("aliases expand to far more than the size of the file"));
-        }
+        self.within_bounds(|expansion, read| expansion.repeat(alias.bulk, read))?;
         Ok(alias.value)
     }
 }

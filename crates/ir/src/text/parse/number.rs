@@ -76,6 +76,10 @@ impl<'s> Parser<'s> {
         let start = self.at;
         let is_negative = self.eat("-");
         let (digits, radix) = self.digits()?;
+        if width > 64 {
+            // One digit can stand for megabytes.
+            self.within_bounds(|expansion, read| expansion.add(width as usize / 8, read))?;
+        }
         let value = Int::parse(digits, radix, width).and_then(|magnitude| match signedness {
             Signedness::Unsigned if is_negative => None,
             _ if is_negative => Some(magnitude.wrapping_neg()).filter(Int::is_negative),

@@ -4,6 +4,7 @@
 use super::{Parsed, Parser};
 use crate::Text;
 use crate::text::starts_identifier;
+use crate::text::strings::resources_in;
 
 impl<'s> Parser<'s> {
     /// Takes the name of an alias, with its sigil, if that is what comes next.
@@ -43,6 +44,7 @@ impl<'s> Parser<'s> {
         self.at = name_end;
         if self.peek() == b'<' {
             self.copy_bracketed(&mut text)?;
+            self.quoted_resources.extend(resources_in(&text));
         }
         self.advance(0);
         if let [b'<', inner @ .., b'>'] = &text[name.len()..]
@@ -52,6 +54,11 @@ impl<'s> Parser<'s> {
             text = [name, b".", inner].concat();
         }
         Ok(text.as_slice().into())
+    }
+
+    /// The names of the resources that unknown dialects' types and attributes have mentioned.
+    pub fn quoted_resources(&self) -> &[Text] {
+        &self.quoted_resources
     }
 
     /// Copies `<…>` to `out`. Aliases are spelled out, since their definitions are not kept.
@@ -76,6 +83,7 @@ impl<'s> Parser<'s> {
                         self.error(format_args!("this '{}' closes nothing", char::from(closer)))
                     );
                 }
+                [b'\r', b'\n', ..] => (self.at, end) = (end, end + 1),
                 [b'#' | b'!', ..] if self.copy_alias(out)? => continue,
                 _ => {}
             }
@@ -97,7 +105,6 @@ impl<'s> Parser<'s> {
             _ => return Ok(false),
         };
         out.extend_from_slice(spelling.as_bytes());
-        self.size += spelling.len() / 16;
         self.at = end;
         Ok(true)
     }

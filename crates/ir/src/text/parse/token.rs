@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Parsed, Parser};
 use crate::Text;
+use crate::text::strings::{closing_quote, unescape};
 use crate::text::{is_identifier_byte, starts_identifier};
 
 impl<'s> Parser<'s> {
@@ -138,15 +139,10 @@ impl<'s> Parser<'s> {
 
     /// The offset just past the string literal that opens at `start`.
     pub(super) fn end_of_string(&self, start: usize) -> Parsed<usize> {
-        let mut at = start + 1;
-        loop {
-            let rest = self.text.get(at..).unwrap_or_default();
-            match memchr::memchr3(b'"', b'\\', b'\n', rest).map(|index| (at + index, rest[index])) {
-                Some((quote, b'"')) => return Ok(quote + 1),
-                Some((backslash, b'\\')) => at = backslash + 2,
-                _ => return Err(self.error_at(start, "this string is not closed on its line")),
-            }
-        }
+        let len = closing_quote(&self.text[start + 1..]);
+        let len =
+            len.ok_or_else(|| self.error_at(start, "this string is not closed on its line"))?;
+        Ok(start + len + 2)
     }
 
     /// The contents of a string literal.
@@ -155,30 +151,10 @@ impl<'s> Parser<'s> {
             return Err(self.expected("a string"));
         }
         let (start, end) = (self.at + 1, self.end_of_string(self.at)? - 1);
-        let mut rest = &self.text[start..end];
-        let mut bytes = Vec::new();
-        while let Some(backslash) = memchr::memchr(b'\\', rest) {
-            bytes.extend_from_slice(&rest[..backslash]);
-            let digit = |byte: u8| char::from(byte).to_digit(16);
-            let (byte, len) = match rest[backslash + 1..] {
-                [byte @ (b'"' | b'\\'), ..] => (byte, 1),
-                [b'n', ..] => (b'\n', 1),
-                [b't', ..] => (b'\t', 1),
-                [a, b, ..] if let Some((high, low)) = digit(a).zip(digit(b)) => {
-                    ((high << 4 | low) as u8, 2)
-                }
-                _ => {
-                    return Err(
-                        self.error_at(end - rest.len() + backslash, "unknown escape in a string")
-                    );
-                }
-            };
-            bytes.push(byte);
-            rest = &rest[backslash + 1 + len..];
-        }
-        self.size += (end - start) / 16;
+        let bytes = unescape(&self.text[start..end])
+            .map_err(|at| self.error_at(start + at, "unknown escape in a string"))?;
         self.take_until(end + 1);
-        Ok(if bytes.is_empty() { rest.into() } else { [&bytes, rest].concat().into() })
+        Ok(bytes)
     }
 
     /// A string literal.

@@ -3,7 +3,7 @@
 use foldir_numeric::FloatFormat;
 use smallvec::SmallVec;
 
-use super::{Parsed, Parser, shown};
+use super::{Alias, Parsed, Parser, shown};
 use crate::text::is_identifier_byte;
 use crate::{Attribute, DYNAMIC, Shape, Signedness, Type, TypeKind};
 
@@ -22,19 +22,18 @@ impl<'s> Parser<'s> {
         }
         // A model repeats a few shaped types many times over.
         let spelling = self.bracketed_spelling();
-        if let Some(&ty) = spelling.and_then(|spelling| self.types_by_spelling.get(spelling)) {
+        if let Some(known) = spelling.and_then(|own| self.types_by_spelling.get(own)).cloned() {
             self.advance(spelling.map_or(0, <[u8]>::len));
-            return Ok(ty);
+            return self.expand(known);
         }
-        let (start, size) = (self.at, self.size);
-        let ty = self.unremembered_type()?;
+        let start = self.at;
+        let read @ Alias { value, .. } = self.measured(Self::unremembered_type)?;
         if let Some(spelling) = spelling
             && self.text[start..self.at].trim_ascii_end() == spelling
-            && self.size - size <= spelling.len()
         {
-            self.types_by_spelling.insert(spelling, ty);
+            self.types_by_spelling.insert(spelling, read);
         }
-        Ok(ty)
+        Ok(value)
     }
 
     #[inline]

@@ -28,7 +28,7 @@ pub(crate) fn write_module(
     let mut fillings = Fillings::default();
     let (above, below) = aliases.into_definitions(&mut fillings);
     let chunks: Vec<Chunk> = above.into_iter().chain(printer.into_chunks()).chain(below).collect();
-    fillings.complete(&chunks);
+    fillings.complete(module.kept_resources(), &chunks);
 
     let mut section =
         Section { printer: Printer::new(options, None), blobs: Vec::new(), open: None };
@@ -68,7 +68,7 @@ fn write_local(
     print(&mut printer);
     let chunks: Vec<Chunk> = printer.into_chunks().collect();
     let mut fillings = Fillings::default();
-    fillings.complete(&chunks);
+    fillings.complete(&[], &chunks);
     write_pieces(chunks.iter().flat_map(|chunk| fillings.pieces(chunk)), out)
 }
 
@@ -177,10 +177,12 @@ struct Fillings {
 }
 
 impl Fillings {
-    /// Numbers the distinct attributes and names the resources in `chunks`.
-    fn complete(&mut self, chunks: &[Chunk]) {
+    /// Numbers the distinct attributes in `chunks`, and names their resources after those `kept`.
+    fn complete(&mut self, kept: &[Arc<Resource>], chunks: &[Chunk]) {
         let (options, mut names) = (PrintOptions::default(), ResourceNames::default());
-        for (_, hole) in chunks.iter().flat_map(|chunk| &chunk.holes) {
+        let kept: Vec<_> = kept.iter().cloned().map(Hole::ResourceName).collect();
+        let holes = chunks.iter().flat_map(|chunk| &chunk.holes).map(|(_, hole)| hole);
+        for hole in kept.iter().chain(holes) {
             match hole {
                 Hole::DistinctNumber(distinct) => {
                     let number = self.distinct.len();

@@ -16,8 +16,8 @@ impl Printer<'_> {
                 if !self.elides(indices) && !self.elides(values) =>
             {
                 self.text("sparse<");
-                if indices.ty().element_count() != Some(0) {
-                    self.literal(indices, false);
+                if values.ty().element_count() != Some(0) {
+                    self.indices(indices);
                     self.text(", ");
                     self.literal(values, true);
                 }
@@ -55,7 +55,7 @@ impl Printer<'_> {
             ElementsData::Dense(value) => {
                 let is_large =
                     self.options.hex_over.is_some_and(|limit| value.len() as u64 > limit);
-                match value.splat_value() {
+                match elements.written_splat() {
                     Some(bits) => self.number(element, &bits),
                     None if allows_hex && is_large => self.hex(element, value),
                     None => self
@@ -65,6 +65,17 @@ impl Printer<'_> {
             ElementsData::Sparse { .. } | ElementsData::Encoded(_) | ElementsData::Resource(_) => {
                 self.elements(elements)
             }
+        }
+    }
+
+    /// A lone number is read as one index, so more than one are listed even if they are alike.
+    fn indices(&mut self, indices: &Elements) {
+        match (indices.ty().shape().unwrap_or_default(), indices.to_tensor()) {
+            (&[count, 0], _) => self.list("[", "]", 0..count, |printer, _| printer.text("[]")),
+            (shape @ [(2..), ..], Some(all)) => {
+                self.rows(shape, all.iter(), |printer, bits| printer.number(Type::I64, &bits));
+            }
+            _ => self.literal(indices, false),
         }
     }
 
