@@ -1,0 +1,7 @@
+//! MLIR text.
+
+#![no_main]
+
+use foldir_input_fuzz::{exercise, parse};
+
+libfuzzer_sys::fuzz_target!(|text: &[u8]| exercise(parse(text)));
