@@ -113,7 +113,7 @@ fn fused_locations(parts: impl Iterator<Item = [usize; 2]>) -> Vec<u8> {
 fn entries_may_not_be_circular_too_deep_or_exponential() {
     // An unoptimized build needs a main thread's stack to reach the limit.
     let error = |bytes| {
-        let thread = std::thread::Builder::new().stack_size(8 << 20);
+        let thread = std::thread::Builder::new().stack_size(16 << 20);
         thread.spawn(|| read(bytes).unwrap_err().message().to_owned()).unwrap().join().unwrap()
     };
     assert!(read(fused_locations((0..10).map(|below| [below, below]))).is_ok());

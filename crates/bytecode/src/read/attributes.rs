@@ -8,13 +8,29 @@ use foldir_ir::{
     Text, Type, Version,
 };
 use foldir_numeric::{Blob, Int};
+use smallvec::{SmallVec, smallvec};
 
 use super::{Cursor, Read, Reader};
 use crate::format::attribute::*;
 
+pub(super) fn is_location(code: u64) -> bool {
+    matches!(code, CALL_SITE..=UNKNOWN_LOCATION | FILE_RANGE)
+}
+
 impl Reader<'_> {
     pub(super) fn builtin_attribute(&mut self, input: &mut Cursor) -> Read<Option<Attribute>> {
-        Ok(Some(match input.varint()? {
+        match input.varint()? {
+            code if is_location(code) => self
+                .location_kind(code, input)
+                .map(|kind| Some(Attribute::Location(Location::new(kind)))),
+            code => self.other_attribute(code, input),
+        }
+    }
+
+    /// Its large frame is kept out of the chains of locations, which nest deepest.
+    #[inline(never)]
+    fn other_attribute(&mut self, code: u64, input: &mut Cursor) -> Read<Option<Attribute>> {
+        Ok(Some(match code {
             ARRAY => Attribute::Array(input.list(|input| self.entry(input))?),
             DICTIONARY => Attribute::Dictionary(
                 input.list(|input| Ok((self.name(input)?, self.entry(input)?)))?,
@@ -26,9 +42,6 @@ impl Reader<'_> {
             TYPE => Attribute::Type(self.entry(input)?),
             UNIT => Attribute::Unit,
             code @ (INTEGER | FLOAT) => self.scalar(code == FLOAT, input)?,
-            code @ (CALL_SITE..=UNKNOWN_LOCATION | FILE_RANGE) => {
-                Attribute::Location(Location::new(self.location_kind(code, input)?))
-            }
             DENSE_ARRAY => Attribute::DenseArray(self.dense_array(input)?),
             code @ (RESOURCE | DENSE | DENSE_STRINGS | SPARSE) => {
                 self.elements(code, input)?.into()
@@ -93,25 +106,7 @@ impl Reader<'_> {
                 callee: self.location(input)?,
                 caller: self.location(input)?,
             },
-            FILE_POSITION => {
-                let (name, start) = (self.name(input)?, (input.number()?, input.number()?));
-                LocationKind::File { name, start, end: start }
-            }
-            FILE_RANGE => {
-                let (name, numbers): (_, Vec<u32>) =
-                    (self.name(input)?, input.list(Cursor::number)?);
-                let (start, end) = match numbers[..] {
-                    [] => ((0, 0), (0, 0)),
-                    [line] => ((line, 0), (line, 0)),
-                    [line, column] => ((line, column), (line, column)),
-                    [line, column, end_column] => ((line, column), (line, end_column)),
-                    [line, column, end_line, end_column] => {
-                        ((line, column), (end_line, end_column))
-                    }
-                    _ => return Err(input.corrupt("a range in a file has too many numbers")),
-                };
-                LocationKind::File { name, start, end }
-            }
+            FILE_POSITION | FILE_RANGE => return self.file_location(code, input),
             FUSED | FUSED_WITH_METADATA => {
                 let parts = input.list(|input| self.location(input))?;
                 let metadata =
@@ -123,6 +118,23 @@ impl Reader<'_> {
             }
             _ => LocationKind::Unknown,
         })
+    }
+
+    fn file_location(&mut self, code: u64, input: &mut Cursor) -> Read<LocationKind> {
+        let name = self.name(input)?;
+        let numbers: SmallVec<[u32; 4]> = match code {
+            FILE_POSITION => smallvec![input.number()?, input.number()?],
+            _ => input.list(Cursor::number)?,
+        };
+        let (start, end) = match numbers[..] {
+            [] => ((0, 0), (0, 0)),
+            [line] => ((line, 0), (line, 0)),
+            [line, column] => ((line, column), (line, column)),
+            [line, column, end_column] => ((line, column), (line, end_column)),
+            [line, column, end_line, end_column] => ((line, column), (end_line, end_column)),
+            _ => return Err(input.corrupt("a range in a file has too many numbers")),
+        };
+        Ok(LocationKind::File { name, start, end })
     }
 
     fn dense_array(&mut self, input: &mut Cursor) -> Read<DenseArray> {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use foldir_ir::{Attribute, Bulk, EncodedFields, Level, Parsed, Parser, Text, Type, ensure};
 use foldir_numeric::Source;
 
+use super::attributes::is_location;
 use super::{Cursor, Read, Reader, undecodable};
-use crate::format::attribute::{CALL_SITE, FILE_RANGE, UNKNOWN_LOCATION};
 
 /// A byte of bytecode may expand as far as this many of text.
 const DENSITY: usize = 8;
@@ -59,10 +59,7 @@ impl Tabled for Attribute {
     }
 
     fn level(code: u64) -> Level {
-        match code {
-            CALL_SITE..=UNKNOWN_LOCATION | FILE_RANGE => Level::Location,
-            _ => Level::Whole,
-        }
+        if is_location(code) { Level::Location } else { Level::Whole }
     }
 
     fn decode<'s>(
