@@ -25,7 +25,7 @@ op! {
         parse: parse_parallel,
         print: print_parallel,
         verify: verify_parallel,
-        rules: [drop_trivial_axes],
+        rules: [drop_trivial_parallel_axes],
     }
 }
 
@@ -138,7 +138,7 @@ fn verify_reduce(op: Reduce) -> Verified {
 
 /// `parallel (%i, %j)`, where `%i` takes one value → `parallel (%j)`; with no axis left, its body;
 /// and with an empty axis, its initial values
-fn drop_trivial_axes<'a>(op: Parallel<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+fn drop_trivial_parallel_axes<'a>(op: Parallel<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let (block, last) = (block_of(op.code()), terminator_of(op.code()));
     let (mut kept, mut fixed) = (Vec::new(), Vec::new());
     for (((lower, upper), step), counter) in

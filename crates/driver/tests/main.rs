@@ -6,6 +6,7 @@ mod extremes;
 mod files;
 mod fold;
 mod npy;
+mod op_table;
 mod opt;
 mod run;
 mod sandbox;

@@ -61,14 +61,14 @@ ops! {
         traits: COMMUTATIVE,
         format: ROUNDED_FORMAT,
         evaluate: rounded(FloatOp::Add),
-        rules: [zero_is_neutral, spread_poison, fold_inline],
+        rules: [float_zero_is_neutral, spread_poison, fold_inline],
     }
     /// The difference.
     SubF = "arith.subf" {
         attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
         format: ROUNDED_FORMAT,
         evaluate: rounded(FloatOp::Sub),
-        rules: [zero_is_neutral, spread_poison, fold_inline],
+        rules: [float_zero_is_neutral, spread_poison, fold_inline],
     }
     /// The product.
     MulF = "arith.mulf" {
@@ -76,14 +76,14 @@ ops! {
         traits: COMMUTATIVE,
         format: ROUNDED_FORMAT,
         evaluate: rounded(FloatOp::Mul),
-        rules: [one_is_neutral, zero_absorbs, spread_poison, fold_inline, negations_cancel],
+        rules: [float_one_is_neutral, float_zero_absorbs, spread_poison, fold_inline, negations_cancel],
     }
     /// The quotient.
     DivF = "arith.divf" {
         attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
         format: ROUNDED_FORMAT,
         evaluate: rounded(FloatOp::Div),
-        rules: [one_is_neutral, spread_poison, fold_inline, negations_cancel],
+        rules: [float_one_is_neutral, spread_poison, fold_inline, negations_cancel],
     }
     /// The remainder that has the sign of the dividend.
     RemF = "arith.remf" {

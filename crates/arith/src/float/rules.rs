@@ -18,7 +18,7 @@ fn is_neutral_if(
 }
 
 /// `x + -0.0` → `x`, and `x - 0.0` → `x`; the other zeros when rounding downward
-pub(super) fn zero_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+pub(super) fn float_zero_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
     is_neutral_if(op, rewrite, |format, bits| {
         format.is_zero(bits)
             && (format.is_negative(bits) != op.is::<SubF>())
@@ -27,7 +27,7 @@ pub(super) fn zero_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched
 }
 
 /// `op(x, 1.0)` → `x`
-pub(super) fn one_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+pub(super) fn float_one_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
     is_neutral_if(op, rewrite, |format, bits| format.from_f64(1.0).as_ref() == Some(bits))
 }
 
@@ -44,7 +44,7 @@ pub(super) fn nan_is_neutral(op: FloatBinary, rewrite: &mut Rewrite) -> Matched 
 }
 
 /// `x * 0.0` → `0.0`, under `nnan` and `nsz`
-pub(super) fn zero_absorbs(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
+pub(super) fn float_zero_absorbs(op: FloatBinary, rewrite: &mut Rewrite) -> Matched {
     require(op.fastmath().contains(FastMath::NNAN | FastMath::NSZ))?;
     let format = op.ty().element().float_format()?;
     keep_rhs_if(rewrite, |bits| format.is_zero(bits))

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::arena::Span;
 use super::{
-    BlockData, BlockId, Body, Extra, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Owner,
+    BlockData, BlockId, Body, Extra, Links, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Owner,
     RegionData, RegionId, UseData, UseId, ValueData, ValueId,
 };
 use crate::{Attribute, Origin, Type};
@@ -44,18 +44,8 @@ impl Body {
             self.locations.push(new.origin.location);
         }
         let (def, offset) = (new.def, new.origin.offset.unwrap_or(NO_OFFSET));
-        let (block, prev, next) = (None, None, None);
-        self.ops.add(OpData {
-            def,
-            offset,
-            block,
-            prev,
-            next,
-            operands,
-            results,
-            attributes,
-            extra,
-        });
+        self.ops.add(OpData { def, offset, block: None, operands, results, attributes, extra });
+        self.links.add(Links::default());
         self.link(id, place);
         self.touch(id);
         id
@@ -130,8 +120,8 @@ impl Body {
     fn link(&mut self, op: OpId, place: Place) {
         let placed = |other: OpId| self.ops[other].block.expect("a place is beside a live op");
         let (block, prev, next) = match place {
-            Place::Before(next) => (placed(next), self.ops[next].prev, Some(next)),
-            Place::After(prev) => (placed(prev), Some(prev), self.ops[prev].next),
+            Place::Before(next) => (placed(next), self.links[next].prev, Some(next)),
+            Place::After(prev) => (placed(prev), Some(prev), self.links[prev].next),
             Place::Start(block) => (block, None, self.blocks[block].first),
             Place::End(block) => (block, self.blocks[block].last, None),
         };
@@ -142,7 +132,7 @@ impl Body {
 
     #[inline]
     fn unlink(&mut self, op: OpId) {
-        let OpData { prev, next, .. } = self.ops[op];
+        let Links { prev, next } = self.links[op];
         if let Some(block) = self.ops[op].block.take() {
             self.join(block, prev, next);
         }
@@ -152,11 +142,11 @@ impl Body {
     #[inline]
     fn join(&mut self, block: BlockId, prev: Option<OpId>, next: Option<OpId>) {
         match prev {
-            Some(prev) => self.ops[prev].next = next,
+            Some(prev) => self.links[prev].next = next,
             None => self.blocks[block].first = next,
         }
         match next {
-            Some(next) => self.ops[next].prev = prev,
+            Some(next) => self.links[next].prev = prev,
             None => self.blocks[block].last = prev,
         }
     }

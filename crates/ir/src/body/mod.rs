@@ -33,13 +33,19 @@ struct OpData {
     offset: usize,
     /// `None` once the op is erased.
     block: Option<BlockId>,
-    prev: Option<OpId>,
-    next: Option<OpId>,
     operands: Span,
     results: Span,
     /// The first of one slot per declared attribute, or `NO_ATTRIBUTES` if all are absent.
     attributes: u32,
     extra: Option<ExtraId>,
+}
+
+/// An op's neighbours in its block. A walk waits for each link in turn, so the links are kept apart,
+/// where they fit in cache.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    prev: Option<OpId>,
+    next: Option<OpId>,
 }
 
 /// What most ops do not have.
@@ -127,6 +133,7 @@ pub struct Body {
     index_width: u32,
     version: Version,
     ops: Arena<OpId, OpData>,
+    links: Arena<OpId, Links>,
     values: Arena<ValueId, ValueData>,
     uses: Arena<UseId, UseData>,
     blocks: Arena<BlockId, BlockData>,
@@ -148,6 +155,7 @@ impl Body {
             index_width: 64,
             version: Version::default(),
             ops: Arena::new(),
+            links: Arena::new(),
             values: Arena::new(),
             uses: Arena::new(),
             blocks: Arena::new(),
@@ -244,6 +252,7 @@ impl Body {
     /// one allocation for each arena, and lays the functions out in order.
     pub(crate) fn take_contents(&mut self, other: &mut Self) {
         transfer(&mut other.ops, &mut self.ops);
+        transfer(&mut other.links, &mut self.links);
         transfer(&mut other.values, &mut self.values);
         transfer(&mut other.uses, &mut self.uses);
         transfer(&mut other.attributes, &mut self.attributes);

@@ -257,13 +257,13 @@ impl<'a> Op<'a> {
     /// The op after this one in its block.
     #[inline]
     pub fn next(self) -> Option<Self> {
-        self.data.next.map(|id| self.body.op(id))
+        self.body.links[self.id].next.map(|id| self.body.op(id))
     }
 
     /// The op before this one in its block.
     #[inline]
     pub fn prev(self) -> Option<Self> {
-        self.data.prev.map(|id| self.body.op(id))
+        self.body.links[self.id].prev.map(|id| self.body.op(id))
     }
 
     /// Whether running the op does nothing but give its results.

@@ -54,7 +54,7 @@ fn rearrange_splat(op: Op, rewrite: &mut Rewrite) -> Matched {
     rewrite.replace_with_constants([Tensor::splat(element, &extents, bits)])
 }
 
-/// [`rearrange_splat`], for the ops that MLIR leaves alone on quantized elements.
+/// `op(splat)` → a splat, unless it is quantized, which MLIR leaves alone for these ops
 fn rearrange_plain_splat(op: Op, rewrite: &mut Rewrite) -> Matched {
     op.ty().element().width()?;
     rearrange_splat(op, rewrite)

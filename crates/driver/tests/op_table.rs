@@ -1,0 +1,101 @@
+//! Keeps `docs/ops.md` in step with the declarations. `UPDATE_DOCS=1 cargo test` rewrites it.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use foldir::ir::{OpDef, Traits};
+
+/// The doc comment of each function under `folder`, by the function's name.
+fn collect_docs(folder: &Path, docs: &mut HashMap<String, String>) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            collect_docs(&path, docs);
+            continue;
+        }
+        let mut comment = Vec::new();
+        for line in
+            fs::read_to_string(&path).unwrap().lines().filter(|line| !line.starts_with("#["))
+        {
+            if let Some(text) = line.strip_prefix("///") {
+                comment.push(text.trim());
+                continue;
+            }
+            let summary = comment.split(|text| text.is_empty()).next().unwrap().join(" ");
+            if let Some((_, rest)) = line.split_once("fn ").filter(|_| summary.contains('→')) {
+                let name = rest.split(['(', '<']).next().unwrap();
+                let earlier = docs.insert(name.into(), summary);
+                assert!(earlier.is_none(), "two rules of one crate are called {name}");
+            }
+            comment.clear();
+        }
+    }
+}
+
+fn row(def: &OpDef, docs: &HashMap<String, String>) -> String {
+    let summary =
+        def.doc.split("\n\n").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_evaluated =
+        def.evaluate.is_some() || def.traits.intersects(Traits::CONSTANT | Traits::TERMINATOR);
+    let rules: Vec<String> = def
+        .all_rules()
+        .map(|rule| {
+            let doc = docs.get(rule.name.rsplit("::").next().unwrap().trim());
+            format!(
+                "`{}`: {}",
+                rule.name,
+                doc.unwrap_or_else(|| panic!("{} needs a doc comment with a →", rule.name))
+            )
+        })
+        .collect();
+    let cells = [
+        format!("`{}`", def.name),
+        summary,
+        if is_evaluated { "yes" } else { "no" }.into(),
+        rules.join("<br>"),
+    ];
+    format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
+}
+
+#[test]
+fn the_table_of_ops_is_current() {
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let mut page = String::from(
+        "# Ops and rules\n\nGenerated from the declarations by `UPDATE_DOCS=1 cargo test`. \
+         `--canonicalize` tries an op's rules in order,\nand `--fold-constants` folds any pure op that is evaluated.\n",
+    );
+    let mut dialects = foldir::registry().dialects().to_vec();
+    dialects.sort_by_key(|dialect| dialect.name);
+    for dialect in dialects.into_iter().filter(|dialect| !dialect.ops.is_empty()) {
+        let mut docs = HashMap::new();
+        let homes: &[&str] = match dialect.name {
+            "builtin" | "func" => &["ir"],
+            "cf" | "scf" => &["ir", "control"],
+            "ub" | "vector" => &["ir", "arith"],
+            name => &["ir", name],
+        };
+        for home in homes {
+            let mut own = HashMap::new();
+            collect_docs(&crates.join(home).join("src"), &mut own);
+            docs.extend(own);
+        }
+        writeln!(
+            page,
+            "\n## {}\n\n| Op | What it is | Evaluated | Rules |\n|---|---|---|---|",
+            dialect.name
+        )
+        .unwrap();
+        let mut ops = dialect.ops.to_vec();
+        ops.sort_by_key(|def| def.name);
+        ops.into_iter().for_each(|def| writeln!(page, "{}", row(def, &docs)).unwrap());
+    }
+    let path = crates.join("../docs/ops.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, &page).unwrap();
+    }
+    assert!(
+        fs::read_to_string(path).unwrap() == page,
+        "docs/ops.md is out of date; set UPDATE_DOCS=1"
+    );
+}
