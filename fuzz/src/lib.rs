@@ -9,9 +9,6 @@ use foldir::ir::{Diagnostic, Module, PrintOptions, Registry, SourceFile};
 pub static REGISTRY: LazyLock<Registry> =
     LazyLock::new(|| foldir::registry().allowing_unregistered(true));
 
-/// The passes that `foldir fold` does not run, and `canonicalize` before anything has been folded.
-const OTHER_PASSES: &str = "builtin.module(canonicalize,symbol-dce,tosa-infer-shapes)";
-
 /// `bytes` as an input file.
 pub fn file(bytes: &[u8]) -> SourceFile {
     SourceFile::new("input", bytes.to_vec().into())
@@ -35,13 +32,20 @@ pub fn exercise(read: Result<Module, Diagnostic>) {
         expect_valid("the bytecode", foldir_bytecode::read(&file(&bytecode), &REGISTRY));
     }
 
-    let (mut other, passes) = (module.clone(), OTHER_PASSES.parse::<Pipeline>().unwrap());
-    // Shape inference can bring a contradiction to light.
-    if passes.run(&mut other, None).is_ok() {
+    let mut other = module.clone();
+    expect_valid("the canonical form", run("canonicalize,symbol-dce", &mut other));
+    read_back(&other, &PrintOptions::default());
+    // It can bring a contradiction in the input to light.
+    if run("tosa-infer-shapes", &mut other).is_ok() {
         read_back(&other, &PrintOptions::default());
     }
     expect_valid("the fold", foldir::fold(&mut module, None));
     read_back(&module, &PrintOptions::default());
+}
+
+fn run(passes: &str, module: &mut Module) -> Result<(), Diagnostic> {
+    let pipeline: Pipeline = format!("builtin.module({passes})").parse().expect("the passes exist");
+    pipeline.run(module, None).and_then(|()| module.verify())
 }
 
 fn read_back(module: &Module, options: &PrintOptions) {

@@ -21,7 +21,7 @@ pub fn read_input(path: &Path) -> Result<SourceFile, Error> {
         (path.to_string_lossy(), File::open(path).and_then(contents))
     };
     let source = source.and_then(|source| match source.bytes() {
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=0xFF, 0, 1..=0xFF, 0, ..] => {
             Err(io::Error::other("it is UTF-16, as PowerShell's > writes it; save it as UTF-8"))
         }
         _ => Ok(source),

@@ -59,3 +59,17 @@ fn long_call_chains_and_empty_splats_survive_bytecode() {
     assert_eq!(read_back.matches("callsite").count(), 300);
     assert!(read_back.contains("dense<1> : tensor<0xi8>"));
 }
+
+#[test]
+fn a_constant_of_a_dialects_type_is_never_numbers() {
+    let text = r#"!q = !quant.uniform<i8:f32, 0.5>
+        func.func @f() -> (tensor<1x!q>, tensor<2x!q>) {
+          %poison = ub.poison : !q
+          %list = tensor.from_elements %poison : tensor<1x!q>
+          %text = arith.constant dense<"0x0102"> : tensor<2x!q>
+          return %list, %text : tensor<1x!q>, tensor<2x!q>
+        }"#;
+    let sandbox = Sandbox::new();
+    sandbox.run(OPT, &["--canonicalize", "--emit-bytecode", "-o", "out"], text).ok();
+    assert!(opt(&[], &sandbox.run(OPT, &["out"], "").ok()).ok().contains(r#""0x0102""#));
+}

@@ -44,6 +44,7 @@ fn ordinary_files_read_like_clean_ones() {
 
 #[test]
 fn utf16_is_refused_by_name() {
+    assert!(opt(&[], "m\0o\0d\0u\0l\0e\0").error().contains("UTF-16"));
     let units = "\u{feff}module {}".encode_utf16();
     let sandbox = Sandbox::new().with("in", Vec::from_iter(units.flat_map(u16::to_le_bytes)));
     assert_snapshot!(sandbox.run(OPT, &["in"], "").error(), @r#"error: cannot read "in": it is UTF-16, as PowerShell's > writes it; save it as UTF-8"#);

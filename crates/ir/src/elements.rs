@@ -65,6 +65,7 @@ impl Elements {
     /// Inline elements, if `ty` is static and describes `value`.
     pub fn dense(ty: Type, value: Tensor) -> Option<Self> {
         let fits = ty.element_count().is_some_and(|count| i64::try_from(count).is_ok())
+            && ty.has_builtin_numbers()
             && ty.admits(value.shape())
             && ty.storage() == Some(value.element())
             && (!ty.is_scalable() || value.splat_value().is_some());
@@ -74,8 +75,11 @@ impl Elements {
     /// Inline elements from MLIR's raw data: one element for all, or each in turn. LLVM 22 packs
     /// `i1` data eight to a byte, and LLVM 24 gives each element a byte.
     pub fn from_raw(ty: Type, data: Blob, version: Version) -> Result<Self, String> {
-        let (element, extents) =
-            ty.storage().zip(ty.extents()).ok_or_else(|| format!("{ty} cannot hold dense data"))?;
+        let (element, extents) = ty
+            .storage()
+            .filter(|_| ty.has_builtin_numbers())
+            .zip(ty.extents())
+            .ok_or_else(|| format!("{ty} cannot hold dense data"))?;
         let (len, is_bool) = (data.len(), element == Element::BOOL);
         let only = (len == element.stored_bytes()).then(|| data.to_vec());
         let dense = |value| Self::new(ty, ElementsData::Dense(value));

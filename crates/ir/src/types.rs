@@ -238,6 +238,14 @@ impl Type {
         }
     }
 
+    /// Whether this type, or its elements, are numbers that a dense constant can list. Those of a
+    /// dialect's type are not, even if it has a [storage](Self::storage).
+    #[inline]
+    pub fn has_builtin_numbers(self) -> bool {
+        use TypeKind::{Complex, Float, Index, Int};
+        matches!(self.element().kind(), Int { .. } | Index | Float(_) | Complex(_))
+    }
+
     /// Whether this is a tensor type, ranked or not.
     #[inline]
     pub fn is_tensor(self) -> bool {

@@ -175,7 +175,7 @@ impl Reader<'_> {
             }
             DENSE_STRINGS => {
                 let count = if input.varint()? == 0 { count } else { 1 };
-                input.check(ty.storage().is_none(), "strings have the type of numbers")?;
+                input.check(!ty.has_builtin_numbers(), "strings have the type of numbers")?;
                 Ok(Elements::strings(
                     ty,
                     (0..count).map(|_| self.string(input)).collect::<Read<_>>()?,

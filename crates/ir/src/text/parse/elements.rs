@@ -32,7 +32,7 @@ impl Parser<'_> {
         let (start, ty) = (self.at, self.static_type()?);
         self.tell_version(Version::Llvm24, start);
         self.expect(":")?;
-        let is_builtin = is_numeric(ty.element());
+        let is_builtin = ty.has_builtin_numbers();
         let (mut number, mut bytes) = (is_builtin.then(|| ty.element()), Vec::new());
         let is_splat =
             self.items(ty, b'>', &mut |parser| match (parser.at, parser.attribute()?) {
@@ -144,7 +144,7 @@ impl Parser<'_> {
 
     /// Reads a literal as elements of `ty`. It must run up to `end`.
     fn literal(&mut self, literal: Literal, ty: Type, end: u8) -> Parsed<Elements> {
-        let is_numeric = is_numeric(ty.element());
+        let is_numeric = ty.has_builtin_numbers();
         if let Some(hex) = literal.hex.filter(|_| is_numeric) {
             return self.raw_elements(ty, hex, literal.start);
         }
@@ -248,9 +248,4 @@ impl Parser<'_> {
         })?;
         if count == extent { Ok(()) } else { Err(misfit(self)) }
     }
-}
-
-fn is_numeric(element: Type) -> bool {
-    use TypeKind::{Complex, Float, Index, Int};
-    matches!(element.kind(), Int { .. } | Index | Float(_) | Complex(_))
 }
