@@ -148,19 +148,32 @@ fn sum_tile<A: Accumulator>(
     steps: &[Step<'_, A::Lane>],
     panel: &[[A::Lane; COLUMNS]],
 ) -> [[A::Lane; COLUMNS]; ROWS] {
-    let mut sums = [[A::Lane::zeroed(); COLUMNS]; ROWS];
-    for (start, rows) in steps {
-        let panel = &panel[*start..][..rows[0].len()];
-        let rows = rows.map(|row| &row[..panel.len()]);
+    // The rows are written out: were a loop over them left rolled, the sums would live in memory.
+    let [mut s0, mut s1, mut s2, mut s3, mut s4, mut s5] = [[A::Lane::zeroed(); COLUMNS]; ROWS];
+    for &(start, [r0, r1, r2, r3, r4, r5]) in steps {
+        let len = r0.len();
+        let (panel, r1, r2) = (&panel[start..][..len], &r1[..len], &r2[..len]);
+        let (r3, r4, r5) = (&r3[..len], &r4[..len], &r5[..len]);
         for (channel, weights) in panel.iter().enumerate() {
-            for row in 0..ROWS {
-                let value = rows[row][channel];
-                for column in 0..COLUMNS {
-                    let product = accumulator.mul(value, weights[column]);
-                    sums[row][column] = accumulator.add(sums[row][column], product);
-                }
-            }
+            add_products(accumulator, &mut s0, r0[channel], weights);
+            add_products(accumulator, &mut s1, r1[channel], weights);
+            add_products(accumulator, &mut s2, r2[channel], weights);
+            add_products(accumulator, &mut s3, r3[channel], weights);
+            add_products(accumulator, &mut s4, r4[channel], weights);
+            add_products(accumulator, &mut s5, r5[channel], weights);
         }
     }
-    sums
+    [s0, s1, s2, s3, s4, s5]
+}
+
+#[inline(always)]
+fn add_products<A: Accumulator>(
+    accumulator: A,
+    sums: &mut [A::Lane; COLUMNS],
+    value: A::Lane,
+    weights: &[A::Lane; COLUMNS],
+) {
+    for column in 0..COLUMNS {
+        sums[column] = accumulator.add(sums[column], accumulator.mul(value, weights[column]));
+    }
 }
