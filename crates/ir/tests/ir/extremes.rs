@@ -136,3 +136,8 @@ fn line_ends_within_an_unknown_attribute_are_plain() {
     let text = "\"a.b\"() {a = #a.c<1,\n2>} : () -> ()";
     assert_eq!(printed(&text.replace('\n', "\r\n")), printed(text));
 }
+
+#[test]
+fn an_unknown_attribute_holds_no_zero_byte() {
+    assert_eq!(error("#a = #a.b<\0>"), "this attribute holds a zero byte");
+}

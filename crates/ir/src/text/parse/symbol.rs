@@ -44,6 +44,10 @@ impl<'s> Parser<'s> {
         self.at = name_end;
         if self.peek() == b'<' {
             self.copy_bracketed(&mut text)?;
+            // Bytecode ends such a text with a zero byte.
+            if text.contains(&0) {
+                return Err(self.error_at(start, format_args!("this {what} holds a zero byte")));
+            }
             self.quoted_resources.extend(resources_in(&text));
         }
         self.advance(0);
