@@ -7,7 +7,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foldir_ir::{Diagnostic, Module, PrintOptions, Registry, RewriteOptions};
+use foldir_ir::{Diagnostic, Module, PrintOptions, Registry, RewriteOptions, SourceFile};
 use foldir_passes::{Budget, FoldOptions, canonicalize, cse, fold_constants};
 use rayon::ThreadPoolBuilder;
 
@@ -202,19 +202,30 @@ impl Checker {
 
     /// Checks that `module`, which prints as `printed`, is read back from each of its forms.
     fn check_syntax(&self, module: &Module, printed: &str, origin: &str) -> Result<(), Finding> {
-        let mut generic = Vec::new();
+        let (mut generic, mut bytecode) = (Vec::new(), Vec::new());
         // In hex, eight booleans or fewer would not tell how they are packed.
         let options = PrintOptions { generic: true, hex_over: Some(8), ..PrintOptions::default() };
         module
             .write(&options, &mut generic)
             .map_err(|error| Finding::new("printing fails", error))?;
-        for (form, text) in [("custom", printed), ("generic", &String::from_utf8_lossy(&generic))] {
+        foldir_bytecode::write(module, &self.registry, &mut bytecode)
+            .map_err(|error| Finding::new("writing bytecode fails", error))?;
+        let forms = [
+            ("custom", Module::parse(printed, &self.registry)),
+            ("generic", Module::parse(&String::from_utf8_lossy(&generic), &self.registry)),
+            (
+                "bytecode",
+                foldir_bytecode::read(
+                    &SourceFile::new("<bytecode>", bytecode.into()),
+                    &self.registry,
+                ),
+            ),
+        ];
+        for (form, read) in forms {
             let check = format_args!("the {form} form of {origin} does not round-trip");
-            // A text need not tell its version.
-            let read = Module::parse(text, &self.registry)
-                .and_then(|mut read| read.convert(module.version()).map(|()| read))
-                .map_err(|error| Finding::new(check, error))?;
-            same(printed, &read.to_string(), check)?;
+            // A file need not tell its version.
+            let read = read.and_then(|mut read| read.convert(module.version()).map(|()| read));
+            same(printed, &read.map_err(|error| Finding::new(check, error))?.to_string(), check)?;
         }
         Ok(())
     }

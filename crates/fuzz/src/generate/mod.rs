@@ -27,7 +27,7 @@ use self::program::{Value, mentions, names};
 use self::types::Type;
 
 /// How many inputs each function has.
-const RUNS: usize = 4;
+const RUNS: usize = 6;
 
 /// Adds an op, and whatever its operands need.
 type Step = fn(&mut Generator);
@@ -51,6 +51,8 @@ struct Mood {
     is_tosa: bool,
     /// That a new operand is a constant, and not an argument.
     constants: u32,
+    /// That an op is applied to its own result.
+    repeats: u32,
     splats: u32,
     small_numbers: u32,
     /// That an extent is dynamic.
@@ -120,10 +122,11 @@ impl Generator {
             llvm_24,
             is_tosa,
             constants: if is_large { 100 } else { dice.pick(&[30, 60, 60, 100]) },
+            repeats: dice.pick(&[0, 20, 70]),
             splats: if is_large { 10 } else { dice.pick(&[10, 50, 90]) },
-            small_numbers: dice.pick(&[0, 30, 60, 90]),
+            small_numbers: dice.pick(&[0, 10, 50, 90]),
             dynamic: dice.pick(&[0, 0, 20, 60]),
-            flags: dice.pick(&[0, 30, 80]),
+            flags: dice.pick(&[0, 40, 100]),
             reckless: dice.pick(&[0, 0, 0, 15]),
         };
         Self {
@@ -149,8 +152,15 @@ impl Generator {
         self.mood.splats = 10;
         for (parameter, domain) in std::mem::take(&mut self.parameters) {
             let ty = &parameter.ty;
-            let inputs =
-                (0..RUNS).map(|_| numbers::attribute(ty, &self.elements(ty, &domain))).join(", ");
+            let input = |run| {
+                let is_extreme =
+                    run < RUNS / 2 && matches!(domain, Domain::Any) && self.dice.chance(70);
+                numbers::attribute(
+                    ty,
+                    &self.elements(ty, if is_extreme { &Domain::Landmarks } else { &domain }),
+                )
+            };
+            let inputs = (0..RUNS).map(input).join(", ");
             self.function.parameters.push(format!("{parameter}: {ty} {{{INPUTS} = [{inputs}]}}"));
         }
         let counts = self.function.statements.iter().flat_map(|text| mentions(text)).counts();
@@ -164,6 +174,9 @@ impl Generator {
         for _ in 0..count {
             let family = self.dice.pick(&self.families);
             self.dice.habit(family)(self);
+            if self.dice.chance(self.mood.repeats) {
+                self.repeat();
+            }
         }
     }
 

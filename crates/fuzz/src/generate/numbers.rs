@@ -11,6 +11,8 @@ use super::types::{BOOL, Container, Scalar, Type};
 pub(super) enum Domain {
     Any,
     NonZero,
+    /// The numbers that rules look for, and those that prove them wrong.
+    Landmarks,
     /// Integers between two bounds, or their nearest floats.
     Between(i64, i64),
     /// These elements, on every input.
@@ -41,6 +43,7 @@ impl Generator {
             Domain::NonZero => Some(self.any_number(element))
                 .filter(|number| !number.is_zero())
                 .unwrap_or_else(|| from_i64(element, 1)),
+            Domain::Landmarks => self.landmark(element),
             Domain::Any | Domain::Exactly(_) => self.any_number(element),
         }
     }
@@ -82,13 +85,31 @@ impl Generator {
         }
     }
 
+    fn landmark(&mut self, element: Element) -> Int {
+        match element {
+            Element::Int(width) => self.dice.pick(&[
+                Int::zero,
+                Int::one,
+                Int::all_ones,
+                Int::signed_min,
+                Int::signed_max,
+            ])(width),
+            Element::Float(format) => {
+                let is_negative = self.dice.chance(50);
+                let landmarks = [
+                    format.zero(is_negative),
+                    format.infinity(is_negative),
+                    format.nan(),
+                    format.from_f64(1.0),
+                ];
+                self.dice.pick(&landmarks).unwrap_or_else(|| format.largest())
+            }
+        }
+    }
+
     fn hard_int(&mut self, width: u32) -> Int {
         match self.dice.below(12) {
-            0 => Int::zero(width),
-            1 => Int::one(width),
-            2 => Int::all_ones(width),
-            3 => Int::signed_min(width),
-            4 => Int::signed_max(width),
+            0..5 => self.landmark(Element::Int(width)),
             5 => self.sparse_bits(width, 1),
             6 => self.sparse_bits(width, 1).wrapping_add(&Int::all_ones(width)),
             7 | 8 => self.sparse_bits(width, 3),

@@ -69,6 +69,16 @@ impl Generator {
         }
     }
 
+    /// A type for this shape that at times reads just like `other`, whatever that hides.
+    pub(super) fn lookalike(&mut self, other: &Type, element: Scalar, shape: &[usize]) -> Type {
+        if other.rank() != shape.len() || self.dice.chance(40) {
+            return self.very_blurred(element, shape);
+        }
+        let extents =
+            other.extents.iter().zip(shape).map(|(&extent, &size)| Extent { size, ..extent });
+        Type { container: other.container, element, extents: extents.collect() }
+    }
+
     /// Whether a step may make a tensor of this type larger.
     pub(super) fn has_room(&self, ty: &Type) -> bool {
         ty.count() <= if self.mood.size == Size::LargeTensors { 2 * LARGE } else { 300 }
@@ -98,22 +108,31 @@ impl Generator {
         self.emit(ty, format!("ub.poison : {ty}"))
     }
 
-    /// The visible values that the op which defines `value` uses.
+    /// The operands of the op that defines `value`, as far as they are visible.
     pub(super) fn sources(&self, value: &Value) -> Vec<Value> {
         let names = value.definition.iter().flat_map(|op| mentions(op));
         names
-            .filter_map(|name| self.scope.iter().find(|value| value.name == name))
+            .map_while(|name| self.scope.iter().find(|value| value.name == name))
             .cloned()
             .collect()
+    }
+
+    /// A constant whose elements are all one landmark.
+    pub(super) fn landmark_splat(&mut self, ty: &Type) -> Value {
+        let splats = std::mem::replace(&mut self.mood.splats, 100);
+        let constant = self.constant(&ty.to_static(), &Domain::Landmarks);
+        self.mood.splats = splats;
+        if ty.is_static() { constant } else { self.cast(&constant, ty) }
     }
 
     /// A value of the same type as `value`, and often made like it or used to make it.
     pub(super) fn companion(&mut self, value: &Value) -> Value {
         let sources =
             self.sources(value).into_iter().filter(|source| source.ty == value.ty).collect_vec();
-        let related = match self.dice.below(8) {
+        let related = match self.dice.below(9) {
             0 => self.twin(value),
             1 | 2 if !sources.is_empty() => Some(self.dice.pick(&sources)),
+            3..6 => Some(self.landmark_splat(&value.ty)),
             _ => None,
         };
         related.unwrap_or_else(|| self.operand(&value.ty))
@@ -150,6 +169,31 @@ impl Generator {
             op = op.replacen(&first.name, &self.leaf(&first.ty, Domain::Any).name, 1);
         }
         Some(self.emit(&value.ty, op))
+    }
+
+    /// Applies the latest op to its own result, if the types allow: `(x + 3) + 5`.
+    pub(super) fn repeat(&mut self) {
+        let Some(value) = self.scope.last().cloned() else { return };
+        let (Some(mut op), sources) = (value.definition.clone(), self.sources(&value)) else {
+            return;
+        };
+        let is_replaceable = |source: &Value| source.ty == value.ty && source.known.is_none();
+        if !sources.first().is_some_and(is_replaceable) {
+            return;
+        }
+        op = op.replacen(&sources[0].name, &value.name, 1);
+        if let [_, other] = &sources[..]
+            && is_replaceable(other)
+            && other.ty.container != Container::Shape
+            && self.dice.chance(40)
+        {
+            op = op.replacen(
+                &format!("{other} "),
+                &format!("{} ", self.leaf(&value.ty, Domain::NonZero)),
+                1,
+            );
+        }
+        self.emit(&value.ty, op);
     }
 
     /// A value that keeps its user defined by lying in `domain`, unless the function is reckless.

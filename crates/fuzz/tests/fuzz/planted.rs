@@ -6,7 +6,7 @@ use foldir_fuzz::{Checker, Program, Size, shrink};
 use foldir_ir::{ExtraRule, Matched, Op, Rewrite, RewriteOptions, Value, require};
 
 /// Fewer programs than an optimized build checks in a minute.
-const PROGRAMS: u64 = 30_000;
+const PROGRAMS: u64 = 100_000;
 
 struct Planted {
     op: &'static str,
@@ -125,7 +125,9 @@ impl Planted {
         let checker = self.checker();
         let is_caught = |&seed: &u64| {
             let text = Program::generate(seed, Size::Small).to_string();
-            is_miscompiled(&checker, &text) && Checker::default().check(&text).is_ok()
+            text.contains(self.op)
+                && is_miscompiled(&checker, &text)
+                && Checker::default().check(&text).is_ok()
         };
         (start..start + PROGRAMS).find(is_caught).unwrap_or_else(|| panic!("{} escaped", self.op))
     }
@@ -145,7 +147,7 @@ fn each_wrong_rule_is_caught() {
 #[test]
 #[ignore = "slow: run it with --profile quick"]
 fn each_wrong_rule_is_caught_from_a_fresh_seed() {
-    for planted in PLANTED {
+    for planted in PLANTED.iter().flat_map(|planted| [planted; 3]) {
         let (start, started) = (fastrand::u64(..1 << 32), Instant::now());
         let seed = planted.catch(start);
         println!(

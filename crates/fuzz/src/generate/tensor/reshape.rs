@@ -59,7 +59,7 @@ impl Generator {
         match self.dice.recent(&earlier.collect_vec()) {
             Some(other) if self.dice.chance(40) => other.shape(),
             _ => {
-                let rank = self.dice.count(1..=4);
+                let rank = self.dice.pick(&[1, 2, 3, 4, ty.rank(), ty.rank()]).max(1);
                 self.dice.factors(ty.count(), rank)
             }
         }
@@ -83,7 +83,7 @@ pub(super) fn reshape(g: &mut Generator) {
         let ty = Type::tensor(g.dice.pick(&[Scalar::Index, I32, I64]), &[shape.len()]);
         g.exactly(&ty, &shape.iter().map(|&size| size as i64).collect_vec())
     };
-    let ty = g.very_blurred(source.ty.element, &shape);
+    let ty = g.lookalike(&source.ty, source.ty.element, &shape);
     g.emit(
         &ty,
         format!("tensor.reshape {source}({extents}) : ({}, {}) -> {ty}", source.ty, extents.ty),

@@ -62,6 +62,7 @@ impl Generator {
         // The verifier infers the result from the ranked operands alone.
         let ty = self.broadcasting(lhs.ty.element, &mut shape, lhs.ty.is_ranked_tensor());
         let pair = match domain(ty.element) {
+            Domain::Any if self.dice.chance(30) => [lhs, self.landmark_splat(&ty.to_static())],
             Domain::Any if self.dice.chance(30) => [self.operand(&ty), lhs],
             Domain::Any => [lhs, self.operand(&ty)],
             domain => [lhs, self.guarded(&ty, domain)],
@@ -177,7 +178,15 @@ fn function(g: &mut Generator) {
         "floor",
     ];
     let (name, input) = (g.dice.habit(&names), g.tosa_tensor(FLOATS, 0));
-    g.tosa(name, &[&input], "", &input.ty);
+    let output = g.tosa(name, &[&input], "", &input.ty);
+    let inverse = match name {
+        "exp" => "log",
+        "log" => "exp",
+        _ => return,
+    };
+    if g.dice.chance(40) {
+        g.tosa(inverse, &[&output], "", &input.ty);
+    }
 }
 
 fn unary(g: &mut Generator) {

@@ -83,10 +83,7 @@ impl Generator {
 
     /// Writes an op whose result's type may not show all of `result`, a static type.
     fn tosa(&mut self, name: &str, operands: &[&Value], attributes: &str, result: &Type) -> Value {
-        let ty = match operands[0].ty.to_static() == result.to_static() && self.dice.chance(60) {
-            true => operands[0].ty.clone(),
-            false => self.very_blurred(result.element, &result.shape()),
-        };
+        let ty = self.lookalike(&operands[0].ty, result.element, &result.shape());
         self.tosa_typed(name, operands, attributes, &ty)
     }
 
