@@ -16,7 +16,7 @@ pub(super) struct Rules {
     no_nans: bool,
     no_infinities: bool,
     no_signed_zeros: bool,
-    /// Whether this conversion and the one that it reads may skip the rounding between them.
+    /// Whether this extension may undo a rounding, which can reach it through any other ops.
     may_contract: bool,
     is_non_negative: bool,
     predicate: Option<i64>,
@@ -32,15 +32,13 @@ impl Rules {
             Some(Some(4)) => Rounding::NearestAway,
             Some(_) => return Err(step.unreadable("roundingmode")),
         };
-        let source = step.op.operand(0).defining_op().filter(|op| op.name() == "arith.truncf");
-        let contracts = |op| has_flag(op, "fastmath", "contract");
         Ok(Self {
             element,
             rounding,
             no_nans: has_flag(step.op, "fastmath", "nnan"),
             no_infinities: has_flag(step.op, "fastmath", "ninf"),
             no_signed_zeros: has_flag(step.op, "fastmath", "nsz"),
-            may_contract: name == "extf" && contracts(step.op) && source.is_some_and(contracts),
+            may_contract: name == "extf" && has_flag(step.op, "fastmath", "contract"),
             is_non_negative: step.is_set("nonNeg"),
             predicate: step.integer("predicate").ok(),
         })
