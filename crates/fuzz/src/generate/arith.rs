@@ -146,7 +146,13 @@ impl Generator {
 fn ring(g: &mut Generator) {
     let (name, value) = (g.dice.habit(&["addi", "subi", "addi", "subi", "muli"]), g.integer());
     let (operands, flags) = (g.pair(value), g.overflow());
-    g.binary(name, operands, flags);
+    let result = g.binary(name, operands, flags);
+    // Constants merge only along a chain, and flags only survive if its steps share them.
+    if g.dice.chance(25) {
+        let (name, offset) =
+            (g.dice.pick(&[name, name, "addi", "subi"]), g.landmark_splat(&result.ty));
+        g.binary(name, [result, offset], flags);
+    }
 }
 
 fn bitwise(g: &mut Generator) {

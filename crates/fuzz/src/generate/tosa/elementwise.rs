@@ -6,10 +6,13 @@ use itertools::Itertools;
 use super::{ANY, FLOATS, INTS, NUMBERS};
 use crate::generate::numbers::{Domain, literal};
 use crate::generate::program::Value;
-use crate::generate::types::{BF16, BOOL, F16, F32, I8, I16, I32, I48, I64, Scalar, Type};
+use crate::generate::types::{BF16, BOOL, Extent, F16, F32, I8, I16, I32, I48, I64, Scalar, Type};
 use crate::generate::{Generator, Step};
 
 pub(in crate::generate) const ELEMENTWISE: &[Step] = &[
+    arithmetic,
+    arithmetic,
+    arithmetic,
     arithmetic,
     arithmetic,
     multiply,
@@ -40,11 +43,11 @@ const ORDERED: &[Scalar] = &[F32, F16, I8, I16, I32, I32, I64, Scalar::Unsigned(
 impl Generator {
     /// A type that broadcasts with `shape`, which becomes the shape of the two together.
     fn broadcasting(&mut self, element: Scalar, shape: &mut [usize], may_stretch: bool) -> Type {
-        let stretches = if may_stretch { self.dice.pick(&[0, 0, 40, 100]) } else { 0 };
+        let stretches = if may_stretch { self.dice.pick(&[0, 40, 100]) } else { 0 };
         let mut own = shape.to_vec();
         for (own, joint) in own.iter_mut().zip(shape) {
             if self.dice.chance(stretches) {
-                *own = if *joint == 1 { self.dice.count(1..=3) } else { 1 };
+                *own = if *joint == 1 { self.dice.count(2..=3) } else { 1 };
                 *joint = (*joint).max(*own);
             }
         }
@@ -57,7 +60,14 @@ impl Generator {
         elements: &[Scalar],
         domain: fn(Scalar) -> Domain,
     ) -> ([Value; 2], Type) {
-        let lhs = self.tosa_tensor(elements, 0);
+        let mut lhs = self.tosa_tensor(elements, 0);
+        // Nothing tells whether a dynamic extent is 1, and so is stretched.
+        if lhs.ty.shape().contains(&1) && self.dice.chance(15 + self.mood.dynamic) {
+            let hide = |size| Extent { size, is_static: size != 1 };
+            let hidden =
+                Type::ranked(lhs.ty.element, lhs.ty.shape().into_iter().map(hide).collect());
+            lhs = self.cast(&lhs, &hidden);
+        }
         let mut shape = lhs.ty.shape();
         // The verifier infers the result from the ranked operands alone.
         let ty = self.broadcasting(lhs.ty.element, &mut shape, lhs.ty.is_ranked_tensor());
