@@ -278,7 +278,11 @@ fn resize_int(g: &mut Generator) {
     let from = value.ty.element.width();
     if to.width() < from {
         let flags = g.overflow();
-        g.convert("trunci", &value, flags, to);
+        let narrow = g.convert("trunci", &value, flags, to);
+        if to.width() > 1 && g.dice.chance(20) {
+            let flags = g.dice.pick(&["", " overflow<nsw>", " overflow<nuw>"]);
+            g.convert("trunci", &narrow, flags, Scalar::Int(to.width() / 2));
+        }
     } else {
         let name = g.dice.pick(&["extsi", "extui"]);
         let to =

@@ -101,7 +101,7 @@ impl Program {
 impl Generator {
     fn new(index: usize, seed: u64, size: Size, llvm_24: bool) -> Self {
         let mut dice = Dice::new(seed);
-        let (is_tosa, families): (_, &[&[Step]]) = match dice.below(22) {
+        let (is_tosa, families): (_, &[&[Step]]) = match dice.below(24) {
             0..=2 => (false, &[arith::INTEGERS]),
             3 | 4 => (false, &[arith::INTEGERS, arith::CASTS]),
             5 => (false, &[arith::FLOATS]),
@@ -111,7 +111,7 @@ impl Generator {
             12 => (false, &[tensor::STEPS, arith::INTEGERS, arith::CASTS]),
             13 | 14 => (false, &[control::STEPS, control::STEPS, arith::INTEGERS]),
             15 => (false, &[control::STEPS, tensor::STEPS, arith::FLOATS]),
-            16 | 17 => (true, &[tosa::ELEMENTWISE]),
+            16 | 17 | 21 | 22 => (true, &[tosa::ELEMENTWISE]),
             18 | 19 => (true, &[tosa::MOVEMENT]),
             20 => (true, &[tosa::NETWORKS]),
             _ => (true, &[tosa::ELEMENTWISE, tosa::MOVEMENT, tosa::PROGRAMS]),

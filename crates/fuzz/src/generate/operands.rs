@@ -204,7 +204,7 @@ impl Generator {
     /// A new constant or argument.
     pub(super) fn leaf(&mut self, ty: &Type, domain: Domain) -> Value {
         let is_constant = self.dice.chance(self.mood.constants);
-        let can_cast = ty.is_tensor() && self.mood.dynamic > 0;
+        let can_cast = ty.is_tensor() && (self.mood.dynamic > 0 || !ty.is_static());
         if can_cast && (is_constant && !ty.is_static() || self.dice.chance(15)) {
             let source = match is_constant {
                 true => self.constant(&ty.to_static(), &domain),

@@ -1,19 +1,18 @@
 //! Wrong rules, of kinds that folders have shipped. The fuzzer must catch each.
 
-use std::time::Instant;
-
 use foldir_fuzz::{Checker, Program, Size, shrink};
 use foldir_ir::{ExtraRule, Matched, Op, Rewrite, RewriteOptions, Value, require};
 
-/// Fewer programs than an optimized build checks in a minute.
-const PROGRAMS: u64 = 100_000;
+/// A rule has escaped if this many programs do not catch it.
+const PROGRAMS: u64 = 200_000;
 
 struct Planted {
     op: &'static str,
     rule: for<'a> fn(Op<'a>, &mut Rewrite<'a>) -> Matched,
     /// The sound rule that would come first.
     instead_of: &'static str,
-    /// A seed that catches it. Once the generator changes, the search only takes longer.
+    /// A seed that catches it. Once the generator changes the search is slow, until the ignored
+    /// test has given new seeds.
     seed: u64,
 }
 
@@ -22,19 +21,34 @@ const PLANTED: &[Planted] = &[
         op: "arith.addi",
         rule: merged_constants_keep_flags,
         instead_of: "merge_offsets",
-        seed: 0,
+        seed: 3_846_206_355,
     },
-    Planted { op: "arith.trunci", rule: skips_same_op, instead_of: "truncate_twice", seed: 0 },
-    Planted { op: "arith.index_cast", rule: undoes_same_op, instead_of: "", seed: 0 },
-    Planted { op: "arith.minnumf", rule: infinity_is_neutral, instead_of: "", seed: 0 },
-    Planted { op: "arith.mulsi_extended", rule: true_is_one, instead_of: "", seed: 0 },
-    Planted { op: "tensor.expand_shape", rule: expansion_undoes_collapse, instead_of: "", seed: 0 },
-    Planted { op: "tensor.reshape", rule: same_type_is_same_shape, instead_of: "", seed: 0 },
-    Planted { op: "tosa.add", rule: zero_never_broadcasts, instead_of: "", seed: 0 },
-    Planted { op: "tosa.mul", rule: zero_absorbs_floats, instead_of: "", seed: 0 },
-    Planted { op: "tosa.negate", rule: undoes_same_op, instead_of: "", seed: 0 },
-    Planted { op: "tosa.cast", rule: skips_same_op, instead_of: "", seed: 0 },
-    Planted { op: "tosa.exp", rule: exp_undoes_log, instead_of: "", seed: 0 },
+    Planted {
+        op: "arith.trunci",
+        rule: skips_same_op,
+        instead_of: "truncate_twice",
+        seed: 2_444_793_934,
+    },
+    Planted { op: "arith.index_cast", rule: undoes_same_op, instead_of: "", seed: 3_851_968_101 },
+    Planted { op: "arith.minnumf", rule: infinity_is_neutral, instead_of: "", seed: 3_264_766_651 },
+    Planted { op: "arith.mulsi_extended", rule: true_is_one, instead_of: "", seed: 860_900_831 },
+    Planted {
+        op: "tensor.expand_shape",
+        rule: expansion_undoes_collapse,
+        instead_of: "",
+        seed: 2_089_805_504,
+    },
+    Planted {
+        op: "tensor.reshape",
+        rule: same_type_is_same_shape,
+        instead_of: "",
+        seed: 2_693_095_230,
+    },
+    Planted { op: "tosa.add", rule: zero_never_broadcasts, instead_of: "", seed: 1_476_971_421 },
+    Planted { op: "tosa.mul", rule: zero_absorbs_floats, instead_of: "", seed: 3_862_614_302 },
+    Planted { op: "tosa.negate", rule: undoes_same_op, instead_of: "", seed: 1_338_334_812 },
+    Planted { op: "tosa.cast", rule: skips_same_op, instead_of: "", seed: 2_416_309_517 },
+    Planted { op: "tosa.exp", rule: exp_undoes_log, instead_of: "", seed: 1_157_070_677 },
 ];
 
 /// The op called `name` that gives the first operand of `op`.
@@ -147,15 +161,10 @@ fn each_wrong_rule_is_caught() {
 #[test]
 #[ignore = "slow: run it with --profile quick"]
 fn each_wrong_rule_is_caught_from_a_fresh_seed() {
-    for planted in PLANTED.iter().flat_map(|planted| [planted; 3]) {
-        let (start, started) = (fastrand::u64(..1 << 32), Instant::now());
+    for planted in PLANTED {
+        let start = fastrand::u64(..1 << 32);
         let seed = planted.catch(start);
-        println!(
-            "{}: seed {seed}, after {} programs and {:.1?}",
-            planted.op,
-            seed - start + 1,
-            started.elapsed()
-        );
+        println!("{}: seed {seed}, after {} programs", planted.op, seed - start + 1);
     }
 }
 

@@ -72,6 +72,9 @@ impl Generator {
         // The verifier infers the result from the ranked operands alone.
         let ty = self.broadcasting(lhs.ty.element, &mut shape, lhs.ty.is_ranked_tensor());
         let pair = match domain(ty.element) {
+            Domain::Any if self.dice.chance(20) => {
+                [lhs, self.constant(&ty.to_static(), &Domain::Between(0, 0))]
+            }
             Domain::Any if self.dice.chance(30) => [lhs, self.landmark_splat(&ty.to_static())],
             Domain::Any if self.dice.chance(30) => [self.operand(&ty), lhs],
             Domain::Any => [lhs, self.operand(&ty)],
@@ -102,7 +105,7 @@ fn modest(element: Scalar) -> Domain {
 }
 
 fn arithmetic(g: &mut Generator) {
-    let domain = g.dice.pick(&[any, modest]);
+    let domain = g.dice.pick(&[any, any, modest]);
     match g.dice.habit(&["add", "sub", "add", "sub", "maximum", "minimum", "pow"]) {
         "pow" => g.tosa_binary("pow", FLOATS, |_| Domain::Between(1, 3), ""),
         name @ ("add" | "sub") => g.tosa_binary(name, NUMBERS, domain, ""),

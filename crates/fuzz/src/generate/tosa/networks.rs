@@ -6,7 +6,7 @@ use super::{array, signed};
 use crate::generate::numbers::Domain;
 use crate::generate::program::Value;
 use crate::generate::types::{BF16, F8E4M3, F8E5M2, F16, F32, I8, I16, I32, I48, Scalar, Type};
-use crate::generate::{Generator, Step};
+use crate::generate::{Generator, Size, Step};
 
 pub(in crate::generate) const NETWORKS: &[Step] = &[
     convolution,
@@ -20,6 +20,9 @@ pub(in crate::generate) const NETWORKS: &[Step] = &[
 ];
 
 const INPUTS: &[Scalar] = &[F32, F32, F16, BF16, F8E4M3, F8E5M2, I8, I8, I16];
+
+/// The most elements in the input of a convolution or a pool, in a small program.
+const MAX_IMAGE: usize = 40;
 
 /// How a kernel moves over the spatial axes of a tensor.
 #[derive(Default)]
@@ -35,7 +38,24 @@ struct Sweep {
 impl Generator {
     /// A tensor with a batch axis, spatial axes and a channel axis, which is at times padded.
     fn image(&mut self, elements: &[Scalar], rank: usize) -> Value {
-        let image = self.tosa_tensor_of_rank(elements, rank);
+        // The reference takes long over each product.
+        let image = self.subject(
+            |ty| {
+                ty.is_ranked_tensor()
+                    && elements.contains(&ty.element)
+                    && ty.rank() == rank
+                    && ty.count() <= MAX_IMAGE
+            },
+            |this| {
+                let (element, mut shape) = (this.dice.habit(elements), this.shape(rank));
+                while this.mood.size != Size::LargeTensors
+                    && shape.iter().product::<usize>() > MAX_IMAGE
+                {
+                    shape[this.dice.below(rank)] = 1;
+                }
+                this.blurred(element, &shape)
+            },
+        );
         if self.dice.chance(65) {
             return image;
         }
@@ -141,7 +161,7 @@ fn convolution(g: &mut Generator) {
     let (name, rank) = g.dice.habit(&[("conv2d", 4), ("depthwise_conv2d", 4), ("conv3d", 5)]);
     let input = g.image(INPUTS, rank);
     let (batches, channels) = (input.ty.extents[0].size, input.ty.extents[rank - 1].size);
-    let (sweep, count) = (g.sweep(&input.ty, 2), g.dice.pick(&[1, 1, 2, 3, 9]));
+    let (sweep, count) = (g.sweep(&input.ty, 2), g.dice.pick(&[1, 1, 1, 2, 2, 3, 9]));
     let (weights, outputs) = match name {
         "depthwise_conv2d" => ([&sweep.kernel[..], &[channels, count]].concat(), channels * count),
         _ => ([&[count], &sweep.kernel[..], &[channels]].concat(), count),
