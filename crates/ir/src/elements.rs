@@ -51,7 +51,8 @@ impl Elements {
     /// Elements that are all `bits`, if `ty` is static and numeric.
     pub fn splat(ty: Type, bits: Int) -> Option<Self> {
         let (element, extents) = ty.storage().zip(ty.extents())?;
-        let unused_splat = extents.contains(&0).then(|| bits.clone());
+        // In raw data, one `i0` looks like none.
+        let unused_splat = (extents.contains(&0) && bits.width() > 0).then(|| bits.clone());
         let data = ElementsData::Dense(Tensor::splat(element, &extents, bits));
         Some(Self { ty, data, unused_splat })
     }

@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 
 use crate::semantics::step::{Step, has_flag};
-use crate::semantics::{Outcome, Scalar, require, unsupported};
+use crate::semantics::{Latitude, Outcome, Scalar, require, unsupported};
 
 /// What an op's attributes and result type say.
 pub(super) struct Rules {
@@ -119,9 +119,9 @@ impl Rules {
         let read = if is_signed { Scalar::signed } else { Scalar::unsigned };
         let (dividend, divisor) = (read(a), read(b.decisive()?));
         require(!divisor.is_zero(), "division by zero")?;
-        // LLVM takes it for the least value, and the dialect does not say.
-        if a.is_poison() && divisor == BigInt::from(-1) {
-            return Err(unsupported("poison divided by -1"));
+        // Poison or an unspecified element may be the least value, whose quotient overflows.
+        if a.latitude() != Latitude::Exact && divisor == BigInt::from(-1) {
+            return Err(unsupported("an unknown value divided by -1"));
         }
         Scalar::derive(self.element, &[a], || {
             let (quotient, remainder) = (&dividend / &divisor, &dividend % &divisor);
