@@ -104,6 +104,7 @@ impl Sink<'_> {
     fn functions(&mut self, count: usize, separator: &str) -> io::Result<()> {
         for index in 0..count {
             let ty = format!("tensor<{}xf32>", self.rng.u32(2..200));
+            let separator = if index == 0 { "" } else { separator };
             writeln!(
                 self.out,
                 "{separator}func.func @sum{index}(%row: {ty}, %start: f32) -> f32 {{
