@@ -132,7 +132,7 @@ fn check(text: &str, registry: &Registry, options: &RewriteOptions) {
             }
             // The dialect does not say whether poison divided by -1 is undefined.
             Err(stop) => assert!(
-                matches!(stop, Stop::Undefined(_)) || stop.to_string().contains("poison"),
+                matches!(stop, Stop::Undefined(_)) || stop.to_string().contains("by -1"),
                 "{stop}\n{text}"
             ),
         }
