@@ -4,7 +4,9 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use foldir_ir::{BlockId, Body, DominanceStep, Op, OpId, Region, RegionId, Traits, Value, ValueId};
+use foldir_ir::{
+    Attribute, BlockId, Body, DominanceStep, Op, OpId, Region, RegionId, Traits, Value, ValueId,
+};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
@@ -105,14 +107,18 @@ impl Merger {
         if op.is_unused() {
             return self.redundant.push(id);
         }
-        let hash = self.hash(op);
-        let is_twin = |&position: &u32| {
-            let (own_hash, other) = self.in_scope[position as usize];
-            own_hash == hash
-                && position as usize >= self.floor
-                && Equivalence::default().ops(op, body.op(other))
+        let has_hash = |position: u32, hash| self.in_scope[position as usize].0 == hash;
+        let is_twin = |position: u32| {
+            position as usize >= self.floor
+                && Equivalence::default().ops(op, body.op(self.in_scope[position as usize].1))
         };
-        if let Some(&position) = self.known.find(hash, is_twin) {
+        let mut hash = self.hash(op);
+        let mut twin = self.known.find(hash, |&own| has_hash(own, hash));
+        if twin.is_some_and(|&lookalike| !is_twin(lookalike)) {
+            hash = self.hasher.hash_one((hash, op.constant_attribute().map(Attribute::digest)));
+            twin = self.known.find(hash, |&own| has_hash(own, hash) && is_twin(own));
+        }
+        if let Some(&position) = twin {
             let twin = self.in_scope[position as usize].1;
             let count = op.results().len();
             for index in 0..count {

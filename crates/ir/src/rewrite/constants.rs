@@ -4,7 +4,7 @@ use bitvec::vec::BitVec;
 use hashbrown::HashTable;
 
 use crate::intern::hash_of;
-use crate::{Block, BlockId, Body, Op, OpId, Place};
+use crate::{Attribute, Block, BlockId, Body, Op, OpId, Place};
 
 /// The constants seen in one sweep over a body.
 #[derive(Default)]
@@ -33,13 +33,18 @@ impl ConstantPool {
     pub(super) fn add(&mut self, body: &mut Body, id: OpId) -> bool {
         let op = body.op(id);
         let Some(home): Option<BlockId> = home(op).map(Block::id) else { return true };
-        let hash = hash_of((home, op.slot(0)));
+        let mut hash = hash_of((home, op.slot(0)));
         let is_twin = |&(_, other): &(u64, OpId)| {
             let other = body.op(other);
             (other.def(), other.ty(), other.block().id()) == (op.def(), op.ty(), home)
                 && other.slot(0) == op.slot(0)
         };
-        if let Some(&(_, twin)) = self.known.find(hash, is_twin) {
+        let mut twin = self.known.find(hash, |entry| entry.0 == hash);
+        if twin.is_some_and(|lookalike| !is_twin(lookalike)) {
+            hash = hash_of((hash, op.slot(0).map(Attribute::digest)));
+            twin = self.known.find(hash, |entry| entry.0 == hash && is_twin(entry));
+        }
+        if let Some(&(_, twin)) = twin {
             body.replace(id, [body.op(twin).result_at(0).id()]);
             return false;
         }

@@ -1,6 +1,7 @@
 //! `cse` and `symbol_dce`.
 
-use foldir_passes::{cse, symbol_dce};
+use foldir_ir::RewriteOptions;
+use foldir_passes::{Budget, canonicalize, cse, symbol_dce};
 use insta::assert_snapshot;
 
 use crate::parse;
@@ -93,4 +94,24 @@ fn symbol_dce_keeps_what_a_public_symbol_leads_to() {
         .body()
         .walk_all(&mut |op| names.extend(op.symbol_name().map(|name| name.to_string_lossy())));
     assert_eq!(names, ["main", "used", "hinted", "inner", "kernel"]);
+}
+
+#[test]
+fn constants_that_differ_in_one_element_merge_only_with_their_equals() {
+    let constant = |(index, odd_one): (usize, i32)| {
+        let mut values = vec![1; 4096];
+        values[1234] = odd_one;
+        format!(
+            "%k{index} = arith.constant dense<{values:?}> : tensor<4096xi32>
+                 \"other.use\"(%k{index}) : (tensor<4096xi32>) -> ()\n"
+        )
+    };
+    let constants: String = [2, 3, 4, 3, 2, 4].into_iter().enumerate().map(constant).collect();
+    let mut merged = parse(&format!("func.func @f() {{ {constants} return }}"));
+    let mut hoisted = merged.clone();
+    cse(merged.body_mut());
+    canonicalize(hoisted.body_mut(), &RewriteOptions::default(), &mut Budget::Unlimited).unwrap();
+    for module in [merged, hoisted] {
+        assert_eq!(module.to_string().matches("arith.constant").count(), 3);
+    }
 }
