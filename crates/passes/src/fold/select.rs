@@ -14,6 +14,10 @@ use super::graph::{Graph, State};
 use super::{Reason, address};
 use crate::Budget;
 
+/// In a larger group, a chain of ops that ends too large is given up at once. Weighing the rest
+/// again after each op would take quadratic time.
+const LONG: usize = 64;
+
 /// Open nodes that are folded together, in rising order.
 pub(super) type Group = Vec<usize>;
 
@@ -46,7 +50,7 @@ impl Graph {
         let (mut pending, mut growing) = (self.connected(&open), Vec::new());
         while let Some(group) = pending.pop() {
             match self.cost(&group) {
-                cost if cost.is_impossible => pending.extend(self.split(group)),
+                cost if cost.is_impossible => pending.extend(self.split(group, true)),
                 cost if cost.growth() == 0 || is_unlimited => self.select(&group),
                 _ => growing.push(group),
             }
@@ -130,8 +134,9 @@ impl Graph {
         group_by(nodes, sets.into_labeling())
     }
 
-    /// Smaller groups in place of one that cannot be folded whole.
-    fn split(&mut self, group: Group) -> Vec<Group> {
+    /// Smaller groups in place of one that cannot be folded whole. `is_by_size` says that any group
+    /// that costs as much would be refused too.
+    fn split(&mut self, group: Group, is_by_size: bool) -> Vec<Group> {
         let growth = self.cost(&group).growth();
         let rest = self.select_free_prefix(&group);
         if rest.len() < group.len() {
@@ -141,10 +146,28 @@ impl Graph {
         if parts.len() > 1 {
             return parts;
         }
-        let Some((&last, others)) = group.split_last() else { return Vec::new() };
-        let node = &mut self.nodes[last];
-        node.state = State::Left(node.obstacle.clone().unwrap_or(Some(Reason::OverBudget(growth))));
-        self.connected(others)
+        let mut next = group.last().copied();
+        while let Some(index) = next {
+            let node = &mut self.nodes[index];
+            let reason = node.obstacle.clone().unwrap_or(Some(Reason::OverBudget(growth)));
+            node.state = State::Left(reason);
+            next = self.no_better_input(index).filter(|_| is_by_size && group.len() > LONG);
+        }
+        self.connected(&self.still_open(&group))
+    }
+
+    /// An open input of a node that is as impossible to store as that, or as large.
+    fn no_better_input(&self, index: usize) -> Option<usize> {
+        let node = &self.nodes[index];
+        node.inputs.iter().map(|&input| input as usize).find(|&input| {
+            let input = &self.nodes[input];
+            let is_as_large = node.obstacle.is_none() && input.weight() >= node.weight();
+            input.state == State::Open && (input.obstacle.is_some() || is_as_large)
+        })
+    }
+
+    fn still_open(&self, group: &[usize]) -> Group {
+        group.iter().copied().filter(|&index| self.nodes[index].state == State::Open).collect()
     }
 
     /// Selects the nodes that come before any value grows, as far as they are free, and gives the
@@ -168,7 +191,7 @@ impl Graph {
                 self.select(&part);
             }
         }
-        group.iter().copied().filter(|&index| self.nodes[index].state == State::Open).collect()
+        self.still_open(group)
     }
 
     /// Groups each node with the one node that all its uses lead to, if there is one.
@@ -226,7 +249,7 @@ pub(super) fn within_budget<'a>(
         if cost.growth() == 0 || (!is_impossible && budget.spend(Growth { op, added, freed })) {
             graph.select(&group);
         } else {
-            let parts = graph.split(group);
+            let parts = graph.split(group, is_impossible || matches!(budget, Budget::Bytes(_)));
             queue.extend(parts.into_iter().map(|part| keyed(graph, owner, part)));
         }
     }

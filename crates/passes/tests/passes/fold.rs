@@ -36,6 +36,30 @@ fn growth_is_folded_cheapest_first_across_functions() {
 }
 
 #[test]
+fn a_long_chain_that_ends_too_large_stays_but_its_free_branches_fold() {
+    let ty = "tensor<100xi32>";
+    let mut text = format!(
+        "func.func @f() -> {ty} {{
+           %w = {}
+           %k = {}
+           %square = arith.muli %k, %k : {ty}
+           %v0 = arith.extsi %w : tensor<100xi8> to {ty}\n",
+        ramp(100, "i8"),
+        ramp(100, "i32")
+    );
+    for step in 0..200 {
+        let other = if step == 100 { "%square" } else { "%v0" };
+        text += &format!("%v{} = arith.addi %v{step}, {other} : {ty}\n", step + 1);
+    }
+    // With one use more, the widened value is not freed by any fold.
+    text += &format!("\"any.op\"(%v0, %square) : ({ty}, {ty}) -> ()\nreturn %v200 : {ty} }}");
+    let (module, left) = fold(&text, Budget::Bytes(0));
+    assert_eq!(left.len(), 201);
+    assert!(left.iter().all(|(_, reason)| matches!(reason, Reason::OverBudget(_))));
+    assert!(!module.to_string().contains("arith.muli"));
+}
+
+#[test]
 fn a_control_function_decides_in_place_of_a_budget() {
     let text = [widening("a", 300), widening("b", 100)].concat();
     let (module, _) = fold(&text, Budget::Control(Box::new(|growth| growth.freed == 300)));
