@@ -52,7 +52,8 @@ pub use self::location::{Location, LocationKind, Origin};
 pub use self::module::{Module, ResourceGroup, ResourceValue};
 pub use self::resource::{Resource, ResourceData, ResourceNames};
 pub use self::rewrite::{
-    ExtraRule, Growth, Matched, Rewrite, RewriteOptions, Rewriter, Rule, fold_constants, require,
+    ExtraRule, Growth, Matched, Rewrite, RewriteOptions, Rewriter, Rule, TwinKey, Twins,
+    fold_constants, require,
 };
 pub use self::text::{
     Argument, DictionaryStyle, OperandName, OperandNames, Parsed, Parser, PrintOptions, Printer,

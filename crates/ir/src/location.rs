@@ -1,7 +1,9 @@
 //! Source locations that travel with the IR.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use crate::intern::hash_of;
 use crate::{Attribute, SourceFile, Text};
 
 /// The structure of a [`Location`].
@@ -21,18 +23,41 @@ pub enum LocationKind {
 }
 
 /// Where an op or a block argument came from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Location(Arc<LocationKind>);
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location(Repr);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Repr {
+    Unknown,
+    /// With its hash, since a location may be a long chain of others.
+    Known(Arc<(u64, LocationKind)>),
+    /// A reader's stand-in for the alias that is named at this offset, and defined further down.
+    Later(usize),
+}
+
+impl Hash for Location {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(if let Repr::Known(known) = &self.0 { known.0 } else { 0 });
+    }
+}
 
 impl Location {
     /// The location with this structure.
     pub fn new(kind: LocationKind) -> Self {
-        Self(Arc::new(kind))
+        match kind {
+            LocationKind::Unknown => Self::unknown(),
+            _ => Self(Repr::Known(Arc::new((hash_of(&kind), kind)))),
+        }
     }
 
     /// `unknown`
     pub fn unknown() -> Self {
-        Self::new(LocationKind::Unknown)
+        Self(Repr::Unknown)
+    }
+
+    /// A stand-in for the alias that is named at `offset` of the input.
+    pub(crate) fn later(offset: usize) -> Self {
+        Self(Repr::Later(offset))
     }
 
     /// The fusion of `locations` in its simplest form: flat, without repeats or unknown parts.
@@ -60,12 +85,12 @@ impl Location {
 
     /// The location's structure.
     pub fn kind(&self) -> &LocationKind {
-        &self.0
+        if let Repr::Known(known) = &self.0 { &known.1 } else { &LocationKind::Unknown }
     }
 
-    /// Tells apart locations that are equal but were made separately.
-    pub(crate) fn identity(&self) -> usize {
-        Arc::as_ptr(&self.0).addr()
+    /// The offset that [`Location::later`] was given, if this is such a stand-in.
+    pub(crate) fn awaited(&self) -> Option<usize> {
+        if let Repr::Later(offset) = self.0 { Some(offset) } else { None }
     }
 }
 

@@ -101,7 +101,10 @@ macro_rules! common_types {
                 static TYPES: Interner<TypeData> = Interner::new();
                 match kind {
                     $($($kind)* => Self::$name,)*
-                    _ => Self(TYPES.intern(kind, |data, kind| data.kind == *kind, TypeData::new)),
+                    _ => {
+                        let make = || TypeData::new(kind.clone());
+                        Self(TYPES.intern(&kind, |data| data.kind == kind, make))
+                    }
                 }
             }
         }

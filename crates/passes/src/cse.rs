@@ -5,9 +5,9 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use foldir_ir::{
-    Attribute, BlockId, Body, DominanceStep, Op, OpId, Region, RegionId, Traits, Value, ValueId,
+    BlockId, Body, DominanceStep, Op, OpId, Region, RegionId, Traits, TwinKey, Twins, Value,
+    ValueId,
 };
-use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use crate::bodies::map_bodies;
@@ -21,10 +21,10 @@ pub fn cse(body: &mut Body) -> bool {
 #[derive(Default)]
 struct Merger {
     hasher: RandomState,
-    /// The ops that dominate the current one, outermost first, with their hashes.
-    in_scope: Vec<(u64, OpId)>,
+    /// The ops that dominate the current one, outermost first, with their keys in `known`.
+    in_scope: Vec<(TwinKey, OpId)>,
     /// Positions in `in_scope`.
-    known: HashTable<u32>,
+    known: Twins<u32>,
     /// The first position that may be merged with. An unknown op might be isolated from above.
     floor: usize,
     /// They are erased at the end, as in MLIR, so an op that only they use is not yet dead.
@@ -71,13 +71,9 @@ impl Merger {
     fn unwind(&mut self, height: usize) {
         if height == 0 {
             self.known.clear();
-        }
-        for (position, &(hash, _)) in self.in_scope.iter().enumerate().skip(height) {
-            if self.known.is_empty() {
-                break;
-            }
-            if let Ok(entry) = self.known.find_entry(hash, |&own| own as usize == position) {
-                entry.remove();
+        } else {
+            for (position, &(key, _)) in self.in_scope.iter().enumerate().skip(height).rev() {
+                self.known.remove(key, position as u32);
             }
         }
         self.in_scope.truncate(height);
@@ -107,29 +103,24 @@ impl Merger {
         if op.is_unused() {
             return self.redundant.push(id);
         }
-        let has_hash = |position: u32, hash| self.in_scope[position as usize].0 == hash;
         let is_twin = |position: u32| {
             position as usize >= self.floor
                 && Equivalence::default().ops(op, body.op(self.in_scope[position as usize].1))
         };
-        let mut hash = self.hash(op);
-        let mut twin = self.known.find(hash, |&own| has_hash(own, hash));
-        if twin.is_some_and(|&lookalike| !is_twin(lookalike)) {
-            hash = self.hasher.hash_one((hash, op.constant_attribute().map(Attribute::digest)));
-            twin = self.known.find(hash, |&own| has_hash(own, hash) && is_twin(own));
-        }
-        if let Some(&position) = twin {
-            let twin = self.in_scope[position as usize].1;
-            let count = op.results().len();
-            for index in 0..count {
-                let [old, new] = [id, twin].map(|op| body.op(op).result_at(index).id());
-                body.replace_uses(old, new);
+        match self.known.find(op, self.hash(op), is_twin) {
+            Ok(position) => {
+                let (twin, count) = (self.in_scope[position as usize].1, op.results().len());
+                for index in 0..count {
+                    let [old, new] = [id, twin].map(|op| body.op(op).result_at(index).id());
+                    body.replace_uses(old, new);
+                }
+                self.redundant.push(id);
             }
-            return self.redundant.push(id);
+            Err(key) => {
+                self.known.insert(key, self.in_scope.len() as u32);
+                self.in_scope.push((key, id));
+            }
         }
-        self.in_scope.push((hash, id));
-        let position = self.in_scope.len() as u32 - 1;
-        self.known.insert_unique(hash, position, |&own| self.in_scope[own as usize].0);
     }
 
     fn hash(&self, op: Op<'_>) -> u64 {

@@ -128,12 +128,13 @@ impl<I: Id, T> IndexMut<I> for Arena<I, T> {
     }
 }
 
-/// Moves the entries of `from` to the empty `to`. A few are copied, with room for half as many again.
+/// Moves the entries of `from` to the empty `to`. A few are copied, so that `from` keeps its room
+/// and `to` gets no more than it needs.
 pub(super) fn transfer<T>(from: &mut Vec<T>, to: &mut Vec<T>) {
     const FEW: usize = 1024;
     if from.len() > FEW {
         return std::mem::swap(from, to);
     }
-    to.reserve_exact(from.len() + from.len() / 2);
+    to.reserve_exact(from.len());
     to.append(from);
 }

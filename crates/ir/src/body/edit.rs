@@ -7,7 +7,7 @@ use super::{
     BlockData, BlockId, Body, Extra, Links, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Owner,
     RegionData, RegionId, UseData, UseId, ValueData, ValueId,
 };
-use crate::{Attribute, Origin, Type};
+use crate::{Attribute, Location, Origin, Type};
 
 /// A position between ops.
 #[derive(Clone, Copy, Debug)]
@@ -39,23 +39,29 @@ impl Body {
             self.adopt(id, &mut extra);
             self.extras.add(*extra)
         });
-        if new.origin.location.is_some() {
-            self.locations.resize(id.index(), None);
-            self.locations.push(new.origin.location);
-        }
+        self.note_location(id, new.origin.location);
         let (def, offset) = (new.def, new.origin.offset.unwrap_or(NO_OFFSET));
         self.ops.add(OpData { def, offset, block: None, operands, results, attributes, extra });
         self.links.add(Links::default());
         self.link(id, place);
+        if extra.is_some() {
+            self.connect_all(id);
+        }
         self.touch(id);
         id
     }
 
-    /// Makes `op` the user of its successors and the parent of its regions.
-    fn adopt(&mut self, op: OpId, extra: &mut Extra) {
-        for &successor in &extra.successors {
-            self.blocks[successor].predecessors.push(op);
+    /// Keeps the location of `op`, which is the latest.
+    #[inline]
+    pub(super) fn note_location(&mut self, op: OpId, location: Option<Location>) {
+        if location.is_some() {
+            self.locations.resize(op.index(), None);
+            self.locations.push(location);
         }
+    }
+
+    /// Makes `op` the parent of its regions.
+    fn adopt(&mut self, op: OpId, extra: &mut Extra) {
         if let Some(isolated) = &mut extra.isolated {
             isolated.roots = extra.regions.clone();
             isolated.index_width = self.index_width;
@@ -87,10 +93,8 @@ impl Body {
             self.attributes[attributes as usize..][..def.slot_count()].fill(None);
         }
         let Some(extra) = extra else { return };
+        self.disconnect_all(op);
         let extra = std::mem::take(&mut self.extras[extra]);
-        for successor in extra.successors {
-            self.forget_predecessor(successor, op);
-        }
         if extra.isolated.is_none() {
             extra.regions.into_iter().for_each(|region| self.clear_region(region));
         }
@@ -194,6 +198,13 @@ impl Body {
         {
             self.redirect(operand, new);
         }
+    }
+
+    /// [`Body::replace_uses`], as if each use of `old` had been made of `new`, in order, just now.
+    pub(crate) fn append_uses(&mut self, old: ValueId, new: ValueId) {
+        let uses = std::iter::successors(self.values[old].first_use, |&id| self.uses[id].next);
+        let uses: SmallVec<[UseId; 8]> = uses.collect();
+        uses.into_iter().rev().for_each(|operand| self.redirect(operand, new));
     }
 
     /// Changes the type of `value`.
@@ -337,25 +348,6 @@ impl Body {
     pub fn retain_arguments(&mut self, block: BlockId, mut keep: impl FnMut(usize) -> bool) {
         let mut positions = 0..;
         self.blocks[block].arguments.retain(|_| positions.next().is_some_and(&mut keep));
-    }
-
-    /// Makes the successor of `op` at `index` be `block`.
-    pub fn set_successor(&mut self, op: OpId, index: usize, block: BlockId) {
-        let extra = self.ops[op].extra.expect("the op has successors");
-        let old = std::mem::replace(&mut self.extras[extra].successors[index], block);
-        self.forget_predecessor(old, op);
-        self.blocks[block].predecessors.push(op);
-        self.touch(op);
-    }
-
-    fn forget_predecessor(&mut self, block: BlockId, op: OpId) {
-        let predecessors = &mut self.blocks[block].predecessors;
-        if let Some(position) = predecessors.iter().rposition(|&other| other == op) {
-            predecessors.swap_remove(position);
-        }
-        if let [only] = **predecessors {
-            self.touch(only);
-        }
     }
 
     fn unlink_block(&mut self, block: BlockId) {

@@ -1,26 +1,30 @@
 //! The arenas that hold ops, values, blocks and regions.
 //!
 //! Each op that is isolated from above keeps its regions in a [`Body`] of its own, so functions
-//! are processed in parallel without locks. Ids are never reused: an id of something erased stays
-//! valid, and says so.
+//! are processed in parallel without locks. Edits never reuse an id: that of something erased
+//! stays valid, and says so. A whole run of the rewriter may renumber them all.
 
 mod arena;
 mod copy;
+mod edges;
 mod edit;
 mod new_op;
 mod op;
 mod region;
+mod relocate;
 mod value;
 
 use smallvec::SmallVec;
 
-use self::arena::{Arena, Span, transfer};
+use self::arena::{Arena, Span};
 pub use self::arena::{BlockId, OpId, RegionId, ValueId};
 pub(crate) use self::arena::{ExtraId, UseId};
+use self::edges::Edge;
 pub use self::edit::Place;
 pub use self::new_op::NewOp;
 pub use self::op::Op;
 pub use self::region::{Block, Region};
+pub(crate) use self::relocate::{Relocation, Workspace};
 pub use self::value::{Operands, Use, Value};
 use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type, Version};
 
@@ -54,6 +58,8 @@ struct Extra {
     /// These lie in `isolated`, if there is such a body.
     regions: SmallVec<[RegionId; 2]>,
     successors: SmallVec<[BlockId; 2]>,
+    /// Where each edge stands among the predecessors of its successor.
+    edge_positions: SmallVec<[u32; 2]>,
     discardable: Option<Dictionary>,
     isolated: Option<Box<Body>>,
 }
@@ -111,8 +117,7 @@ struct BlockData {
     first: Option<OpId>,
     last: Option<OpId>,
     arguments: Vec<(ValueId, Origin)>,
-    /// One terminator for each edge that leads here.
-    predecessors: SmallVec<[OpId; 2]>,
+    predecessors: SmallVec<[Edge; 2]>,
 }
 
 #[derive(Clone, Default)]
@@ -244,22 +249,6 @@ impl Body {
     fn room_left_of(&self, ops: usize) -> Option<usize> {
         self.nested()
             .try_fold(ops.checked_sub(self.ops.len())?, |ops, nested| nested.room_left_of(ops))
-    }
-
-    /// Moves all that is in `other` to this body, which must be empty.
-    ///
-    /// A reader fills one roomy body again and again, and moves each function out of it. That costs
-    /// one allocation for each arena, and lays the functions out in order.
-    pub(crate) fn take_contents(&mut self, other: &mut Self) {
-        transfer(&mut other.ops, &mut self.ops);
-        transfer(&mut other.links, &mut self.links);
-        transfer(&mut other.values, &mut self.values);
-        transfer(&mut other.uses, &mut self.uses);
-        transfer(&mut other.attributes, &mut self.attributes);
-        transfer(&mut other.blocks, &mut self.blocks);
-        transfer(&mut other.regions, &mut self.regions);
-        transfer(&mut other.extras, &mut self.extras);
-        transfer(&mut other.locations, &mut self.locations);
     }
 
     /// Calls `visit` on each op, parents first, without entering the bodies of isolated ops.

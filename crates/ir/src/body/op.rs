@@ -7,7 +7,7 @@ use super::{
     Block, Body, Extra, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Operands, Region, Value,
     ValueId,
 };
-use crate::define::group_range;
+use crate::define::{group_range, segment_range};
 use crate::{Attribute, Diagnostic, OpDef, Origin, Text, Traits, Type, Version, View};
 
 /// An op in a [`Body`].
@@ -101,8 +101,13 @@ impl<'a> Op<'a> {
     #[inline]
     pub fn operand_group(self, group: usize) -> Operands<'a> {
         let (def, all) = (self.def(), self.data.operands);
-        let sizes = || self.slot(def.segments_slot()?)?.as_dense_array(Type::I32);
-        let range = group_range(def.operands, group, all.len as usize, sizes);
+        let range = match def.segments_slot() {
+            Some(slot) => {
+                let sizes = self.slot(slot).and_then(|sizes| sizes.as_dense_array(Type::I32));
+                segment_range(sizes.unwrap_or_default(), group, all.len as usize)
+            }
+            None => group_range(def.operands, group, all.len as usize),
+        };
         Operands::new(self.body, Span::new(all.start as usize + range.start, range.len()))
     }
 
@@ -126,7 +131,7 @@ impl<'a> Op<'a> {
         group: usize,
     ) -> impl ExactSizeIterator<Item = Value<'a>> + DoubleEndedIterator + Clone + use<'a> {
         let all = self.data.results;
-        let range = group_range(self.def().results, group, all.len as usize, || None);
+        let range = group_range(self.def().results, group, all.len as usize);
         range.map(move |index| self.body.value(ValueId::new(all.start as usize + index)))
     }
 

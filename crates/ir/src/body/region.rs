@@ -132,7 +132,7 @@ impl<'a> Block<'a> {
 
     /// The terminator of each edge that leads here, in no set order.
     pub fn predecessors(self) -> impl ExactSizeIterator<Item = Op<'a>> + Clone + use<'a> {
-        self.data().predecessors.iter().map(move |&id| self.body.op(id))
+        self.data().predecessors.iter().map(move |edge| self.body.op(edge.branch))
     }
 
     /// The blocks that the terminator may branch to.

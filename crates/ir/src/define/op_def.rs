@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use smallvec::SmallVec;
@@ -109,8 +109,8 @@ pub(crate) struct Prepared {
     /// A part, the part that its type follows from, and how.
     pub(crate) derivations: Vec<(Part, Part, fn(Type) -> Type)>,
     pub(crate) has_only_single_values: bool,
-    /// The fewest and most operands, results, regions and successors.
-    pub(crate) counts: [RangeInclusive<usize>; 4],
+    /// The possible numbers of operands, results, regions and successors.
+    pub(crate) counts: [Range<usize>; 4],
     /// The attribute slots in the order of their names.
     pub(crate) sorted_slots: Vec<usize>,
 }
@@ -146,6 +146,8 @@ pub struct OpDef {
     /// The family's rules, then the op's own.
     pub rules: [&'static [Rule]; 2],
     has_segments: bool,
+    /// For the sizes of the operand groups, or an undeclared op's properties.
+    has_hidden_slot: bool,
     prepared: OnceLock<Prepared>,
     compiled_format: OnceLock<Option<Format>>,
 }
@@ -185,6 +187,7 @@ impl OpDef {
             evaluate: None,
             rules: [&[]; 2],
             has_segments: variadic > 1,
+            has_hidden_slot: variadic > 1,
             prepared: OnceLock::new(),
             compiled_format: OnceLock::new(),
         }
@@ -195,12 +198,12 @@ impl OpDef {
     pub fn unregistered(name: &str) -> &'static Self {
         static UNKNOWN: Dialect = Dialect::new("");
         static DEFS: Interner<OpDef> = Interner::new();
-        let make = |name: &str| {
+        let make = || {
             let mut def = Self::new(&UNKNOWN, &[]);
             (def.name, def.traits) = (String::leak(name.into()), Traits::UNREGISTERED);
-            def
+            Self { has_hidden_slot: true, ..def }
         };
-        DEFS.intern(name, |def, name| def.name == *name, make)
+        DEFS.intern(&name, |def| def.name == name, make)
     }
 
     /// Whether a dialect declares this op.
@@ -213,7 +216,7 @@ impl OpDef {
     /// op needs them.
     #[inline]
     pub fn slot_count(&self) -> usize {
-        self.attributes.len() + usize::from(self.has_segments || !self.is_registered())
+        self.attributes.len() + usize::from(self.has_hidden_slot)
     }
 
     /// The slot that holds the sizes of the operand groups, if more than one can vary.
@@ -321,44 +324,32 @@ impl OpDef {
     }
 }
 
-fn allowed_counts(are_variadic: impl ExactSizeIterator<Item = bool>) -> RangeInclusive<usize> {
+fn allowed_counts(are_variadic: impl ExactSizeIterator<Item = bool>) -> Range<usize> {
     let declared = are_variadic.len();
     let fixed = are_variadic.filter(|is_variadic| !is_variadic).count();
-    fixed..=if fixed < declared { usize::MAX } else { fixed }
+    fixed..if fixed < declared { usize::MAX } else { fixed + 1 }
 }
 
-/// Which of `count` values belong to `groups[group]`. Never out of range, even for invalid ops.
+/// Which of `count` values belong to `groups[group]`, where at most one group can vary. Never out
+/// of range, even for invalid ops.
 #[inline(always)]
-pub(crate) fn group_range<'a>(
-    groups: &[ValueDef],
-    group: usize,
-    count: usize,
-    sizes: impl FnOnce() -> Option<&'a [i64]>,
-) -> Range<usize> {
-    if !groups[..=group].iter().any(|group| group.is_variadic) {
-        return group.min(count)..count.min(group + 1);
-    }
-    variadic_group_range(groups, group, count, sizes())
+pub(crate) fn group_range(groups: &[ValueDef], group: usize, count: usize) -> Range<usize> {
+    let spare = (count + 1).saturating_sub(groups.len());
+    let (start, size) = match groups[..=group].iter().position(|group| group.is_variadic) {
+        None => (group, 1),
+        Some(variadic) if variadic == group => (group, spare),
+        Some(_) => (group - 1 + spare, 1),
+    };
+    start.min(count)..count.min(start + size)
 }
 
-fn variadic_group_range(
-    groups: &[ValueDef],
-    group: usize,
-    count: usize,
-    sizes: Option<&[i64]>,
-) -> Range<usize> {
-    let (start, size) = match sizes.and_then(|sizes| sizes.get(..=group)) {
-        Some([before @ .., own]) => {
-            let size = |&size: &i64| usize::try_from(size).unwrap_or(0);
-            (before.iter().map(size).fold(0, usize::saturating_add), size(own))
-        }
-        _ => {
-            let spare = (count + 1).saturating_sub(groups.len());
-            let size = |group: &ValueDef| if group.is_variadic { spare } else { 1 };
-            (groups[..group].iter().map(size).sum(), size(&groups[group]))
-        }
-    };
-    start.min(count)..count.min(start.saturating_add(size))
+/// [`group_range`], where `sizes` gives the size of each group.
+#[inline(always)]
+pub(crate) fn segment_range(sizes: &[i64], group: usize, count: usize) -> Range<usize> {
+    let Some([before @ .., own]) = sizes.get(..=group) else { return 0..0 };
+    let add = |sum: usize, &size: &i64| sum + size as u32 as usize;
+    let start = before.iter().fold(0, add);
+    start.min(count)..count.min(add(start, own))
 }
 
 impl PartialEq for OpDef {

@@ -1,16 +1,14 @@
 //! Merges equal constants, and gathers the rest at the start of their function.
 
-use bitvec::vec::BitVec;
-use hashbrown::HashTable;
-
+use super::Twins;
 use crate::intern::hash_of;
-use crate::{Attribute, Block, BlockId, Body, Op, OpId, Place};
+use crate::{Block, BlockId, Body, Op, OpId, Place};
 
 /// The constants seen in one sweep over a body.
 #[derive(Default)]
 pub(super) struct ConstantPool {
-    known: HashTable<(u64, OpId)>,
-    is_known: BitVec,
+    known: Twins<OpId>,
+    is_known: Vec<bool>,
 }
 
 /// The entry block of the nearest region that may be isolated from above.
@@ -33,27 +31,24 @@ impl ConstantPool {
     pub(super) fn add(&mut self, body: &mut Body, id: OpId) -> bool {
         let op = body.op(id);
         let Some(home): Option<BlockId> = home(op).map(Block::id) else { return true };
-        let mut hash = hash_of((home, op.slot(0)));
-        let is_twin = |&(_, other): &(u64, OpId)| {
+        let is_twin = |other: OpId| {
             let other = body.op(other);
             (other.def(), other.ty(), other.block().id()) == (op.def(), op.ty(), home)
                 && other.slot(0) == op.slot(0)
         };
-        let mut twin = self.known.find(hash, |entry| entry.0 == hash);
-        if twin.is_some_and(|lookalike| !is_twin(lookalike)) {
-            hash = hash_of((hash, op.slot(0).map(Attribute::digest)));
-            twin = self.known.find(hash, |entry| entry.0 == hash && is_twin(entry));
-        }
-        if let Some(&(_, twin)) = twin {
-            body.replace(id, [body.op(twin).result_at(0).id()]);
-            return false;
-        }
+        let key = match self.known.find(op, hash_of((home, op.slot(0))), is_twin) {
+            Ok(twin) => {
+                body.replace(id, [body.op(twin).result_at(0).id()]);
+                return false;
+            }
+            Err(key) => key,
+        };
         let follows_constants = op.prev().is_none_or(|prev| self.is_known[prev.id().index()]);
         if op.block().id() != home || !follows_constants {
             body.move_op(id, Place::Start(home));
         }
-        self.known.insert_unique(hash, (hash, id), |&(hash, _)| hash);
-        self.is_known.set(id.index(), true);
+        self.known.insert(key, id);
+        self.is_known[id.index()] = true;
         true
     }
 }

@@ -3,14 +3,13 @@
 //! It visits ops in the order that MLIR's does, which decides where new constants end up, and so
 //! whether the output is the same to the byte.
 
-use bitvec::vec::BitVec;
-
 use super::constants::ConstantPool;
 use super::cycles::ops_at_cycles;
 use super::liveness::erase_dead_values;
 use super::plan::Plan;
 use super::unreachable::erase_unreachable_blocks;
 use super::{Growth, Matched, Rewrite, Rule, require};
+use crate::body::Workspace;
 use crate::{Body, Diagnostic, Op, OpDef, OpId, Traits};
 
 /// A rule set that needs more sweeps than this, or more rewrites for each op, does not converge.
@@ -61,7 +60,7 @@ pub struct RewriteOptions {
 #[derive(Default)]
 struct Worklist {
     ops: Vec<OpId>,
-    holds: BitVec,
+    holds: Vec<bool>,
 }
 
 impl Worklist {
@@ -70,20 +69,21 @@ impl Worklist {
         if op.index() >= self.holds.len() {
             self.holds.resize(op.index() * 2 + 64, false);
         }
-        if !self.holds.replace(op.index(), true) {
+        if !std::mem::replace(&mut self.holds[op.index()], true) {
             self.ops.push(op);
         }
     }
 
     #[inline]
     fn pop(&mut self) -> Option<OpId> {
-        self.ops.pop().inspect(|op| self.holds.set(op.index(), false))
+        self.ops.pop().inspect(|op| self.holds[op.index()] = false)
     }
 }
 
 /// Applies rules. Keep one for many bodies: it reuses its memory.
 pub struct Rewriter<'o> {
     options: &'o RewriteOptions,
+    workspace: Option<Box<Workspace>>,
     plan: Plan,
     constants: ConstantPool,
     in_order: Vec<OpId>,
@@ -97,6 +97,7 @@ impl<'o> Rewriter<'o> {
     pub fn new(options: &'o RewriteOptions) -> Self {
         Self {
             options,
+            workspace: None,
             plan: Plan::default(),
             constants: ConstantPool::default(),
             in_order: Vec::new(),
@@ -112,15 +113,20 @@ impl<'o> Rewriter<'o> {
     }
 
     /// Rewrites `body`, but not those nested in it, to a fixed point. A rewrite that would grow
-    /// the module is made only if `allow` agrees.
+    /// the module is made only if `allow` agrees. Ids in `body` may all change.
     pub fn run(
         &mut self,
         body: &mut Body,
         allow: &mut dyn FnMut(Growth<'_>) -> bool,
     ) -> Result<(), Diagnostic> {
-        body.record_touches(true);
-        let outcome = self.sweep_until_settled(body, allow);
-        body.record_touches(false);
+        let mut workspace = self.workspace.take().unwrap_or_default();
+        let outcome = workspace.edit(body, |body| {
+            body.record_touches(true);
+            let outcome = self.sweep_until_settled(body, allow);
+            body.record_touches(false);
+            outcome
+        });
+        self.workspace = Some(workspace);
         outcome
     }
 

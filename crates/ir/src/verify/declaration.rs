@@ -72,10 +72,10 @@ fn check_counts(op: Op<'_>) -> Verified {
     let Some(index) = (0..4).find(|&index| !allowed[index].contains(&counts[index])) else {
         return Ok(());
     };
-    let (fewest, most) = allowed[index].clone().into_inner();
+    let fewest = allowed[index].start;
     Err(format!(
         "takes {}{fewest} {}{}, but has {}",
-        if fewest < most { "at least " } else { "" },
+        if allowed[index].len() > 1 { "at least " } else { "" },
         ["operand", "result", "region", "successor"][index],
         if fewest == 1 { "" } else { "s" },
         counts[index],

@@ -1,73 +1,11 @@
 //! Checks that each value is defined before every use, on every path.
 
-use petgraph::algo::dominators;
-use petgraph::graph::{DiGraph, NodeIndex};
-
+use super::DominanceStep;
 use crate::{Block, Body, Diagnostic, Region};
 
 pub(super) fn verify(body: &Body) -> Result<(), Diagnostic> {
     let mut scope = Scope { is_visible: vec![false; body.value_id_bound()] };
     body.regions().try_for_each(|region| scope.region(region))
-}
-
-/// The blocks of `region` that control can reach, each with those that it immediately dominates.
-/// The entry block comes first.
-fn dominator_tree(region: Region<'_>) -> Vec<(Block<'_>, Vec<usize>)> {
-    let mut blocks: Vec<Block<'_>> = region.entry().into_iter().collect();
-    let mut numbers: foldhash::HashMap<_, u32> =
-        blocks.iter().map(|entry| (entry.id(), 0)).collect();
-    let mut edges = Vec::new();
-    let mut visited = 0;
-    while let Some(&block) = blocks.get(visited) {
-        for successor in block.successors() {
-            let number = *numbers.entry(successor.id()).or_insert_with(|| {
-                blocks.push(successor);
-                blocks.len() as u32 - 1
-            });
-            edges.push((visited as u32, number));
-        }
-        visited += 1;
-    }
-    let mut tree: Vec<_> = blocks.into_iter().map(|block| (block, Vec::new())).collect();
-    if !edges.is_empty() {
-        let graph = DiGraph::<(), ()>::from_edges(edges);
-        let dominators = dominators::simple_fast(&graph, NodeIndex::new(0));
-        for node in graph.node_indices() {
-            if let Some(parent) = dominators.immediate_dominator(node) {
-                tree[parent.index()].1.push(node.index());
-            }
-        }
-    }
-    tree
-}
-
-/// A step of a walk over a region's dominator tree.
-#[derive(Clone, Copy)]
-pub enum DominanceStep<'a> {
-    /// A block is entered. Those entered and not yet left are exactly its dominators.
-    Enter(Block<'a>),
-    /// All blocks that this one dominates have been visited.
-    Leave(Block<'a>),
-}
-
-impl<'a> Region<'a> {
-    /// A depth-first walk over the dominator tree of the blocks that control can reach.
-    pub fn dominance_walk(self) -> Vec<DominanceStep<'a>> {
-        let tree = dominator_tree(self);
-        let mut steps = Vec::with_capacity(tree.len() * 2);
-        let mut pending = if tree.is_empty() { vec![] } else { vec![(0, true)] };
-        while let Some((node, is_entering)) = pending.pop() {
-            let (block, children) = &tree[node];
-            if is_entering {
-                steps.push(DominanceStep::Enter(*block));
-                pending.push((node, false));
-                pending.extend(children.iter().rev().map(|&child| (child, true)));
-            } else {
-                steps.push(DominanceStep::Leave(*block));
-            }
-        }
-        steps
-    }
 }
 
 struct Scope {

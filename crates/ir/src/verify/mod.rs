@@ -2,12 +2,13 @@
 
 mod declaration;
 mod dominance;
+mod dominators;
 mod symbols;
 
 use rayon::prelude::*;
 
 pub use self::declaration::verify_op;
-pub use self::dominance::DominanceStep;
+pub use self::dominators::DominanceStep;
 pub use self::symbols::SymbolTable;
 use crate::{Block, Body, Diagnostic, Op, Region, Traits, Value};
 

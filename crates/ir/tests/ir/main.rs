@@ -1,8 +1,10 @@
 //! Tests of the core, on a small dialect of their own.
 
+mod blocks;
 mod building;
 mod errors;
 mod extremes;
 mod rewriting;
 mod syntax;
+mod threads;
 mod toy;

@@ -1,90 +1,81 @@
-//! Reads the functions of a large module on several threads.
+//! Reads a long block, such as a module's functions or a model's ops, on several threads.
 //!
-//! The rest of the text is cut where a line starts like the function just read, and each piece is
-//! read on the guess that a function of this module starts there. A piece is used only if the
-//! reader arrives at exactly its start, so a wrong guess costs time and nothing else.
+//! The text ahead is cut where a line starts like the op just read, and each piece is read into a
+//! body of its own, on the guess that an op of this block starts there. A piece is used only if the
+//! reader arrives at exactly its start, and its names fit with those that are then in scope. So a
+//! wrong guess costs time and nothing else, and every error is the main reader's.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 
 use memchr::memmem;
 use rayon::prelude::*;
 
-use super::Parser;
-use super::version::Signs;
-use crate::{BlockId, Expansion, Location, NewOp, Place, Traits};
+use super::{Parsed, Parser};
+use crate::body::Relocation;
+use crate::{BlockId, Place};
 
-/// The least text that is worth a thread.
-const MIN_PIECE: usize = 256 << 10;
+/// The text that is worth a thread, and whose ops still fit in its cache.
+const PIECE: usize = 128 << 10;
 /// Several pieces for each thread even out their work.
-const PIECES_PER_THREAD: usize = 8;
+const PIECES_PER_THREAD: usize = 4;
 
+/// The ops in `range`, which `reader` has put in `block`.
 struct Piece<'s> {
-    start: usize,
-    end: usize,
-    ops: Vec<NewOp>,
-    expansion: Expansion,
-    signs: Signs,
-    later_locations: Vec<(&'s [u8], (Location, usize))>,
+    range: Range<usize>,
+    reader: Parser<'s>,
+    block: BlockId,
 }
 
-/// The pieces of one block that have been read ahead.
-#[derive(Default)]
-pub(super) struct Ahead<'s> {
-    has_tried: bool,
-    pieces: VecDeque<Piece<'s>>,
+/// When to read ahead in one block.
+pub(super) struct Ahead {
+    block: BlockId,
+    /// The offset at which to try next.
+    due: usize,
+    /// It doubles with each try, so that text that defeats the guess is hardly read twice.
+    pause: usize,
+}
+
+impl Ahead {
+    /// For `block`, whose ops start at `offset`.
+    pub(super) fn new(block: BlockId, offset: usize) -> Self {
+        Self { block, due: offset + PIECE, pause: PIECE }
+    }
 }
 
 impl<'s> Parser<'s> {
-    /// Adds to `block` what has been read ahead from here. `previous` is where its last op began.
+    /// Reads an op at the end of the block, and perhaps many more.
     #[inline]
-    pub(super) fn catch_up(&mut self, ahead: &mut Ahead<'s>, block: BlockId, previous: usize) {
-        let follows_function =
-            || self.body.block(block).last_op().is_some_and(|op| op.has(Traits::ISOLATED));
-        if !ahead.has_tried
-            && self.rest().len() >= 4 * MIN_PIECE
-            && !self.is_guessing
-            && follows_function()
-        {
-            ahead.has_tried = true;
-            ahead.pieces = self.read_ahead(previous).into();
+    pub(super) fn op_and_ahead(&mut self, ahead: &mut Ahead) -> Parsed {
+        let start = self.at;
+        self.op(ahead.block)?;
+        if self.at >= ahead.due && !self.is_guessing {
+            self.read_ahead(ahead.block, start);
+            ahead.pause *= 2;
+            ahead.due = self.at + ahead.pause;
         }
-        while let Some(piece) = ahead.pieces.pop_front_if(|piece| piece.start <= self.at) {
-            if piece.start == self.at {
-                self.adopt(piece, block);
+        Ok(())
+    }
+
+    /// Adds pieces to `block` for as long as they fit. `previous` is where its last op began.
+    fn read_ahead(&mut self, block: BlockId, previous: usize) {
+        let Some(cutter) = Cutter::new(self, previous) else { return };
+        let (mut pieces, mut next) = (Vec::<Piece<'s>>::new(), Some(self.at));
+        // One round of pieces is adopted while the next is read.
+        while next.is_some() || !pieces.is_empty() {
+            let ranges = next.map_or(Vec::new(), |start| cutter.round_from(start));
+            let readers: Vec<_> = ranges.iter().map(|own| self.guessing_at(own.start)).collect();
+            let read = |(reader, range): (Self, &Range<usize>)| reader.piece(range.clone());
+            let (do_fit, round): (_, Vec<_>) = rayon::join(
+                || pieces.drain(..).all(|piece| self.adopt(piece, block)),
+                || readers.into_par_iter().zip(&ranges).map(read).collect(),
+            );
+            if !do_fit {
+                return;
             }
+            pieces.extend(round.into_iter().map_while(|piece| piece));
+            let is_whole = pieces.iter().map(|piece| &piece.range).eq(&ranges);
+            next = ranges.last().filter(|_| is_whole).map(|last| last.end);
         }
-    }
-
-    fn adopt(&mut self, piece: Piece<'s>, block: BlockId) {
-        for op in piece.ops {
-            self.body.insert(Place::End(block), op);
-        }
-        self.adopted_locations.extend(piece.later_locations);
-        self.expansion.join(piece.expansion);
-        self.signs = self.signs.and(piece.signs);
-        self.at = piece.end;
-    }
-
-    fn read_ahead(&self, previous: usize) -> Vec<Piece<'s>> {
-        let indent =
-            self.text[..previous].iter().rev().take_while(|byte| b" \t".contains(byte)).count();
-        let name_end = self.end_of(previous, |byte| !b" (".contains(&byte));
-        let line = &self.text[(previous - indent).saturating_sub(1)..name_end];
-        if line.first() != Some(&b'\n') || !self.rest().starts_with(&line[1 + indent..]) {
-            return Vec::new();
-        }
-        let step =
-            MIN_PIECE.max(self.rest().len() / (rayon::current_num_threads() * PIECES_PER_THREAD));
-        let cut_after = |from: usize| {
-            let near = &self.text[from..self.text.len().min(from + MIN_PIECE)];
-            memmem::find(near, line).map(|found| from + found + 1 + indent)
-        };
-        let cuts = (self.at + step..self.text.len()).step_by(step).filter_map(cut_after);
-        let cuts: Vec<usize> = [self.at].into_iter().chain(cuts).chain([self.text.len()]).collect();
-        if cuts.len() == 2 {
-            return Vec::new();
-        }
-        cuts.par_windows(2).map(|cut| self.guessing_at(cut[0]).read_piece(cut[1])).collect()
     }
 
     fn guessing_at(&self, start: usize) -> Self {
@@ -96,26 +87,79 @@ impl<'s> Parser<'s> {
             resources: self.resources.clone(),
             is_guessing: true,
             presumed: self.presumed,
-            ..Self::new(self.source, start..self.text.len(), self.registry)
+            at: start,
+            ..Self::new(self.source, self.text.len()..self.text.len(), self.registry)
         }
     }
 
-    /// Reads isolated ops up to `limit`. Anything else, errors too, is left to the main reader.
-    fn read_piece(mut self, limit: usize) -> Piece<'s> {
-        let (start, mut end, mut ops) = (self.at, self.at, Vec::new());
-        while self.at < limit
-            && let Ok(op) = self.unnamed_op()
-            && op.def.traits.intersects(Traits::ISOLATED)
-            && op.operands.is_empty()
-            && op.successors().is_empty()
-            && self.distinct.is_empty()
-            && self.quoted_resources.is_empty()
-        {
-            ops.push(op);
-            end = self.at;
+    /// Reads the ops that start in `range`, unless they need more of the file than a piece knows.
+    fn piece(mut self, range: Range<usize>) -> Option<Piece<'s>> {
+        let region = self.body.add_region();
+        let block = self.body.append_block(region);
+        while self.at < range.end && !b"}^#!{".contains(&self.peek()) {
+            self.op(block).ok()?;
         }
-        let later_locations =
-            self.later_locations.into_iter().filter(|(_, (_, used))| *used < end).collect();
-        Piece { start, end, ops, expansion: self.expansion, signs: self.signs, later_locations }
+        let stands_alone = self.scope.blocks.is_empty()
+            && self.distinct.is_empty()
+            && self.quoted_resources.is_empty();
+        stands_alone.then(|| Piece { range: range.start..self.at, reader: self, block })
+    }
+
+    /// Appends `piece` to `block`, if it fits here. Says which.
+    fn adopt(&mut self, piece: Piece<'s>, block: BlockId) -> bool {
+        let Piece { range, mut reader, block: own_block } = piece;
+        let links = (range.start == self.at).then(|| self.links_to(&reader)).flatten();
+        let Some(links) = links else { return false };
+        let mut moved = Relocation::default();
+        self.body.absorb(&mut reader.body, &mut moved);
+        self.body.inline_block(moved.block(own_block), Place::End(block));
+        for (stand_in, value) in links {
+            self.body.append_uses(moved.value(stand_in), value);
+        }
+        self.scope.values.append(&reader.scope.values, |value| moved.value(value));
+        self.has_later_locations |= reader.has_later_locations;
+        self.expansion.join(reader.expansion);
+        self.signs = self.signs.and(reader.signs);
+        self.at = range.end;
+        self.source.release(range);
+        true
+    }
+}
+
+/// Finds the lines that start like a known op of the block.
+struct Cutter<'s> {
+    text: &'s [u8],
+    line: memmem::Finder<'s>,
+    /// From the line break to the op.
+    indent: usize,
+}
+
+impl<'s> Cutter<'s> {
+    /// For the op at `offset`, if it starts its line, and threads are worth starting.
+    fn new(parser: &Parser<'s>, offset: usize) -> Option<Self> {
+        let text = parser.text;
+        let line_break = text[..offset].iter().rposition(|byte| !b" \t".contains(byte))?;
+        let end = match text[offset] {
+            b'%' => offset + 1,
+            _ => parser.end_of(offset, |byte| !b" (\r\n".contains(&byte)),
+        };
+        let line = memmem::Finder::new(&text[line_break..end]);
+        let pays = parser.rest().len() > 4 * PIECE && rayon::current_num_threads() > 1;
+        (pays && text[line_break] == b'\n').then_some(Self {
+            text,
+            line,
+            indent: offset - line_break,
+        })
+    }
+
+    /// The next few pieces from `start` on.
+    fn round_from(&self, mut start: usize) -> Vec<Range<usize>> {
+        let next = || {
+            let near = self.text.get(start + PIECE..)?;
+            let len = PIECE + self.line.find(&near[..near.len().min(16 * PIECE)])? + self.indent;
+            start += len;
+            Some(start - len..start)
+        };
+        std::iter::from_fn(next).take(rayon::current_num_threads() * PIECES_PER_THREAD).collect()
     }
 }

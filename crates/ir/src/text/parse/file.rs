@@ -34,16 +34,12 @@ pub(crate) fn parse_module(
 fn read_module(parser: &mut Parser<'_>, file: &SourceFile) -> Parsed<Module> {
     let region = parser.body.add_region();
     let block = parser.body.append_block(region);
-    let (mut groups, mut ahead) = (Vec::new(), Ahead::default());
+    let (mut groups, mut ahead) = (Vec::new(), Ahead::new(block, parser.at));
     while !parser.is_at_end() {
         match parser.peek() {
             b'#' | b'!' => parser.alias_definition()?,
             b'{' if parser.is_at("{-#") => parser.resource_section(&mut groups)?,
-            _ => {
-                let start = parser.at;
-                parser.op(block)?;
-                parser.catch_up(&mut ahead, block, start);
-            }
+            _ => parser.op_and_ahead(&mut ahead)?,
         }
     }
     parser.check_blocks_defined()?;

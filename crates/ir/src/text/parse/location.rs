@@ -1,7 +1,5 @@
 //! Locations.
 
-use foldhash::HashMap;
-
 use super::{Alias, Parsed, Parser, shown};
 use crate::{Attribute, Body, Level, Location, LocationKind, Text};
 
@@ -21,8 +19,8 @@ impl Parser<'_> {
             && let Some(name) = self.alias_name()?
             && !self.attribute_aliases.contains_key(name)
         {
-            let stand_in = || (Location::unknown(), start);
-            return Ok(self.later_locations.entry(name).or_insert_with(stand_in).0.clone());
+            self.has_later_locations = true;
+            return Ok(Location::later(start));
         }
         self.at = start;
         self.location()
@@ -30,30 +28,27 @@ impl Parser<'_> {
 
     /// Replaces each stand-in in `body` by the location that its alias has turned out to be.
     pub(super) fn resolve_later_locations(&mut self, body: &mut Body) -> Parsed {
-        let adopted = self.adopted_locations.iter().map(|(name, stand_in)| (name, stand_in));
-        let mut uses: Vec<_> = self.later_locations.iter().chain(adopted).collect();
-        uses.sort_unstable_by_key(|(_, (_, first_use))| *first_use);
-        let mut resolved = HashMap::default();
-        for (name, (stand_in, first_use)) in uses {
-            let Some(Alias { value: Attribute::Location(location), bulk }) =
-                self.attribute_aliases.get(name)
-            else {
-                let message = format_args!("{} is not defined as a location", shown(name));
-                return Err(self.error_at(*first_use, message));
-            };
-            resolved.insert(stand_in.identity(), (location, *bulk, *first_use));
-        }
         let mut outcome = Ok(());
-        if !resolved.is_empty() {
+        if self.has_later_locations {
             body.update_locations(&mut |location| {
-                if let Some(&(actual, bulk, first_use)) = resolved.get(&location.identity()) {
-                    *location = actual.clone();
-                    let counted = self.expansion.repeat(bulk, self.at);
-                    outcome = outcome.and(counted.map_err(|excess| (first_use, excess)));
+                if let (Some(offset), Ok(())) = (location.awaited(), &outcome) {
+                    outcome = self.later_location(offset).map(|actual| *location = actual);
                 }
             });
         }
-        outcome.map_err(|(offset, excess)| self.error_at(offset, excess))
+        outcome
+    }
+
+    fn later_location(&mut self, offset: usize) -> Parsed<Location> {
+        let name = &self.text[offset..self.reread(offset, |parser| parser.end_of_sigil_name())?];
+        let Some(Alias { value: Attribute::Location(location), bulk }) =
+            self.attribute_aliases.get(name)
+        else {
+            let message = format_args!("{} is not defined as a location", shown(name));
+            return Err(self.error_at(offset, message));
+        };
+        self.expansion.repeat(*bulk, self.at).map_err(|excess| self.error_at(offset, excess))?;
+        Ok(location.clone())
     }
 
     pub(super) fn location(&mut self) -> Parsed<Location> {

@@ -27,8 +27,8 @@ pub use self::scope::{Argument, OperandName, OperandNames};
 pub use self::types::Types;
 use self::version::Signs;
 use crate::{
-    Attribute, Body, Bulk, Diagnostic, Distinct, Excess, Expansion, Level, Location, Origin,
-    Registry, Resource, Text, Type, Version,
+    Attribute, Body, Bulk, Diagnostic, Distinct, Excess, Expansion, Level, Origin, Registry,
+    Resource, Text, Type, Version,
 };
 
 /// What was read, or why nothing could be.
@@ -52,10 +52,8 @@ pub struct Parser<'s> {
 
     type_aliases: Arc<HashMap<&'s [u8], Alias<Type>>>,
     attribute_aliases: Arc<HashMap<&'s [u8], Alias<Attribute>>>,
-    /// Stand-ins for location aliases that are defined further down, with where each is first used.
-    later_locations: HashMap<&'s [u8], (Location, usize)>,
-    /// The same, from the pieces that were read ahead.
-    adopted_locations: Vec<(&'s [u8], (Location, usize))>,
+    /// Whether a location is given by an alias that is defined further down.
+    has_later_locations: bool,
     types_by_spelling: HashMap<&'s [u8], Alias<Type>>,
     last_file_name: Text,
     distinct: HashMap<u64, Distinct>,
@@ -86,8 +84,7 @@ impl<'s> Parser<'s> {
             expansion: Expansion::default(),
             type_aliases: Arc::default(),
             attribute_aliases: Arc::default(),
-            adopted_locations: Vec::new(),
-            later_locations: HashMap::default(),
+            has_later_locations: false,
             types_by_spelling: HashMap::default(),
             last_file_name: Text::default(),
             distinct: HashMap::default(),

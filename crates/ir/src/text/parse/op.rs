@@ -48,7 +48,7 @@ impl Parser<'_> {
 
     /// An op, from its name to its location.
     #[inline(always)]
-    pub(super) fn unnamed_op(&mut self) -> Parsed<NewOp> {
+    fn unnamed_op(&mut self) -> Parsed<NewOp> {
         let (offset, is_generic) = (self.at, self.peek() == b'"');
         let mut op =
             NewOp::new(if is_generic { self.generic_name()? } else { self.custom_name()? });
@@ -235,14 +235,12 @@ impl Parser<'_> {
 
     #[inline]
     fn ops(&mut self, block: BlockId) -> Parsed {
-        let mut ahead = Ahead::default();
+        let mut ahead = Ahead::new(block, self.at);
         while !matches!(self.peek(), b'^' | b'}') {
             if self.is_at_end() {
                 return Err(self.expected("'}'"));
             }
-            let start = self.at;
-            self.op(block)?;
-            self.catch_up(&mut ahead, block, start);
+            self.op_and_ahead(&mut ahead)?;
         }
         Ok(())
     }

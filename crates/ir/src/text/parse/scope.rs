@@ -200,6 +200,20 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
+    /// The value here for each stand-in of `piece`, which has read the text that comes next. There
+    /// are none unless that text would have been read the same, and without an error, from here.
+    pub(super) fn links_to(&self, piece: &Self) -> Option<Vec<(ValueId, ValueId)>> {
+        if !self.scope.pending.is_empty() || self.scope.values.clashes_with(&piece.scope.values) {
+            return None;
+        }
+        let link = |(&(name, index), &(stand_in, _)): (&(&[u8], u32), &(ValueId, usize))| {
+            let (first, _) = self.scope.values.get(name).filter(|&(_, count)| index < count)?;
+            let value = self.body.value(ValueId::new(first.index() + index as usize));
+            (value.ty() == piece.body.value(stand_in).ty()).then_some((stand_in, value.id()))
+        };
+        piece.scope.pending.iter().map(link).collect()
+    }
+
     /// Checks that every value that this scope uses is also defined in it.
     pub(super) fn check_all_defined(&self) -> Parsed {
         match self.scope.pending.iter().min_by_key(|(_, (_, offset))| *offset) {

@@ -57,7 +57,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Takes the bytes up to `end` as a token.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_until(&mut self, end: usize) -> &'s [u8] {
         let token = &self.text[self.at..end];
         self.advance(token.len());

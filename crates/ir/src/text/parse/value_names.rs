@@ -20,6 +20,8 @@ struct Entry<'s> {
     stem: &'s [u8],
     /// One more than a position in `defined`, or 0 for a name that is not in scope.
     slots: [u32; SLOTS],
+    /// A bit for each slot that has ever been defined.
+    seen: u16,
 }
 
 struct Definition {
@@ -67,24 +69,57 @@ impl<'s> ValueNames<'s> {
         Some(self.defined[position as usize].run)
     }
 
+    #[inline]
+    fn find_or_add(&mut self, stem: &'s [u8]) -> u32 {
+        let hash = self.hasher.hash_one(stem);
+        self.find(hash, stem).unwrap_or_else(|| {
+            let entry = self.entries.len() as u32;
+            self.entries.push(Entry { stem, slots: [0; SLOTS], seen: 0 });
+            let rehash = |&entry: &u32| self.hasher.hash_one(self.entries[entry as usize].stem);
+            *self.by_stem.insert_unique(hash, entry, rehash).get()
+        })
+    }
+
     /// Defines `name`, unless it is already in scope. Says which.
     #[inline]
     pub(super) fn define(&mut self, name: &'s [u8], run: Run) -> bool {
         let (stem, slot) = split(name);
-        let hash = self.hasher.hash_one(stem);
-        let entry = self.find(hash, stem).unwrap_or_else(|| {
-            let entry = self.entries.len() as u32;
-            self.entries.push(Entry { stem, slots: [0; SLOTS] });
-            let rehash = |&entry: &u32| self.hasher.hash_one(self.entries[entry as usize].stem);
-            *self.by_stem.insert_unique(hash, entry, rehash).get()
-        });
-        let position = &mut self.entries[entry as usize].slots[slot];
-        let is_new = *position == 0;
+        let entry = self.find_or_add(stem);
+        self.add(Definition { run, entry, slot: slot as u8 })
+    }
+
+    #[inline]
+    fn add(&mut self, definition: Definition) -> bool {
+        let (entry, slot) = (&mut self.entries[definition.entry as usize], definition.slot);
+        let is_new = entry.slots[usize::from(slot)] == 0;
         if is_new {
-            self.defined.push(Definition { run, entry, slot: slot as u8 });
-            *position = self.defined.len() as u32;
+            self.defined.push(definition);
+            entry.slots[usize::from(slot)] = self.defined.len() as u32;
+            entry.seen |= 1 << slot;
         }
         is_new
+    }
+
+    /// Whether `other` has ever defined a name that is in scope here.
+    pub(super) fn clashes_with(&self, other: &Self) -> bool {
+        other.entries.iter().any(|theirs| {
+            self.find(self.hasher.hash_one(theirs.stem), theirs.stem).is_some_and(|ours| {
+                let mut slots = self.entries[ours as usize].slots.iter().enumerate();
+                slots.any(|(slot, &position)| position != 0 && theirs.seen >> slot & 1 != 0)
+            })
+        })
+    }
+
+    /// Defines the names that are in scope in `other`, whose values have been `moved` here.
+    pub(super) fn append(&mut self, other: &Self, moved: impl Fn(ValueId) -> ValueId) {
+        let entries: Vec<_> = other.entries.iter().map(|own| self.find_or_add(own.stem)).collect();
+        for &Definition { run: (first, count), entry, slot } in &other.defined {
+            self.add(Definition {
+                run: (moved(first), count),
+                entry: entries[entry as usize],
+                slot,
+            });
+        }
     }
 
     pub(super) fn mark(&self) -> usize {

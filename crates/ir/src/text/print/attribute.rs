@@ -2,24 +2,12 @@
 
 use foldir_numeric::Int;
 
-use super::{Aliased, Hole, Printer};
+use super::aliases::Stem;
+use super::{Hole, Printer};
 use crate::{
     Attribute, DenseArray, Elements, ElementsData, EnumDef, EnumStorage, Location, LocationKind,
     Parametric, Type, TypeKind,
 };
-
-impl Attribute {
-    /// The stem of this attribute's alias, if it is given one.
-    pub(super) fn alias_stem(&self) -> Option<&'static str> {
-        match self {
-            Self::AffineMap(_) => Some("#map"),
-            Self::IntegerSet(_) => Some("#set"),
-            Self::Location(_) => Some("#loc"),
-            Self::Distinct(distinct) if *distinct.0 != Self::Unit => Some("#distinct"),
-            _ => None,
-        }
-    }
-}
 
 impl Printer<'_> {
     /// Writes an attribute.
@@ -56,8 +44,7 @@ impl Printer<'_> {
     /// Writes an attribute whose type is known to the reader.
     #[inline]
     pub fn attribute_without_type(&mut self, attribute: &Attribute) {
-        let aliased = || Aliased::Attribute(attribute.clone());
-        if attribute.alias_stem().is_none() || !self.alias(aliased, false) {
+        if Stem::of(attribute).is_none() || !self.alias(|| attribute.clone()) {
             self.attribute_in_full(attribute);
         }
     }
@@ -78,7 +65,7 @@ impl Printer<'_> {
             Attribute::Unit => self.text("unit"),
             Attribute::Int(ty, bits) | Attribute::Float(ty, bits) => _ = self.scalar(*ty, bits),
             Attribute::String(text, _) => self.string(text),
-            Attribute::Type(ty) => self.ty(*ty),
+            Attribute::Type(ty) => self.type_in_full(*ty),
             Attribute::Array(items) => {
                 self.list("[", "]", &**items, Self::attribute_without_default_type)
             }
@@ -183,15 +170,13 @@ impl Printer<'_> {
     }
 
     /// Writes a location, or its alias, without the `loc(…)` around it.
-    pub(super) fn location(&mut self, location: &Location, is_deferrable: bool) {
-        if !self.alias(|| Aliased::Attribute(Attribute::Location(location.clone())), is_deferrable)
-        {
+    fn location(&mut self, location: &Location) {
+        if !self.alias(|| Attribute::Location(location.clone())) {
             self.location_in_full(location);
         }
     }
 
     pub(super) fn location_in_full(&mut self, location: &Location) {
-        let part = |printer: &mut Self, part| printer.location(part, false);
         match location.kind() {
             LocationKind::Unknown => self.text("unknown"),
             LocationKind::File { name, start, end } => {
@@ -213,19 +198,19 @@ impl Printer<'_> {
             LocationKind::Name { name, child } => {
                 self.string(name);
                 if *child.kind() != LocationKind::Unknown {
-                    self.list("(", ")", [child], part);
+                    self.list("(", ")", [child], Self::location);
                 }
             }
             LocationKind::CallSite { callee, caller } => {
-                self.list("callsite(", " at ", [callee], part);
-                self.list("", ")", [caller], part);
+                self.list("callsite(", " at ", [callee], Self::location);
+                self.list("", ")", [caller], Self::location);
             }
             LocationKind::Fused { parts, metadata } => {
                 self.text("fused");
                 if let Some(metadata) = metadata {
                     self.list("<", ">", [metadata], Self::attribute);
                 }
-                self.list("[", "]", parts, part);
+                self.list("[", "]", parts, Self::location);
             }
         }
     }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldir_numeric::{Piece, write_pieces};
 
-use super::{Aliased, Chunk, Hole, Mention, PrintOptions, Printer};
+use super::aliases::Aliases;
+use super::{Chunk, Hole, PrintOptions, Printer};
 use crate::{
-    Attribute, Distinct, Module, Op, Resource, ResourceData, ResourceGroup, ResourceNames,
-    ResourceValue, SourceFile,
+    Distinct, Module, Op, Resource, ResourceData, ResourceGroup, ResourceNames, ResourceValue,
+    SourceFile,
 };
 
 pub(crate) fn write_module(
@@ -21,13 +22,13 @@ pub(crate) fn write_module(
     printer.op(module.op());
     printer.text(if options.local_scope { "" } else { "\n" });
 
-    let mut aliases = Aliases::default();
-    for mention in std::mem::take(&mut printer.mentions) {
-        aliases.mention(&printer, mention);
-    }
+    let aliases = Aliases::of(&mut printer);
+    let mut above = printer.fork();
+    aliases.define(&mut above, false);
+    aliases.define(&mut printer, true);
+    let mut chunks: Vec<Chunk> = above.into_chunks().chain(printer.into_chunks()).collect();
+    aliases.fill(&mut chunks);
     let mut fillings = Fillings::default();
-    let (above, below) = aliases.into_definitions(&mut fillings);
-    let chunks: Vec<Chunk> = above.into_iter().chain(printer.into_chunks()).chain(below).collect();
     fillings.complete(module.kept_resources(), &chunks);
 
     let mut section =
@@ -88,88 +89,9 @@ impl Printer<'_> {
     }
 }
 
-struct Alias {
-    aliased: Aliased,
-    definition: Chunk,
-    /// The aliases that the definition uses.
-    parts: Vec<usize>,
-    /// One more than that of any of its parts.
-    depth: usize,
-    is_deferrable: bool,
-}
-
-/// The aliases in the order of their first mention.
-#[derive(Default)]
-struct Aliases {
-    all: Vec<Alias>,
-    positions: HashMap<Aliased, usize>,
-}
-
-impl Aliases {
-    fn mention(
-        &mut self,
-        printer: &Printer<'_>,
-        Mention { aliased, is_deferrable }: Mention,
-    ) -> usize {
-        if let Some(&position) = self.positions.get(&aliased) {
-            if !is_deferrable {
-                self.pin(position);
-            }
-            return position;
-        }
-        let mut definition = printer.fork();
-        match &aliased {
-            Aliased::Type(ty) => definition.type_in_full(*ty),
-            Aliased::Attribute(attribute) => definition.attribute_in_full(attribute),
-        }
-        definition.text("\n");
-        let (position, mentions) = (self.all.len(), definition.mentions);
-        self.positions.insert(aliased.clone(), position);
-        let (definition, parts) = (definition.chunk, Vec::new());
-        self.all.push(Alias { aliased, definition, parts, depth: 1, is_deferrable });
-        for Mention { aliased, .. } in mentions {
-            let part = self.mention(printer, Mention { aliased, is_deferrable });
-            self.all[position].depth = self.all[position].depth.max(self.all[part].depth + 1);
-            self.all[position].parts.push(part);
-        }
-        position
-    }
-
-    /// Makes an alias and its parts be defined above the ops.
-    fn pin(&mut self, position: usize) {
-        if std::mem::take(&mut self.all[position].is_deferrable) {
-            std::mem::take(&mut self.all[position].parts)
-                .into_iter()
-                .for_each(|part| self.pin(part));
-        }
-    }
-
-    /// Names the aliases, and gives the definitions that go above the ops and those that go below.
-    fn into_definitions(mut self, fillings: &mut Fillings) -> (Vec<Chunk>, Vec<Chunk>) {
-        let stem = |alias: &Alias| match &alias.aliased {
-            Aliased::Type(_) => "!tuple",
-            Aliased::Attribute(attribute) => Attribute::alias_stem(attribute).unwrap_or_default(),
-        };
-        self.all.sort_by_key(|alias| (alias.depth, stem(alias)));
-        let (mut above, mut below) = (Vec::new(), Vec::new());
-        let mut counts = HashMap::<&str, usize>::default();
-        for alias in self.all {
-            let count = counts.entry(stem(&alias)).and_modify(|count| *count += 1).or_default();
-            let name =
-                if *count == 0 { stem(&alias).into() } else { format!("{}{count}", stem(&alias)) };
-            let head = Chunk { text: format!("{name} = ").into(), holes: Vec::new() };
-            if alias.is_deferrable { &mut below } else { &mut above }
-                .extend([head, alias.definition]);
-            fillings.aliases.insert(alias.aliased, name);
-        }
-        (above, below)
-    }
-}
-
-/// What goes in the holes.
+/// What goes in the holes that are left once those for aliases are filled.
 #[derive(Default)]
 struct Fillings {
-    aliases: HashMap<Aliased, String>,
     distinct: HashMap<Distinct, String>,
     /// In the order of first use, each with its name as it is written.
     resources: Vec<(Arc<Resource>, Vec<u8>)>,
@@ -205,7 +127,7 @@ impl Fillings {
 
     fn pieces<'a>(&'a self, chunk: &'a Chunk) -> impl Iterator<Item = Piece<'a>> {
         let fill = |hole: &'a Hole| match hole {
-            Hole::Alias(aliased) => Piece::Bytes(self.aliases[aliased].as_bytes()),
+            Hole::Alias(_) => unreachable!("aliases are filled first"),
             Hole::DistinctNumber(distinct) => Piece::Bytes(self.distinct[distinct].as_bytes()),
             Hole::ResourceName(resource) => Piece::Bytes(
                 &self.resources[self.resource_positions[&Arc::as_ptr(resource).addr()]].1,

@@ -98,7 +98,7 @@ impl Printer<'_> {
         let packed =
             (element.width() == Some(1) && self.version == Version::Llvm22).then(packed).flatten();
         self.text("\"0x");
-        self.hole(Hole::Hex(packed.unwrap_or_else(|| value.clone())));
+        self.hole(Hole::Hex(Box::new(packed.unwrap_or_else(|| value.clone()))));
         self.text("\"");
     }
 

@@ -5,6 +5,7 @@
 //! filled as the chunks are written out.
 
 mod affine;
+mod aliases;
 mod attribute;
 mod document;
 mod elements;
@@ -17,7 +18,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use foldir_numeric::Tensor;
+use rayon::prelude::*;
 
+use self::aliases::Mention;
 pub(crate) use self::document::{write_module, write_op};
 use self::names::Names;
 pub use self::op::{DictionaryStyle, RegionStyle};
@@ -54,18 +57,11 @@ impl Default for PrintOptions {
     }
 }
 
-/// What is written once, above or below the ops, and referred to by name.
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Aliased {
-    Type(Type),
-    Attribute(Attribute),
-}
-
 enum Hole {
-    Alias(Aliased),
+    Alias(Attribute),
     DistinctNumber(Distinct),
     ResourceName(Arc<Resource>),
-    Hex(Tensor),
+    Hex(Box<Tensor>),
 }
 
 #[derive(Default)]
@@ -73,13 +69,6 @@ struct Chunk {
     text: Vec<u8>,
     /// By offset in `text`.
     holes: Vec<(usize, Hole)>,
-}
-
-/// A mention of something aliased. Aliases are numbered in the order of these.
-struct Mention {
-    aliased: Aliased,
-    /// Whether the alias may be defined below this mention.
-    is_deferrable: bool,
 }
 
 /// Writes MLIR text. An op, type or attribute with syntax of its own is handed one.
@@ -123,11 +112,19 @@ impl<'p> Printer<'p> {
         }
     }
 
-    /// Appends what `fork` has printed.
-    fn join(&mut self, mut fork: Self) {
-        self.finished.push(std::mem::replace(&mut self.chunk, fork.chunk));
-        self.finished.append(&mut fork.finished);
-        self.mentions.append(&mut fork.mentions);
+    /// Has `print` write each of `parts`, in that order, on as many threads as there are.
+    fn in_parallel<T: Send>(&mut self, parts: Vec<T>, print: impl Fn(&mut Self, T) + Sync) {
+        let print = |part| {
+            let mut fork = self.fork();
+            print(&mut fork, part);
+            fork.chunk.text.shrink_to_fit();
+            fork
+        };
+        for mut fork in parts.into_par_iter().map(print).collect::<Vec<Self>>() {
+            self.finished.push(std::mem::replace(&mut self.chunk, fork.chunk));
+            self.finished.append(&mut fork.finished);
+            self.mentions.append(&mut fork.mentions);
+        }
     }
 
     /// The options in force.
@@ -148,16 +145,6 @@ impl<'p> Printer<'p> {
 
     fn hole(&mut self, hole: Hole) {
         self.chunk.holes.push((self.chunk.text.len(), hole));
-    }
-
-    /// Writes the alias of `aliased`, unless aliases are not in use. Says which.
-    fn alias(&mut self, aliased: impl FnOnce() -> Aliased, is_deferrable: bool) -> bool {
-        if !self.options.local_scope {
-            let aliased = aliased();
-            self.hole(Hole::Alias(aliased.clone()));
-            self.mentions.push(Mention { aliased, is_deferrable });
-        }
-        !self.options.local_scope
     }
 
     /// Writes an integer in decimal.

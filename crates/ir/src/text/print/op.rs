@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::mem;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::Printer;
 use super::names::{Name, Names};
+use super::{Hole, Printer};
 use crate::{Attribute, Block, DYNAMIC, Op, Region, Traits, Value, Version};
 
 /// How the attributes that an op's syntax does not name are written.
@@ -119,9 +118,7 @@ impl Printer<'_> {
         if self.options.locations {
             let location = block.argument_origin(index).to_location(self.file);
             // MLIR numbers an alias for it, though it does not use that here.
-            let mut unused = self.fork();
-            unused.location(&location, false);
-            self.mentions.append(&mut unused.mentions);
+            self.mention(Attribute::Location(location.clone()), false);
             self.list(" loc(", ")", [&location], Self::location_in_full);
         }
     }
@@ -164,12 +161,10 @@ impl Printer<'_> {
         let is_custom = !self.options.generic
             && (self.version >= Version::Llvm24 || !op.has(Traits::CUSTOM_SINCE_24));
         // The location is written last, but its alias is numbered first.
-        let location = self.options.locations.then(|| {
-            let mut later = self.fork();
-            later.location(&op.origin().to_location(self.file), true);
-            self.mentions.append(&mut later.mentions);
-            later.chunk
-        });
+        let location = self.options.locations.then(|| op.origin().to_location(self.file));
+        if let Some(location) = &location {
+            self.mention(Attribute::Location(location.clone()), true);
+        }
         self.results(op);
         let inner_names = op.isolated_body().map(|body| {
             let start = self.names.as_ref().map(|names| names.start_inside(op.id()));
@@ -197,11 +192,11 @@ impl Printer<'_> {
         }
         if let Some(location) = location {
             self.text(" loc(");
-            let offset = self.chunk.text.len();
-            self.chunk
-                .holes
-                .extend(location.holes.into_iter().map(|(at, hole)| (offset + at, hole)));
-            self.bytes(&location.text);
+            if self.options.local_scope {
+                self.location_in_full(&location);
+            } else {
+                self.hole(Hole::Alias(Attribute::Location(location)));
+            }
             self.text(")");
         }
     }
@@ -286,14 +281,10 @@ impl Printer<'_> {
     }
 
     fn ops(&mut self, block: Block<'_>, hidden: Option<Op<'_>>) {
-        let Some(runs) = block.runs_for_threads() else { return self.lines(block.ops(), hidden) };
-        let print = |run| {
-            let mut fork = self.fork();
-            fork.lines(run, hidden);
-            fork
-        };
-        let forks: Vec<Self> = runs.into_par_iter().map(print).collect();
-        forks.into_iter().for_each(|fork| self.join(fork));
+        match block.runs_for_threads() {
+            Some(runs) => self.in_parallel(runs, |printer, run| printer.lines(run, hidden)),
+            None => self.lines(block.ops(), hidden),
+        }
     }
 
     fn lines<'a>(&mut self, ops: impl Iterator<Item = Op<'a>>, hidden: Option<Op<'a>>) {

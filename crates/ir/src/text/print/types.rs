@@ -1,10 +1,8 @@
 //! Types.
 
-use super::{Aliased, Printer};
-use crate::{DYNAMIC, Signedness, Type, TypeKind};
-
-/// The most members of a tuple that is written in place.
-const MAX_INLINE_TUPLE: usize = 16;
+use super::Printer;
+use super::aliases::Stem;
+use crate::{Attribute, DYNAMIC, Signedness, Type, TypeKind};
 
 impl Printer<'_> {
     /// Writes a type.
@@ -17,9 +15,7 @@ impl Printer<'_> {
     }
 
     fn unremembered_type(&mut self, ty: Type) {
-        let is_long =
-            matches!(ty.kind(), TypeKind::Tuple(members) if members.len() > MAX_INLINE_TUPLE);
-        if is_long && self.alias(|| Aliased::Type(ty), false) {
+        if Stem::of_type(ty).is_some() && self.alias(|| Attribute::Type(ty)) {
             return;
         }
         let start = self.chunk.text.len();
@@ -126,7 +122,7 @@ impl Printer<'_> {
 
 /// Whether no alias or option can show in `ty`.
 fn is_spelled_alike_everywhere(ty: Type) -> bool {
-    use crate::Attribute::{Float, Int, Type as TypeAttribute};
+    use Attribute::{Float, Int, Type as TypeAttribute};
     match ty.kind() {
         TypeKind::Int { .. } | TypeKind::Index | TypeKind::Float(_) | TypeKind::Complex(_) => true,
         TypeKind::Tensor { encoding: None, .. }

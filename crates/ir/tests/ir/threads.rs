@@ -1,0 +1,66 @@
+//! A long block is read on several threads, and gives what it does on one.
+
+use foldir_ir::{Module, PrintOptions};
+
+use crate::toy::registry;
+
+/// Enough ops for several pieces. They use values from far back, some from inside a region.
+fn long_function(middle: &str) -> String {
+    const STEPS: usize = 2400;
+    let padding = "/".repeat(300);
+    let mut text = String::from("func.func @f(%v0: i32, %other: f32) {\n");
+    for step in 0..STEPS {
+        let (next, far) = (step + 1, step / 7);
+        text += &format!(
+            "  %pair{step}:2 = \"any.op\"(%v{far}) ({{ {padding}
+    %inner = toy.add %v{step}, %v0 : i32
+  }}) : (i32) -> (i32, i32) loc(#end)
+  %v{next} = toy.add %pair{step}#1, %pair{far}#0 : i32\n"
+        );
+        text += if step == STEPS / 2 { middle } else { "" };
+    }
+    text + "  return\n}\n#end = loc(\"end\")"
+}
+
+/// The module with the order of each value's uses, or the error.
+fn read_on(threads: usize, text: &str) -> Result<String, String> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let module =
+        pool.install(|| Module::parse(text, &registry())).map_err(|why| why.to_string())?;
+    let mut out = Vec::new();
+    module.write(&PrintOptions { locations: true, ..Default::default() }, &mut out).unwrap();
+    let mut users = Vec::new();
+    module.body().walk_all(&mut |op| {
+        users.extend(op.results().flat_map(|own| own.users()).map(|user| user.origin().offset));
+    });
+    Ok(format!("{}{users:?}", String::from_utf8(out).unwrap()))
+}
+
+#[test]
+fn valid_text_is_read_alike() {
+    for middle in [
+        "",
+        "  \"any.op\"() {id = distinct[7]<>} : () -> ()\n",
+        "  \"any.br\"()[^next] : () -> ()\n^next:\n",
+    ] {
+        let text = long_function(middle);
+        assert!(read_on(3, &text).unwrap() == read_on(1, &text).unwrap(), "{middle}");
+    }
+}
+
+#[test]
+fn a_name_that_does_not_fit_earlier_text_is_the_same_error() {
+    for (middle, message) in [
+        ("  %v3 = toy.constant 1 : i32\n", "%v3 is defined twice"),
+        ("  \"any.op\"() ({ %v3 = toy.constant 1 : i32 }) : () -> ()\n", "%v3 is defined twice"),
+        ("  %sum = toy.add %other, %other : i32\n", "%other is f32, but is used here as i32"),
+        ("  %sum = toy.add %pair3#2, %v0 : i32\n", "%pair3 has only 2 values"),
+        ("  %sum = toy.add %missing, %v0 : i32\n", "%missing is not defined here"),
+        ("  %sum = toy.add %v2400, %v0 : i32\n", "where that is not yet defined"),
+    ] {
+        let text = long_function(middle);
+        let error = read_on(3, &text).unwrap_err();
+        assert!(error.contains(message), "{error}");
+        assert_eq!(Err(error), read_on(1, &text));
+    }
+}
