@@ -76,6 +76,39 @@ fn what_is_written_reads_back() {
     assert_eq!(with_locations(&read(written(&sample())).unwrap()), with_locations(&sample()));
 }
 
+/// Enough functions to be read on several threads, in two runs, all with one distinct attribute.
+fn many_functions() -> Module {
+    let function = |index| {
+        let body = "%y = arith.constant 7 : i32\n".to_owned()
+            + &"\"t.op\"(%x, %y) : (i32, i32) -> ()\n".repeat(20);
+        format!(
+            "func.func @f{index}(%x: i32) attributes {{t.id = distinct[0]<1>}} {{\n{body}return\n}}\n"
+        )
+    };
+    let [first, second] = [0..400, 400..800].map(|run| String::from_iter(run.map(function)));
+    Module::parse(&format!("{first}\"t.between\"() : () -> ()\n{second}"), &registry()).unwrap()
+}
+
+#[test]
+fn functions_read_in_parallel_keep_their_order_and_what_they_share() {
+    let module = many_functions();
+    let text = with_locations(&read(written(&module)).unwrap());
+    assert!(!text.contains("distinct[1]"));
+    assert!(text == with_locations(&module));
+}
+
+#[test]
+fn equal_constants_are_written_once_and_lookalikes_are_not_merged() {
+    let constant = |changed: usize| {
+        let digits = (0..4096).map(|index| if index == changed { "01" } else { "00" });
+        format!("arith.constant dense<\"0x{}\"> : tensor<4096xi8>\n", String::from_iter(digits))
+    };
+    let text = [1001, 1002, 1003, 1001, 1002, 1003].map(constant).concat();
+    let module = Module::parse(&text, &registry()).unwrap();
+    assert_eq!(written(&module).len() / 4096, 3);
+    assert_eq!(read(written(&module)).unwrap().to_string(), module.to_string());
+}
+
 #[test]
 fn an_unknown_encoding_names_its_dialect_and_the_way_round() {
     let error = |name| read(data(name)).unwrap_err().message().to_owned();
@@ -117,11 +150,8 @@ fn entries_may_not_be_circular_too_deep_or_exponential() {
         thread.spawn(|| read(bytes).unwrap_err().message().to_owned()).unwrap().join().unwrap()
     };
     assert!(read(fused_locations((0..10).map(|below| [below, below]))).is_ok());
-    assert_snapshot!(error(fused_locations([[1, 1]].into_iter())), @"the bytecode is corrupt at byte 54: an entry contains itself");
-    // Without optimization, this takes more stack than a test's thread has.
-    let roomy = std::thread::Builder::new().stack_size(8 << 20);
-    let deep = roomy.spawn(move || error(fused_locations((0..2000).map(|below| [below, 0]))));
-    assert_snapshot!(deep.unwrap().join().unwrap(), @"nesting is limited to 256 levels");
+    assert_snapshot!(error(fused_locations([[1, 1]].into_iter())), @"nesting is limited to 256 levels");
+    assert_snapshot!(error(fused_locations((0..2000).map(|below| [below, 0]))), @"nesting is limited to 256 levels");
     assert_snapshot!(error(fused_locations((0..60).map(|below| [below, below]))), @"this expands to far more than the size of the file");
 }
 

@@ -48,11 +48,11 @@ impl Reader<'_> {
     fn variables(&mut self, count: usize) -> Read<usize> {
         const MAX_VARIABLES: usize = 1 << 16;
         ensure!(count <= MAX_VARIABLES, "affine maps are limited to {MAX_VARIABLES} variables");
-        self.expand(count * size_of::<AffineExpr>()).map(|()| count)
+        self.allowance.spend(count * size_of::<AffineExpr>()).map(|()| count)
     }
 
     fn expression(&mut self, input: &mut Cursor, dims: usize, symbols: usize) -> Read<AffineExpr> {
-        self.expansion.enter(Level::Whole)?;
+        self.allowance.expansion.enter(Level::Whole)?;
         let expression = match input.varint()? {
             DIMENSION => AffineExpr::Dim(variable(input, dims)?),
             SYMBOL => AffineExpr::Symbol(variable(input, symbols)?),
@@ -63,7 +63,7 @@ impl Reader<'_> {
                 AffineExpr::binary(op, lhs, self.expression(input, dims, symbols)?)
             }
         };
-        self.expansion.leave(Level::Whole);
+        self.allowance.expansion.leave(Level::Whole);
         Ok(expression)
     }
 }

@@ -1,5 +1,6 @@
 //! The builtin attributes, locations among them.
 
+use std::borrow::Cow;
 use std::iter::once;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use foldir_ir::{
     Text, Type, Version,
 };
 use foldir_numeric::{Blob, Int};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Cursor, Read, Reader};
 use crate::format::attribute::*;
@@ -17,7 +18,7 @@ pub(super) fn is_location(code: u64) -> bool {
     matches!(code, CALL_SITE..=UNKNOWN_LOCATION | FILE_RANGE)
 }
 
-impl Reader<'_> {
+impl<'s> Reader<'s> {
     pub(super) fn builtin_attribute(&mut self, input: &mut Cursor) -> Read<Option<Attribute>> {
         match input.varint()? {
             code if is_location(code) => self
@@ -62,9 +63,11 @@ impl Reader<'_> {
     pub(super) fn part_of<T>(
         &mut self,
         input: &mut Cursor,
-        pick: impl FnOnce(Attribute) -> Option<T>,
+        pick: impl FnOnce(Cow<'s, Attribute>) -> Option<T>,
     ) -> Read<T> {
-        pick(self.entry(input)?).ok_or_else(|| input.corrupt("an attribute is of the wrong kind"))
+        let index = input.varint()?;
+        pick(self.entry_at(*input, index)?)
+            .ok_or_else(|| input.corrupt("an attribute is of the wrong kind"))
     }
 
     fn name(&mut self, input: &mut Cursor) -> Read<Text> {
@@ -73,14 +76,18 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn location(&mut self, input: &mut Cursor) -> Read<Location> {
-        self.part_of(
-            input,
-            |found| if let Attribute::Location(own) = found { Some(own) } else { None },
-        )
+        self.part_of(input, |found| match found {
+            Cow::Owned(Attribute::Location(own)) => Some(own),
+            Cow::Borrowed(Attribute::Location(own)) => Some(own.clone()),
+            _ => None,
+        })
     }
 
     fn nested_symbol(&mut self, input: &mut Cursor) -> Read<Attribute> {
-        let symbol = |found| if let Attribute::Symbol(name) = found { Some(name) } else { None };
+        let symbol = |found: Cow<Attribute>| match &*found {
+            Attribute::Symbol(name) => Some(name.clone()),
+            _ => None,
+        };
         let (root, inner): (_, Vec<_>) =
             (self.name(input)?, input.list(|input| self.part_of(input, symbol))?);
         Ok(if inner.is_empty() {
@@ -95,7 +102,7 @@ impl Reader<'_> {
         let is_right = if is_float { ty.is_float() } else { ty.is_int() || ty == Type::INDEX };
         input.check(is_right, "a number has the wrong type")?;
         let width = ty.width().unwrap_or(64);
-        self.expand(width as usize / 8)?;
+        self.allowance.spend(width as usize / 8)?;
         let bits = input.bits(width)?;
         Ok(if is_float { Attribute::Float(ty, bits) } else { Attribute::Int(ty, bits) })
     }
@@ -122,10 +129,11 @@ impl Reader<'_> {
 
     fn file_location(&mut self, code: u64, input: &mut Cursor) -> Read<LocationKind> {
         let name = self.name(input)?;
-        let numbers: SmallVec<[u32; 4]> = match code {
-            FILE_POSITION => smallvec![input.number()?, input.number()?],
-            _ => input.list(Cursor::number)?,
-        };
+        if code == FILE_POSITION {
+            let start = (input.number()?, input.number()?);
+            return Ok(LocationKind::File { name, start, end: start });
+        }
+        let numbers: SmallVec<[u32; 4]> = input.list(Cursor::number)?;
         let (start, end) = match numbers[..] {
             [] => ((0, 0), (0, 0)),
             [line] => ((line, 0), (line, 0)),
@@ -159,15 +167,15 @@ impl Reader<'_> {
         let count = count.ok_or_else(|| input.corrupt("a constant has no static shape"))?;
         match code {
             RESOURCE => {
-                let resource = input.one_of(&self.resources)?.clone();
+                let resource = input.one_of(&self.tables.resources)?.clone();
                 let resource =
                     resource.ok_or_else(|| input.corrupt("a resource is not builtin"))?;
                 Ok(Elements::new(ty, ElementsData::Resource(resource)))
             }
             DENSE => {
                 // Bytecode packs bits as the text of LLVM 22 does, whatever the release.
-                let data = Blob::from_source(self.source, input.blob()?.range());
-                let Some(number) = self.registry.encoded_number(ty.element()) else {
+                let data = Blob::from_source(self.tables.source, input.blob()?.range());
+                let Some(number) = self.tables.registry.encoded_number(ty.element()) else {
                     return Elements::from_raw(ty, data, Version::Llvm22);
                 };
                 let numbers = Elements::from_raw(ty.with_element(number), data, Version::Llvm22)?;
@@ -182,7 +190,7 @@ impl Reader<'_> {
                 ))
             }
             _ => {
-                let dense = |found: Attribute| {
+                let dense = |found: Cow<Attribute>| {
                     let is_dense = |own: &&Elements| {
                         matches!(own.data(), ElementsData::Dense(_) | ElementsData::Strings(_))
                     };

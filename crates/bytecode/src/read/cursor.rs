@@ -19,8 +19,8 @@ pub(super) struct Cursor<'s> {
 }
 
 impl<'s> Cursor<'s> {
-    pub(super) fn new(file: &'s [u8]) -> Self {
-        Self { rest: file, offset: 0 }
+    pub(super) fn within(file: &'s [u8], range: Range<usize>) -> Self {
+        Self { offset: range.start, rest: &file[range] }
     }
 
     pub(super) fn rest(self) -> &'s [u8] {
@@ -29,6 +29,11 @@ impl<'s> Cursor<'s> {
 
     pub(super) fn range(self) -> Range<usize> {
         self.offset..self.offset + self.rest.len()
+    }
+
+    /// What lies before `later`, which is this cursor after it has moved on.
+    pub(super) fn until(self, later: Self) -> Self {
+        Self { rest: &self.rest[..later.offset - self.offset], ..self }
     }
 
     pub(super) fn is_empty(self) -> bool {
@@ -41,10 +46,12 @@ impl<'s> Cursor<'s> {
     }
 
     /// Fails, for the reason `why`, unless `condition` holds.
+    #[inline]
     pub(super) fn check(self, condition: bool, why: &str) -> Read {
         if condition { Ok(()) } else { Err(self.corrupt(why)) }
     }
 
+    #[inline]
     pub(super) fn finish(self) -> Read {
         self.check(self.is_empty(), "bytes are left over")
     }
@@ -65,8 +72,19 @@ impl<'s> Cursor<'s> {
     }
 
     /// The zeros at the low end of the first byte count the bytes that follow.
-    #[inline]
+    #[inline(always)]
     pub(super) fn varint(&mut self) -> Read<u64> {
+        let (bits, len) = match *self.rest {
+            [a, ..] if a & 1 != 0 => (a.into(), 1),
+            [a, b, ..] if a & 2 != 0 => (u32::from_le_bytes([a, b, 0, 0]), 2),
+            [a, b, c, ..] if a & 4 != 0 => (u32::from_le_bytes([a, b, c, 0]), 3),
+            _ => return self.long_varint(),
+        };
+        *self = Self { rest: &self.rest[len..], offset: self.offset + len };
+        Ok((bits >> len).into())
+    }
+
+    fn long_varint(&mut self) -> Read<u64> {
         let first = self.byte()?;
         let more = first.trailing_zeros();
         let high =
@@ -93,6 +111,7 @@ impl<'s> Cursor<'s> {
         }
     }
 
+    #[inline]
     pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Read<T> {
         self.varint()?.try_into().map_err(|_| self.corrupt("a number is out of range"))
     }

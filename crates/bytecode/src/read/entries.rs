@@ -1,36 +1,20 @@
-//! The tables of attributes and types. An entry is decoded when it is first used.
+//! Attributes and types, by their numbers.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use foldir_ir::{Attribute, Bulk, EncodedFields, Level, Parsed, Parser, Text, Type, ensure};
+use foldir_ir::{Attribute, EncodedFields, Level, Parsed, Parser, Type, ensure};
 use foldir_numeric::Source;
 
 use super::attributes::is_location;
-use super::{Cursor, Read, Reader, undecodable};
-
-/// A byte of bytecode may expand as far as this many of text.
-const DENSITY: usize = 8;
-
-#[derive(Clone)]
-pub(super) enum Entry<'s, T> {
-    Encoded {
-        data: Cursor<'s>,
-        dialect: Text,
-        is_text: bool,
-    },
-    /// Its parts are being decoded.
-    Open,
-    Decoded {
-        value: T,
-        bulk: Bulk,
-    },
-}
+use super::tables::Entry;
+use super::{Cursor, Read, Reader, Table, Tables, undecodable};
 
 /// An attribute or a type.
-pub(super) trait Tabled: Clone {
+pub(super) trait Tabled: Clone + 'static {
     const WHAT: &str;
 
-    fn table<'r, 's>(reader: &'r mut Reader<'s>) -> &'r mut [Entry<'s, Self>];
+    fn table<'s>(tables: &'s Tables) -> &'s Table<Self>;
 
     fn parse(parser: &mut Parser) -> Parsed<Self>;
 
@@ -40,18 +24,14 @@ pub(super) trait Tabled: Clone {
     }
 
     /// Reads the binary encoding that `dialect` gives it, if that is known.
-    fn decode<'s>(
-        reader: &mut Reader<'s>,
-        dialect: &[u8],
-        data: &mut Cursor<'s>,
-    ) -> Read<Option<Self>>;
+    fn decode(reader: &mut Reader, dialect: &[u8], data: &mut Cursor) -> Read<Option<Self>>;
 }
 
 impl Tabled for Attribute {
     const WHAT: &str = "an attribute is";
 
-    fn table<'r, 's>(reader: &'r mut Reader<'s>) -> &'r mut [Entry<'s, Self>] {
-        &mut reader.attributes
+    fn table<'s>(tables: &'s Tables) -> &'s Table<Self> {
+        &tables.attributes
     }
 
     fn parse(parser: &mut Parser) -> Parsed<Self> {
@@ -62,11 +42,7 @@ impl Tabled for Attribute {
         if is_location(code) { Level::Location } else { Level::Whole }
     }
 
-    fn decode<'s>(
-        reader: &mut Reader<'s>,
-        dialect: &[u8],
-        data: &mut Cursor<'s>,
-    ) -> Read<Option<Self>> {
+    fn decode(reader: &mut Reader, dialect: &[u8], data: &mut Cursor) -> Read<Option<Self>> {
         if dialect == b"builtin" { reader.builtin_attribute(data) } else { Ok(None) }
     }
 }
@@ -74,23 +50,20 @@ impl Tabled for Attribute {
 impl Tabled for Type {
     const WHAT: &str = "a type is";
 
-    fn table<'r, 's>(reader: &'r mut Reader<'s>) -> &'r mut [Entry<'s, Self>] {
-        &mut reader.types
+    fn table<'s>(tables: &'s Tables) -> &'s Table<Self> {
+        &tables.types
     }
 
     fn parse(parser: &mut Parser) -> Parsed<Self> {
         parser.ty()
     }
 
-    fn decode<'s>(
-        reader: &mut Reader<'s>,
-        dialect: &[u8],
-        data: &mut Cursor<'s>,
-    ) -> Read<Option<Self>> {
+    fn decode(reader: &mut Reader, dialect: &[u8], data: &mut Cursor) -> Read<Option<Self>> {
         if dialect == b"builtin" {
             return reader.builtin_type(data);
         }
-        let spell = reader.registry.dialect(dialect).and_then(|dialect| dialect.spell_encoded_type);
+        let spell =
+            reader.tables.registry.dialect(dialect).and_then(|dialect| dialect.spell_encoded_type);
         let Some(text) = spell.map_or(Ok(None), |spell| spell(&mut Fields { reader, data }))?
         else {
             return Ok(None);
@@ -100,12 +73,12 @@ impl Tabled for Type {
     }
 }
 
-struct Fields<'r, 's> {
+struct Fields<'r, 's, 'd> {
     reader: &'r mut Reader<'s>,
-    data: &'r mut Cursor<'s>,
+    data: &'r mut Cursor<'d>,
 }
 
-impl EncodedFields for Fields<'_, '_> {
+impl EncodedFields for Fields<'_, '_, '_> {
     fn unsigned(&mut self) -> Read<u64> {
         self.data.varint()
     }
@@ -123,88 +96,60 @@ impl EncodedFields for Fields<'_, '_> {
     }
 
     fn charge(&mut self, items: usize) -> Read {
-        self.reader.expand(items)
+        self.reader.allowance.spend(items)
     }
 }
 
 impl<'s> Reader<'s> {
-    pub(super) fn locate_entries(&mut self, mut sizes: Cursor<'s>, mut data: Cursor<'s>) -> Read {
-        let (attributes, types) = (sizes.number()?, sizes.number()?);
-        self.attributes = self.locate(attributes, &mut sizes, &mut data)?;
-        self.types = self.locate(types, &mut sizes, &mut data)?;
-        sizes.finish()
-    }
-
-    fn locate<T>(
-        &self,
-        count: usize,
-        sizes: &mut Cursor,
-        data: &mut Cursor<'s>,
-    ) -> Read<Vec<Entry<'s, T>>> {
-        let mut entries = Vec::new();
-        while entries.len() < count {
-            let dialect = sizes.one_of(&self.dialects)?;
-            for _ in 0..sizes.varint()? {
-                let (len, is_binary) = sizes.flagged()?;
-                sizes.check(len > 0, "an entry is empty")?;
-                let (data, dialect) = (data.take(len)?, dialect.clone());
-                entries.push(Entry::Encoded { data, dialect, is_text: !is_binary });
-            }
-        }
-        Ok(entries)
-    }
-
     /// The attribute or type whose index comes next.
     #[inline]
     pub(super) fn entry<T: Tabled>(&mut self, input: &mut Cursor) -> Read<T> {
         let index = input.varint()?;
-        self.entry_at(*input, index)
+        self.entry_at::<T>(*input, index).map(Cow::into_owned)
     }
 
-    pub(super) fn entry_at<T: Tabled>(&mut self, user: Cursor, index: u64) -> Read<T> {
-        let (mut data, dialect, is_text) = match user.pick(T::table(self), index)?.clone() {
-            Entry::Encoded { data, dialect, is_text } => (data, dialect, is_text),
-            Entry::Open => return Err(user.corrupt("an entry contains itself")),
-            Entry::Decoded { value, bulk } => {
-                self.expansion.repeat(bulk, self.len_as_text())?;
-                return Ok(value);
-            }
+    #[inline(always)]
+    pub(super) fn entry_at<T: Tabled>(&mut self, user: Cursor, index: u64) -> Read<Cow<'s, T>> {
+        let table = T::table(self.tables);
+        let entry = user.pick(&table.entries, index)?;
+        let Some(kept) = entry.kept.map(|kept| &table.decoded[kept as usize]) else {
+            return self.decode(entry).map(Cow::Owned);
         };
-        T::table(self)[index as usize] = Entry::Open;
-        let level = if is_text { Level::Whole } else { T::level(data.clone().varint()?) };
-        let (mark, len) = (self.expansion.mark(), data.rest().len());
-        self.expansion.enter(level)?;
-        let value = if is_text {
-            self.parse_text(self.source, data.terminated()?.range())?
-        } else {
-            let decoded = T::decode(self, &dialect, &mut data)?;
-            decoded.ok_or_else(|| undecodable(T::WHAT, &dialect.to_string_lossy(), ""))?
+        if let Some((value, bulk)) = kept.get() {
+            self.allowance.expansion.repeat(*bulk, self.allowance.len_as_text)?;
+            return Ok(Cow::Borrowed(value));
+        }
+        // Threads may race to here. All take the winner's value, as a distinct attribute needs.
+        // An entry that contains itself meets the limit on nesting.
+        let mark = self.allowance.expansion.mark();
+        let decoded = (self.decode(entry)?, self.allowance.expansion.since(mark));
+        Ok(Cow::Borrowed(&kept.get_or_init(|| decoded).0))
+    }
+
+    fn decode<T: Tabled>(&mut self, entry: &Entry) -> Read<T> {
+        let tables = self.tables;
+        let mut data = Cursor::within(tables.source.bytes(), entry.range.clone());
+        let dialect = entry.dialect.map(|dialect| &tables.dialects[usize::from(dialect)]);
+        let level = if dialect.is_some() { T::level(data.clone().varint()?) } else { Level::Whole };
+        self.allowance.expansion.enter(level)?;
+        let value = match dialect {
+            Some(dialect) => T::decode(self, dialect, &mut data)?
+                .ok_or_else(|| undecodable(T::WHAT, &dialect.to_string_lossy(), ""))?,
+            None => self.parse_text(tables.source, data.terminated()?.range())?,
         };
         data.finish()?;
-        self.expansion.leave(level);
-        self.expand(level.weigh(len))?;
-        let bulk = self.expansion.since(mark);
-        T::table(self)[index as usize] = Entry::Decoded { value: value.clone(), bulk };
-        Ok(value)
+        self.allowance.expansion.leave(level);
+        self.allowance.spend(level.weigh(entry.range.len())).map(|()| value)
     }
 
+    #[inline(never)]
     fn parse_text<T: Tabled>(&mut self, source: &Source, range: Range<usize>) -> Read<T> {
-        let mut parser = Parser::new(source, range, self.registry);
-        *parser.expansion() = self.expansion.fork();
+        let mut parser = Parser::new(source, range, self.tables.registry);
+        *parser.expansion() = self.allowance.expansion.fork();
         let value = T::parse(&mut parser).map_err(|error| error.message().to_owned())?;
         ensure!(parser.is_at_end(), "{} followed by more text", T::WHAT);
-        self.expansion.join(*parser.expansion());
+        self.allowance.expansion.join(*parser.expansion());
         self.quoted_resources.extend(parser.quoted_resources().iter().cloned());
         Ok(value)
-    }
-
-    fn len_as_text(&self) -> usize {
-        self.source.bytes().len().saturating_mul(DENSITY)
-    }
-
-    /// Counts `size` bytes that the module would take, were its shared entries written out.
-    #[inline]
-    pub(super) fn expand(&mut self, size: usize) -> Read {
-        Ok(self.expansion.add(size, self.len_as_text())?)
     }
 }

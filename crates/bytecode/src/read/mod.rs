@@ -1,4 +1,4 @@
-//! The reader: the file's sections, and the tables that its ops refer to.
+//! The reader: the file's sections, and the bound on what they expand to.
 
 mod affine;
 mod attributes;
@@ -7,20 +7,20 @@ mod entries;
 mod ops;
 mod properties;
 mod resources;
+mod tables;
 mod types;
-
-use std::sync::Arc;
 
 use foldhash::HashSet;
 use foldir_ir::{
-    Attribute, Diagnostic, Expansion, Level, Module, OpDef, Origin, Registry, Resource, SourceFile,
-    Text, Type, Version, ensure,
+    Diagnostic, Expansion, Module, Origin, Registry, SourceFile, Text, Version, ensure,
 };
-use foldir_numeric::Source;
 
 use self::cursor::{Cursor, Read};
-use self::entries::Entry;
-use crate::format::{LATEST_VERSION, MAGIC, section, since};
+use self::tables::{Table, Tables, read_strings};
+use crate::format::{LATEST_VERSION, MAGIC, section};
+
+/// A byte of bytecode may expand as far as this many of text.
+const DENSITY: usize = 8;
 
 /// Reads and verifies the bytecode in `file`.
 ///
@@ -33,33 +33,49 @@ pub fn read(file: &SourceFile, registry: &Registry) -> Result<Module, Diagnostic
     module.verified(told)
 }
 
-/// An op's name, and whether the file's producer knew that op.
+/// How far the file has expanded, were its shared entries written out, and how far it may.
 #[derive(Clone, Copy)]
-struct OpName {
-    def: &'static OpDef,
-    was_registered: bool,
+struct Allowance {
+    expansion: Expansion,
+    len_as_text: usize,
 }
 
+impl Allowance {
+    #[inline]
+    fn spend(&mut self, size: usize) -> Read {
+        Ok(self.expansion.add(size, self.len_as_text)?)
+    }
+}
+
+/// What one thread reads with.
 struct Reader<'s> {
-    source: &'s Source,
-    registry: &'s Registry,
-    version: u64,
-    strings: Vec<Text>,
-    dialects: Vec<Text>,
-    op_names: Vec<OpName>,
-    properties: Vec<Cursor<'s>>,
-    /// By handle. Only the builtin dialect's can be used.
-    resources: Vec<Option<Arc<Resource>>>,
-    attributes: Vec<Entry<'s, Attribute>>,
-    types: Vec<Entry<'s, Type>>,
-    expansion: Expansion,
+    tables: &'s Tables<'s>,
+    allowance: Allowance,
     /// The names of resources that the text of an unknown dialect mentions.
     quoted_resources: HashSet<Text>,
 }
 
+impl Reader<'_> {
+    /// A reader for another thread, to [`Self::join`] later.
+    fn fork(&self) -> Self {
+        let allowance = Allowance { expansion: self.allowance.expansion.fork(), ..self.allowance };
+        Self { tables: self.tables, allowance, quoted_resources: HashSet::default() }
+    }
+
+    fn join(&mut self, fork: Self) -> Read {
+        self.quoted_resources.extend(fork.quoted_resources);
+        self.allowance.expansion.join(fork.allowance.expansion);
+        self.allowance.spend(0)
+    }
+
+    fn string(&mut self, input: &mut Cursor) -> Read<Text> {
+        self.tables.string(input, &mut self.allowance)
+    }
+}
+
 fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Version>)> {
     let source = file.source();
-    let mut input = Cursor::new(source.bytes());
+    let mut input = Cursor::within(source.bytes(), 0..source.bytes().len());
     ensure!(crate::is_bytecode(input.rest()), "this is not MLIR bytecode");
     input.take(MAGIC.len() as u64)?;
     let version = input.varint()?;
@@ -79,7 +95,7 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
     let optional = |id: u8| sections[usize::from(id)];
     let required = |id| optional(id).ok_or_else(|| input.corrupt("a section is missing"));
 
-    let mut reader = Reader {
+    let mut tables = Tables {
         source,
         registry,
         version,
@@ -91,21 +107,27 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
             None => Vec::new(),
         },
         resources: Vec::new(),
-        attributes: Vec::new(),
-        types: Vec::new(),
-        expansion: Expansion::default(),
-        quoted_resources: HashSet::default(),
+        attributes: Table::default(),
+        types: Table::default(),
     };
-    reader.read_names(required(section::DIALECTS)?)?;
+    let len_as_text = source.bytes().len().saturating_mul(DENSITY);
+    let mut allowance = Allowance { expansion: Expansion::default(), len_as_text };
+    tables.read_names(required(section::DIALECTS)?, &mut allowance)?;
     let groups = match optional(section::RESOURCE_SIZES) {
-        Some(sizes) => reader.read_resources(sizes, required(section::RESOURCES)?)?,
+        Some(sizes) => {
+            tables.read_resources(sizes, required(section::RESOURCES)?, &mut allowance)?
+        }
         None => Vec::new(),
     };
-    reader.locate_entries(required(section::ENTRY_SIZES)?, required(section::ENTRIES)?)?;
+    tables.locate_entries(required(section::ENTRY_SIZES)?, required(section::ENTRIES)?)?;
+
+    let mut reader = Reader { tables: &tables, allowance, quoted_resources: HashSet::default() };
     let (body, region) = ops::read_top_level(&mut reader, required(section::IR)?)?;
     let mut module = Module::assemble(body, region, Some(file.clone()), groups);
-    let builtin = reader.resources.into_iter().flatten();
-    module.keep_resources(builtin.filter(|own| reader.quoted_resources.contains(own.name())));
+    let builtin = tables.resources.iter().flatten();
+    module.keep_resources(
+        builtin.filter(|own| reader.quoted_resources.contains(own.name())).cloned(),
+    );
     Ok((module, told))
 }
 
@@ -114,52 +136,6 @@ fn version_told_by(producer: &[u8]) -> Option<Version> {
     let release = str::from_utf8(producer).ok()?.split_once("MLIR")?.1;
     let major: u32 = release.split('.').next()?.parse().ok()?;
     (major >= Version::Llvm24 as u32).then_some(Version::Llvm24)
-}
-
-/// The lengths come first, and in reverse. Each counts a final zero.
-fn read_strings(mut input: Cursor) -> Read<Vec<Text>> {
-    let lengths: Vec<u64> = input.list(Cursor::varint)?;
-    let string = |&len: &u64| {
-        let string = input.take(len)?.rest().split_last();
-        string.map(|(_, text)| text.into()).ok_or_else(|| input.corrupt("a string has no end"))
-    };
-    let strings = lengths.iter().rev().map(string).collect::<Read<_>>()?;
-    input.finish().map(|()| strings)
-}
-
-impl Reader<'_> {
-    /// Most strings are in locations, and so all are weighed like those.
-    fn string(&mut self, input: &mut Cursor) -> Read<Text> {
-        let string = input.one_of(&self.strings)?.clone();
-        self.expand(Level::Location.weigh(string.len())).map(|()| string)
-    }
-
-    fn read_names(&mut self, mut input: Cursor) -> Read {
-        self.dialects = input.list(|input| {
-            let (name, has_version) = input.flagged_if(self.version >= since::DIALECT_VERSIONS)?;
-            if has_version == Some(true) {
-                input.section_of(section::DIALECT_VERSION)?;
-            }
-            input.pick(&self.strings, name).cloned()
-        })?;
-        if self.version >= since::OP_NAME_COUNT {
-            input.varint()?;
-        }
-        while !input.is_empty() {
-            let dialect = input.one_of(&self.dialects)?.clone();
-            for _ in 0..input.varint()? {
-                let (name, was_registered) = input.flagged_if(self.version >= since::PROPERTIES)?;
-                let name = match &**input.pick(&self.strings, name)? {
-                    [] => dialect.to_vec(),
-                    name => [&*dialect, name].join(&b'.'),
-                };
-                self.expand(name.len())?;
-                let def = self.registry.op_or_undeclared(&name)?;
-                self.op_names.push(OpName { def, was_registered: was_registered == Some(true) });
-            }
-        }
-        Ok(())
-    }
 }
 
 /// The error for `what`, which only its own dialect can decode.

@@ -4,25 +4,40 @@
 //! optional attributes without a new version of the format, so a list may be shorter or longer than
 //! the declaration. It is then fitted to that by the kinds of its attributes, if only one fit exists.
 
-use foldir_ir::{Attribute, NewOp, OpDef, Text, Type, Version, ensure};
+use std::borrow::Cow;
 
-use super::{Cursor, OpName, Read, Reader, undecodable};
+use foldir_ir::{Attribute, NewOp, OpDef, Text, Type, Version, ensure};
+use smallvec::SmallVec;
+
+use super::tables::OpName;
+use super::{Cursor, Read, Reader, undecodable};
 use crate::format::since;
 
 /// How many absent attributes a list and a declaration may differ by.
 const MAX_DIFFERENCE: usize = 3;
 
 /// The attributes that are present, each with its slot.
-type Fit = Vec<(usize, Attribute)>;
+type Fit<'s> = SmallVec<[(usize, Cow<'s, Attribute>); 4]>;
 
-impl Reader<'_> {
+/// The orders that an op's slots may come in.
+pub(super) type Layouts = [Vec<usize>; 3];
+
+/// The search for the ways to read one op's list.
+struct Search<'s> {
+    def: &'static OpDef,
+    so_far: Fit<'s>,
+    found: Option<Fit<'s>>,
+    is_ambiguous: bool,
+}
+
+impl<'s> Reader<'s> {
     pub(super) fn read_properties(
         &mut self,
-        name: OpName,
+        name: &OpName,
         input: &mut Cursor,
         op: &mut NewOp,
     ) -> Read {
-        let (def, mut data) = (name.def, *input.one_of(&self.properties)?);
+        let (def, mut data) = (name.def, *input.one_of(&self.tables.properties)?);
         if !name.was_registered {
             let properties = self.entry(&mut data)?;
             match &properties {
@@ -42,63 +57,66 @@ impl Reader<'_> {
             undecodable(what, dialect, ", or written with --emit-bytecode-version=4")
         };
         ensure!(def.is_registered(), "{}", unknown());
-        let mut fits = Vec::new();
-        'search: for difference in 0..=MAX_DIFFERENCE {
-            for slots in layouts(def) {
-                self.fit(def, &slots, data, difference, &mut Fit::new(), &mut fits)?;
-                if !fits.is_empty() {
-                    break 'search;
+        let mut search = Search { def, so_far: Fit::new(), found: None, is_ambiguous: false };
+        for difference in 0..=MAX_DIFFERENCE {
+            for slots in name.layouts.get_or_init(|| layouts(def)) {
+                self.fit(&mut search, slots, data, difference)?;
+                if let Some(fit) = &search.found {
+                    ensure!(!search.is_ambiguous, "{}", unknown());
+                    for (slot, value) in fit {
+                        op.set_slot(*slot, Some(Attribute::clone(value)));
+                    }
+                    return Ok(());
                 }
             }
         }
-        fits.dedup();
-        let [fit] = <[Fit; 1]>::try_from(fits).map_err(|_| unknown())?;
-        fit.into_iter().for_each(|(slot, value)| op.set_slot(slot, Some(value)));
-        Ok(())
+        Err(unknown())
     }
 
-    /// Adds to `fits` each way to read all of `data` as `slots`, after those in `fit`, that leaves
-    /// out `difference` absent attributes on either side.
+    /// Finds each way to read all of `data` as `slots` that leaves out `difference` absent
+    /// attributes on either side.
     fn fit(
         &mut self,
-        def: &OpDef,
+        search: &mut Search<'s>,
         slots: &[usize],
         mut data: Cursor,
         difference: usize,
-        fit: &mut Fit,
-        fits: &mut Vec<Fit>,
     ) -> Read {
-        let mut past_absent = data;
+        let (def, mut past_absent) = (search.def, data);
         if difference > 0 && past_absent.varint() == Ok(0) {
-            self.fit(def, slots, past_absent, difference - 1, fit, fits)?;
+            self.fit(search, slots, past_absent, difference - 1)?;
         }
-        let has_inline_sizes = self.version >= since::INLINE_SEGMENT_SIZES;
+        let has_inline_sizes = self.tables.version >= since::INLINE_SEGMENT_SIZES;
         let Some((&slot, later)) = slots.split_first() else {
-            let sizes = def.segments_slot().filter(|_| has_inline_sizes);
-            let sizes = sizes.map(|slot| Ok((slot, segment_sizes(&mut data, def.operands.len())?)));
-            if let Read::Ok(sizes) = sizes.transpose()
-                && data.is_empty()
-            {
-                fits.push(fit.iter().cloned().chain(sizes).collect());
+            let mut fit = search.so_far.clone();
+            if let Some(slot) = def.segments_slot().filter(|_| has_inline_sizes) {
+                let Ok(sizes) = segment_sizes(&mut data, def.operands.len()) else { return Ok(()) };
+                fit.push((slot, Cow::Owned(sizes)));
+            }
+            match &search.found {
+                _ if !data.is_empty() => {}
+                Some(other) => search.is_ambiguous |= *other != fit,
+                None => search.found = Some(fit),
             }
             return Ok(());
         };
         let constraint = def.attributes.get(slot).map(|attribute| &attribute.constraint);
         if constraint.is_none() && has_inline_sizes {
-            return self.fit(def, later, data, difference, fit, fits);
+            return self.fit(search, later, data, difference);
         }
         let is_optional = constraint.is_some_and(|constraint| !constraint.is_required);
         if is_optional && difference > 0 {
-            self.fit(def, later, data, difference - 1, fit, fits)?;
+            self.fit(search, later, data, difference - 1)?;
         }
+        let count = self.tables.attributes.entries.len() as u64;
         match data.flagged_if(is_optional) {
-            Ok((0, Some(false))) => self.fit(def, later, data, difference, fit, fits)?,
-            Ok((index, None | Some(true))) if index < self.attributes.len() as u64 => {
+            Ok((0, Some(false))) => self.fit(search, later, data, difference)?,
+            Ok((index, None | Some(true))) if index < count => {
                 let value = self.entry_at(data, index)?;
                 if constraint.is_none_or(|constraint| (constraint.accepts)(&value)) {
-                    fit.push((slot, value));
-                    self.fit(def, later, data, difference, fit, fits)?;
-                    fit.pop();
+                    search.so_far.push((slot, value));
+                    self.fit(search, later, data, difference)?;
+                    search.so_far.pop();
                 }
             }
             _ => {}
@@ -109,7 +127,7 @@ impl Reader<'_> {
     /// Gives `op` these attributes: in their slots if it declares them, and else as discardable.
     pub(super) fn set_attributes(&mut self, op: &mut NewOp, all: &[(Text, Attribute)]) -> Read {
         // Each op gets a copy of the list, which costs far more than a shared entry.
-        self.expand(all.len() * size_of::<Attribute>())?;
+        self.allowance.spend(all.len() * size_of::<Attribute>())?;
         let mut discardable = Vec::new();
         for (name, value) in all {
             match op.def.slot_named(name) {
@@ -124,18 +142,14 @@ impl Reader<'_> {
 
 /// The orders that slots come in: LLVM 22's alone, and then with the later ones sorted in, or at the
 /// end, where LLVM 24 has those that a trait brings.
-fn layouts(def: &OpDef) -> impl Iterator<Item = Vec<usize>> {
+fn layouts(def: &OpDef) -> Layouts {
     let is_later = |slot: &usize| {
         def.attributes.get(*slot).is_some_and(|own| own.constraint.since > Version::Llvm22)
     };
     let all = def.sorted_slots().iter().copied();
     let (early, later) =
         (all.clone().filter(move |slot| !is_later(slot)), all.clone().filter(is_later));
-    (0..3).map(move |layout| match layout {
-        0 => early.clone().collect(),
-        1 => all.clone().collect(),
-        _ => early.clone().chain(later.clone()).collect(),
-    })
+    [early.clone().collect(), all.collect(), early.chain(later).collect()]
 }
 
 /// The sizes of `groups` operand groups: each in turn, or those that are not zero, each packed with
@@ -145,7 +159,7 @@ fn segment_sizes(input: &mut Cursor, groups: usize) -> Read<Attribute> {
     let position_bits: u32 = if is_sparse && count > 0 { input.number()? } else { 0 };
     input
         .check(position_bits <= 8 && count <= groups as u64, "there are too many operand groups")?;
-    let mut sizes = vec![0; groups];
+    let mut sizes = SmallVec::<[i64; 8]>::from_elem(0, groups);
     for next in 0..count {
         let packed = input.varint()?;
         let position = if is_sparse { packed % (1 << position_bits) } else { next };

@@ -36,7 +36,7 @@ impl Reader<'_> {
                 let (shape, element) = (input.list(Cursor::signed)?, self.entry(input)?);
                 use Attribute::{AffineMap, Opaque, Strided};
                 let is_layout = |own: &_| matches!(own, AffineMap(_) | Strided(_) | Opaque(..));
-                let layout = self.part_of(input, |own| Some(own).filter(is_layout))?;
+                let layout = self.part_of(input, |own| Some(own.into_owned()).filter(is_layout))?;
                 TypeKind::memref(Some(shape), element, Some(layout), attribute)
             }
             UNRANKED_MEMREF | UNRANKED_MEMREF_IN_SPACE => {

@@ -1,94 +1,143 @@
-//! Attributes, locations among them.
+//! Attributes.
+//!
+//! A small one is encoded each time that it comes, and is told from others by its bytes, which is
+//! quicker than to hash, compare and keep the attribute itself.
 
-use foldir_ir::{Attribute, Elements, ElementsData, Location, LocationKind, Text};
+use std::hash::BuildHasher;
+
+use foldir_ir::{Attribute, Elements, ElementsData, Text};
 use foldir_numeric::{Element, Int, Tensor};
 
 use super::Writer;
 use super::output::{Output, Payload};
 use crate::format::attribute::*;
 
+/// The most bytes of dense data that count as small.
+const MAX_SMALL: u64 = 1024;
+
 impl Writer<'_> {
-    /// The number of `attribute`, which is encoded when it first comes.
+    /// The number of `attribute`.
     pub(super) fn attribute(&mut self, attribute: &Attribute) -> u64 {
-        if let Some(&number) = self.attribute_numbers.get(attribute) {
-            return number;
-        }
-        let mut fields = Output::default();
-        let number = match self.fields(attribute, &mut fields) {
-            Some(code) => {
-                let mut entry = Output::default();
-                entry.varint(code);
-                entry.append(fields);
-                self.attributes.add(entry, true)
+        match attribute {
+            Attribute::Unit => self.shared(UNIT, |_, _| {}),
+            Attribute::Int(ty, bits) | Attribute::Float(ty, bits) => {
+                self.shared(if ty.is_float() { FLOAT } else { INTEGER }, |writer, out| {
+                    out.varint(writer.ty(*ty));
+                    out.bits(bits);
+                })
             }
-            None => self.attributes.add_text(attribute),
-        };
-        self.attribute_numbers.insert(attribute.clone(), number);
+            Attribute::String(text, None) => self.name(text),
+            Attribute::String(text, Some(ty)) => self.shared(TYPED_STRING, |writer, out| {
+                out.varint(writer.strings.number(text));
+                out.varint(writer.ty(*ty));
+            }),
+            Attribute::Type(ty) => self.shared(TYPE, |writer, out| out.varint(writer.ty(*ty))),
+            Attribute::Array(items) => self.shared(ARRAY, |writer, out| {
+                out.list(items.iter().map(|item| writer.attribute(item)));
+            }),
+            Attribute::Dictionary(entries) => self.dictionary(&[], entries),
+            Attribute::Symbol(name) => {
+                self.shared(SYMBOL, |writer, out| out.varint(writer.name(name)))
+            }
+            Attribute::DenseArray(array) => self.shared(DENSE_ARRAY, |writer, out| {
+                out.varint(writer.ty(array.element));
+                out.count(array.values().len());
+                out.sized(|out| array.values().for_each(|value| out.le_bytes(&value)));
+            }),
+            Attribute::Location(location) => self.location(location),
+            Attribute::Elements(elements) => {
+                self.small_elements(elements).unwrap_or_else(|| self.kept(attribute))
+            }
+            _ => self.kept(attribute),
+        }
+    }
+
+    /// The number of the entry that has `code`, and the fields that `fill` writes.
+    #[inline]
+    pub(super) fn shared(&mut self, code: u64, fill: impl FnOnce(&mut Self, &mut Output)) -> u64 {
+        let mut entry = self.spare_outputs.pop().unwrap_or_default();
+        entry.varint(code);
+        fill(self, &mut entry);
+        let number = self.attributes.share(entry.own_bytes());
+        self.spare_outputs.push(entry.cleared());
         number
     }
 
-    fn name(&mut self, name: &Text) -> u64 {
-        self.attribute(&Attribute::string(name.clone()))
-    }
-
-    pub(super) fn location(&mut self, location: &Location) -> u64 {
-        self.attribute(&Attribute::Location(location.clone()))
-    }
-
-    /// Writes the fields of `attribute` and gives its code, unless it goes as text.
-    fn fields(&mut self, attribute: &Attribute, out: &mut Output) -> Option<u64> {
-        Some(match attribute {
-            Attribute::Unit => UNIT,
-            Attribute::Int(ty, bits) | Attribute::Float(ty, bits) => {
-                out.varint(self.types.number(ty));
-                out.bits(bits);
-                if ty.is_float() { FLOAT } else { INTEGER }
-            }
-            Attribute::String(text, ty) => {
-                out.varint(self.strings.number(text));
-                ty.inspect(|ty| out.varint(self.types.number(ty))).map_or(STRING, |_| TYPED_STRING)
-            }
-            Attribute::Type(ty) => {
-                out.varint(self.types.number(ty));
-                TYPE
-            }
-            Attribute::Array(items) => {
-                out.list(items.iter().map(|item| self.attribute(item)));
-                ARRAY
-            }
-            Attribute::Dictionary(entries) => {
-                out.count(entries.len());
-                for (name, value) in entries.iter() {
-                    out.varint(self.name(name));
-                    out.varint(self.attribute(value));
-                }
-                DICTIONARY
-            }
-            Attribute::Symbol(name) => {
-                out.varint(self.name(name));
-                SYMBOL
-            }
-            Attribute::DenseArray(array) => {
-                let mut bytes = Vec::new();
-                array.values().for_each(|value| value.write_le_bytes(&mut bytes));
-                out.varint(self.types.number(&array.element));
-                out.count(array.values().len());
-                out.count(bytes.len());
-                out.bytes(&bytes);
-                DENSE_ARRAY
-            }
-            Attribute::Elements(elements) => self.elements_fields(elements, out)?,
-            Attribute::Location(location) => self.location_fields(location, out),
-            Attribute::Distinct(distinct) => {
-                out.varint(self.attribute(&distinct.0));
-                DISTINCT
-            }
-            _ => return None,
+    pub(super) fn name(&mut self, name: &Text) -> u64 {
+        let string = self.strings.number(name) as usize;
+        if self.names.len() <= string {
+            self.names.resize(string + 1, None);
+        }
+        *self.names[string].get_or_insert_with(|| {
+            self.attributes.add(true, |out| {
+                out.varint(STRING);
+                out.count(string);
+            })
         })
     }
 
+    /// A dictionary of names and values that have their numbers, and of others. Readers sort it.
+    pub(super) fn dictionary(
+        &mut self,
+        numbered: &[[u64; 2]],
+        others: &[(Text, Attribute)],
+    ) -> u64 {
+        self.shared(DICTIONARY, |writer, out| {
+            out.count(numbered.len() + others.len());
+            numbered.as_flattened().iter().for_each(|&number| out.varint(number));
+            for (name, value) in others {
+                out.varint(writer.name(name));
+                out.varint(writer.attribute(value));
+            }
+        })
+    }
+
+    fn small_elements(&mut self, elements: &Elements) -> Option<u64> {
+        let ElementsData::Dense(value) = elements.data() else { return None };
+        if elements.stored_bytes() > MAX_SMALL {
+            return None;
+        }
+        let data =
+            raw_data(value, elements.written_splat()).filter(|own| own.len() <= MAX_SMALL)?;
+        Some(self.shared(DENSE, |writer, out| {
+            out.varint(writer.ty(elements.ty()));
+            out.varint(data.len());
+            out.copy(&data);
+        }))
+    }
+
+    /// The number of an attribute that is encoded only when it first comes.
+    fn kept(&mut self, attribute: &Attribute) -> u64 {
+        // A constant hashes by a sample, so one that only looks like another needs its digest.
+        let hash = self.kept.hasher().hash_one(attribute);
+        let first = self.first_by_hash.entry(hash).or_insert_with(|| attribute.clone());
+        let key = (if first == attribute { 0 } else { attribute.digest() }, attribute.clone());
+        if let Some(&number) = self.kept.get(&key) {
+            return number;
+        }
+        let mut fields = Output::default();
+        let code = match attribute {
+            Attribute::Elements(elements) => self.elements_fields(elements, &mut fields),
+            Attribute::Distinct(distinct) => {
+                fields.varint(self.attribute(&distinct.0));
+                Some(DISTINCT)
+            }
+            _ => None,
+        };
+        let number = match code {
+            Some(code) => self.attributes.add(true, |out| {
+                out.varint(code);
+                out.append(fields);
+            }),
+            None => self.attributes.add_text(attribute),
+        };
+        self.kept.insert(key, number);
+        number
+    }
+
+    /// Writes the fields of `elements` and gives their code, unless they go as text.
     fn elements_fields(&mut self, elements: &Elements, out: &mut Output) -> Option<u64> {
-        out.varint(self.types.number(&elements.ty()));
+        out.varint(self.ty(elements.ty()));
         Some(match elements.data() {
             ElementsData::Dense(value) => {
                 out.blob(raw_data(value, elements.written_splat())?);
@@ -111,37 +160,6 @@ impl Writer<'_> {
             }
             ElementsData::Encoded(_) => return None,
         })
-    }
-
-    fn location_fields(&mut self, location: &Location, out: &mut Output) -> u64 {
-        match location.kind() {
-            LocationKind::Unknown => UNKNOWN_LOCATION,
-            LocationKind::File { name, start, end } => {
-                out.varint(self.name(name));
-                if start == end {
-                    [start.0, start.1].into_iter().for_each(|number| out.varint(number.into()));
-                    return FILE_POSITION;
-                }
-                out.list([start.0, start.1, end.0, end.1].map(u64::from));
-                FILE_RANGE
-            }
-            LocationKind::Name { name, child } => {
-                out.varint(self.name(name));
-                out.varint(self.location(child));
-                NAMED_LOCATION
-            }
-            LocationKind::CallSite { callee, caller } => {
-                out.varint(self.location(callee));
-                out.varint(self.location(caller));
-                CALL_SITE
-            }
-            LocationKind::Fused { parts, metadata } => {
-                out.list(parts.iter().map(|part| self.location(part)));
-                let Some(metadata) = metadata else { return FUSED };
-                out.varint(self.attribute(metadata));
-                FUSED_WITH_METADATA
-            }
-        }
     }
 }
 

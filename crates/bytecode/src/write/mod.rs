@@ -1,20 +1,26 @@
 //! The writer: the file's sections, and the tables that its ops refer to.
 //!
 //! It uses the forms that mean the same to every release of LLVM. An op's own attributes go by
-//! name, since the layout of its properties changes between releases, and a type goes as text.
+//! name, since the layout of its properties changes between releases.
 
 mod attributes;
+mod entries;
+mod locations;
 mod ops;
 mod output;
 mod resources;
+mod types;
 
 use std::hash::Hash;
 use std::io;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use foldir_ir::{Attribute, Module, OpDef, Registry, Resource, SourceFile, Text, Type};
+use foldir_ir::{
+    Attribute, LocationKind, Module, OpDef, Registry, Resource, SourceFile, Text, Type,
+};
 
+use self::entries::Entries;
 use self::output::Output;
 use crate::format::{LATEST_VERSION, MAGIC, section};
 
@@ -25,9 +31,9 @@ use crate::format::{LATEST_VERSION, MAGIC, section};
 /// # Errors
 /// If `out` fails, or a resource asks for an alignment of over a mebibyte.
 pub fn write(module: &Module, registry: &Registry, out: &mut dyn io::Write) -> io::Result<()> {
-    let mut writer = Writer::new(module.file(), registry);
+    let mut writer = Writer { file: module.file(), ..Writer::default() };
     module.kept_resources().iter().for_each(|kept| _ = writer.resources.number(kept));
-    let ir = writer.top_level(module.op());
+    let ir = writer.top_level(module.op(), registry);
 
     let mut file = Output::default();
     file.bytes(MAGIC);
@@ -43,11 +49,13 @@ pub fn write(module: &Module, registry: &Registry, out: &mut dyn io::Write) -> i
 /// Numbers distinct items in the order in which they come.
 struct Table<T>(HashMap<T, u64>);
 
-impl<T: Eq + Hash + Clone> Table<T> {
-    fn new() -> Self {
+impl<T> Default for Table<T> {
+    fn default() -> Self {
         Self(HashMap::default())
     }
+}
 
+impl<T: Eq + Hash + Clone> Table<T> {
     #[inline]
     fn number(&mut self, item: &T) -> u64 {
         self.0.get(item).copied().unwrap_or_else(|| {
@@ -58,79 +66,50 @@ impl<T: Eq + Hash + Clone> Table<T> {
     }
 
     fn in_order(&self) -> Vec<T> {
-        let mut items: Vec<_> = self.0.iter().collect();
-        items.sort_unstable_by_key(|&(_, number)| number);
-        items.into_iter().map(|(item, _)| item.clone()).collect()
+        let mut items = vec![None; self.0.len()];
+        self.0.iter().for_each(|(item, &number)| items[number as usize] = Some(item.clone()));
+        items.into_iter().flatten().collect()
     }
 }
 
-/// Encoded attributes or types.
 #[derive(Default)]
-struct Entries {
-    count: u64,
-    sizes: Output,
-    data: Output,
-}
-
-impl Entries {
-    fn add(&mut self, entry: Output, is_binary: bool) -> u64 {
-        self.sizes.flagged(entry.len(), is_binary);
-        self.data.append(entry);
-        self.count += 1;
-        self.count - 1
-    }
-
-    fn add_text(&mut self, item: impl std::fmt::Display) -> u64 {
-        let mut entry = Output::default();
-        entry.bytes(format!("{item}\0").as_bytes());
-        self.add(entry, false)
-    }
-}
-
 struct Writer<'m> {
     file: Option<&'m SourceFile>,
-    registry: &'m Registry,
     strings: Table<Text>,
     dialects: Table<Text>,
     op_names: Table<&'static OpDef>,
     /// The numbers of the attributes that unregistered ops have as their properties.
     properties: Table<u64>,
     resources: Table<Arc<Resource>>,
-    types: Table<Type>,
-    attribute_numbers: HashMap<Attribute, u64>,
+    types: Entries,
+    type_numbers: HashMap<Type, u64>,
     attributes: Entries,
+
+    // What saves encoding an attribute again, each with the attribute's number.
+    /// By the number of the string.
+    names: Vec<Option<u64>>,
+    slot_names: HashMap<(&'static OpDef, usize), u64>,
+    last_file: Option<(Text, u64)>,
+    /// By address, which the module keeps from being used again.
+    chains: HashMap<*const LocationKind, u64>,
+    kept: HashMap<(u64, Attribute), u64>,
+
+    first_by_hash: HashMap<u64, Attribute>,
+    spare_outputs: Vec<Output>,
 }
 
-impl<'m> Writer<'m> {
-    fn new(file: Option<&'m SourceFile>, registry: &'m Registry) -> Self {
-        Self {
-            file,
-            registry,
-            strings: Table::new(),
-            dialects: Table::new(),
-            op_names: Table::new(),
-            properties: Table::new(),
-            resources: Table::new(),
-            types: Table::new(),
-            attribute_numbers: HashMap::default(),
-            attributes: Entries::default(),
-        }
-    }
-
+impl Writer<'_> {
     /// Adds the sections that hold the tables.
     fn finish(mut self, file: &mut Output) {
-        let mut types = Entries::default();
-        for ty in self.types.in_order() {
-            types.add_text(ty);
-        }
         let builtin = self.dialects.number(&"builtin".into());
         let names = self.names_section();
 
         // A dialect only matters to a binary entry, and those are all builtin.
         let (mut sizes, mut data) = (Output::default(), Output::default());
         sizes.varint(self.attributes.count);
-        sizes.varint(types.count);
-        for entries in [self.attributes, types].into_iter().filter(|entries| entries.count > 0) {
+        sizes.varint(self.types.count);
+        for entries in [self.attributes, self.types].into_iter().filter(|entries| entries.count > 0)
+        {
             sizes.varint(builtin);
             sizes.varint(entries.count);
             sizes.append(entries.sizes);
@@ -164,10 +143,7 @@ fn properties_section(attributes: &[u64]) -> Output {
     let mut out = Output::default();
     out.count(attributes.len());
     for &attribute in attributes {
-        let mut entry = Output::default();
-        entry.varint(attribute);
-        out.varint(entry.len());
-        out.append(entry);
+        out.sized(|out| out.varint(attribute));
     }
     out
 }

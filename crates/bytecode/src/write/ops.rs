@@ -1,6 +1,7 @@
 //! Ops, regions and blocks.
 
-use foldir_ir::{Attribute, Block, Body, Dictionary, Op, Origin, Region};
+use foldir_ir::{Attribute, Block, Body, Dictionary, Op, Region, Registry};
+use smallvec::SmallVec;
 
 use super::Writer;
 use super::output::Output;
@@ -10,32 +11,39 @@ use crate::format::{has, section};
 #[derive(Default)]
 struct Numbers {
     values: Vec<u32>,
-    blocks: Vec<u32>,
+    /// Each block's number, and how many ops it has.
+    blocks: Vec<(u32, u32)>,
     /// The first number that the regions around the current op have not taken.
     next_value: u32,
 }
 
-impl Numbers {
-    fn for_body(body: &Body) -> Self {
-        let (values, blocks) = (vec![0; body.value_id_bound()], vec![0; body.block_id_bound()]);
-        Self { values, blocks, next_value: 0 }
-    }
+struct OpWriter<'w, 'm> {
+    writer: &'w mut Writer<'m>,
+    registry: &'w Registry,
+    numbers: Numbers,
+    spare_numbers: Vec<Numbers>,
 }
 
 impl Writer<'_> {
     /// The block that holds `module` and nothing else.
-    pub(super) fn top_level(&mut self, module: Op) -> Output {
-        let mut out = Output::default();
+    pub(super) fn top_level(&mut self, module: Op, registry: &Registry) -> Output {
+        let (mut out, numbers, spare_numbers): (Output, _, _) = Default::default();
         out.flagged(1, false);
-        self.op(module, &mut Numbers::default(), &mut out);
+        OpWriter { writer: self, registry, numbers, spare_numbers }.op(module, &mut out);
         out
     }
 
-    fn origin(&mut self, origin: &Origin) -> u64 {
-        self.location(&origin.to_location(self.file))
+    fn slot_name(&mut self, op: Op, slot: usize) -> u64 {
+        self.slot_names.get(&(op.def(), slot)).copied().unwrap_or_else(|| {
+            let number = self.name(&op.def().slot_name(slot).into());
+            self.slot_names.insert((op.def(), slot), number);
+            number
+        })
     }
+}
 
-    fn op(&mut self, op: Op, numbers: &mut Numbers, out: &mut Output) {
+impl OpWriter<'_, '_> {
+    fn op(&mut self, op: Op, out: &mut Output) {
         let (attributes, properties) = self.attributes_and_properties(op);
         let parts = [
             (has::ATTRIBUTES, attributes.is_some()),
@@ -46,86 +54,108 @@ impl Writer<'_> {
             (has::REGIONS, op.has_regions()),
         ];
         let parts = parts.into_iter().filter(|part| part.1).map(|part| part.0).sum();
-        out.varint(self.op_names.number(&op.def()));
+        out.varint(self.writer.op_names.number(&op.def()));
         out.byte(parts);
-        out.varint(self.origin(&op.origin()));
+        out.varint(self.writer.origin(&op.origin()));
         attributes.into_iter().chain(properties).for_each(|number| out.varint(number));
         if parts & has::RESULTS != 0 {
-            out.list(op.results().map(|result| self.types.number(&result.ty())));
+            out.list(op.results().map(|result| self.writer.ty(result.ty())));
         }
         if parts & has::OPERANDS != 0 {
-            out.list(op.operands().ids().map(|value| numbers.values[value.index()].into()));
+            out.list(op.operands().ids().map(|value| self.numbers.values[value.index()].into()));
         }
         if parts & has::SUCCESSORS != 0 {
-            out.list(op.successors().map(|block| numbers.blocks[block.id().index()].into()));
+            out.list(op.successors().map(|block| self.numbers.blocks[block.id().index()].0.into()));
         }
         if parts & has::REGIONS != 0 {
             out.flagged(op.regions().len() as u64, op.isolated_body().is_some());
-            let Some(body) = op.isolated_body() else {
-                return op.regions().for_each(|region| self.region(region, numbers, out));
-            };
-            let (mut numbers, mut nested) = (Numbers::for_body(body), Output::default());
-            op.regions().for_each(|region| self.region(region, &mut numbers, &mut nested));
-            out.section(section::IR, nested);
+            match op.isolated_body() {
+                Some(body) => self.isolated_regions(body, out),
+                None => op.regions().for_each(|region| self.region(region, out)),
+            }
         }
+    }
+
+    fn isolated_regions(&mut self, body: &Body, out: &mut Output) {
+        let mut own = self.spare_numbers.pop().unwrap_or_default();
+        own.values.resize(body.value_id_bound(), 0);
+        own.blocks.resize(body.block_id_bound(), (0, 0));
+        let outer = std::mem::replace(&mut self.numbers, own);
+        out.byte(section::IR);
+        out.sized(|out| body.regions().for_each(|region| self.region(region, out)));
+        self.spare_numbers.push(std::mem::replace(&mut self.numbers, outer));
     }
 
     /// MLIR sorts the attributes of an op that it knows into properties by their names.
+    #[inline]
     fn attributes_and_properties(&mut self, op: Op) -> (Option<u64>, Option<u64>) {
-        let (def, mut named, mut properties) = (op.def(), Vec::new(), None);
+        let (writer, discardable) = (&mut *self.writer, op.discardable());
+        let (mut declared, mut properties) = (SmallVec::<[[u64; 2]; 6]>::new(), None);
         match op.slot(0) {
-            _ if def.is_registered() => {
-                named.extend(op.slots().iter().enumerate().filter_map(|(slot, value)| {
-                    value.clone().map(|value| (def.slot_name(slot).into(), value))
-                }))
+            _ if op.def().is_registered() => {
+                for (slot, value) in op.slots().iter().enumerate() {
+                    let Some(value) = value else { continue };
+                    declared.push([writer.slot_name(op, slot), writer.attribute(value)]);
+                }
             }
             Some(Attribute::Dictionary(own))
-                if self.registry.is_known_to_mlir(def.name.as_bytes()) =>
+                if self.registry.is_known_to_mlir(op.name().as_bytes()) =>
             {
-                named.extend_from_slice(own);
+                let all: Dictionary = own.iter().chain(discardable).cloned().collect();
+                return ((!all.is_empty()).then(|| writer.dictionary(&[], &all)), None);
             }
             Some(own) => {
-                let attribute = self.attribute(own);
-                properties = Some(self.properties.number(&attribute));
+                let attribute = writer.attribute(own);
+                properties = Some(writer.properties.number(&attribute));
             }
             None => {}
         }
-        named.extend_from_slice(op.discardable());
-        let named =
-            (!named.is_empty()).then(|| Attribute::Dictionary(Dictionary::from_iter(named)));
-        (named.map(|named| self.attribute(&named)), properties)
+        // Of two attributes with one name, the declared one counts.
+        let is_hidden =
+            |name: &[u8]| op.def().slot_named(name).and_then(|own| op.slot(own)).is_some();
+        let attributes = match discardable {
+            [] if declared.is_empty() => None,
+            _ if discardable.iter().any(|(name, _)| is_hidden(name)) => {
+                let others = discardable.iter().filter(|(name, _)| !is_hidden(name));
+                Some(writer.dictionary(&declared, &Vec::from_iter(others.cloned())))
+            }
+            _ => Some(writer.dictionary(&declared, discardable)),
+        };
+        (attributes, properties)
     }
 
-    fn region(&mut self, region: Region, numbers: &mut Numbers, out: &mut Output) {
+    fn region(&mut self, region: Region, out: &mut Output) {
         out.count(region.blocks().count());
         if region.is_empty() {
             return;
         }
-        let first = numbers.next_value;
+        let first = self.numbers.next_value;
         for (block, number) in region.blocks().zip(0..) {
-            numbers.blocks[block.id().index()] = number;
-            for value in block.arguments().chain(block.ops().flat_map(Op::results)) {
+            let (numbers, mut count) = (&mut self.numbers, 0);
+            let results = block.ops().inspect(|_| count += 1).flat_map(Op::results);
+            block.arguments().chain(results).for_each(|value| {
                 numbers.values[value.id().index()] = numbers.next_value;
                 numbers.next_value += 1;
-            }
+            });
+            numbers.blocks[block.id().index()] = (number, count);
         }
-        out.varint((numbers.next_value - first).into());
-        region.blocks().for_each(|block| self.block(block, numbers, out));
-        numbers.next_value = first;
+        out.varint((self.numbers.next_value - first).into());
+        region.blocks().for_each(|block| self.block(block, out));
+        self.numbers.next_value = first;
     }
 
-    fn block(&mut self, block: Block, numbers: &mut Numbers, out: &mut Output) {
+    fn block(&mut self, block: Block, out: &mut Output) {
         let arguments = block.arguments();
-        out.flagged(block.ops().count() as u64, arguments.len() > 0);
+        out.flagged(self.numbers.blocks[block.id().index()].1.into(), arguments.len() > 0);
         if arguments.len() > 0 {
             out.count(arguments.len());
             for (index, argument) in arguments.enumerate() {
-                out.flagged(self.types.number(&argument.ty()), true);
-                out.varint(self.origin(block.argument_origin(index)));
+                out.flagged(self.writer.ty(argument.ty()), true);
+                out.varint(self.writer.origin(block.argument_origin(index)));
             }
             let has_use_list_orders = false;
             out.byte(has_use_list_orders.into());
         }
-        block.ops().for_each(|op| self.op(op, numbers, out));
+        block.ops().for_each(|op| self.op(op, out));
     }
 }

@@ -21,6 +21,17 @@ impl Payload {
             Self::Padding(len) => *len,
         }
     }
+
+    fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        static RUN: [u8; 4096] = [PADDING; 4096];
+        let (data, padding) = match self {
+            Self::Blob(blob) => (Some(Piece::BlobBytes(blob)), 0),
+            Self::Tensor(value) => (Some(Piece::TensorBytes(value)), 0),
+            Self::Padding(len) => (None, *len as usize),
+        };
+        let runs = (1..=padding).rev().step_by(RUN.len());
+        data.into_iter().chain(runs.map(|left| Piece::Bytes(&RUN[..left.min(RUN.len())])))
+    }
 }
 
 #[derive(Default)]
@@ -36,6 +47,17 @@ impl Output {
         self.bytes.len() as u64 + self.payload_len
     }
 
+    /// All but the payloads.
+    pub(super) fn own_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// An empty output with the same room.
+    pub(super) fn cleared(mut self) -> Self {
+        self.bytes.clear();
+        Self { bytes: self.bytes, ..Self::default() }
+    }
+
     pub(super) fn byte(&mut self, byte: u8) {
         self.bytes.push(byte);
     }
@@ -47,12 +69,17 @@ impl Output {
     /// The zeros at the low end of the first byte count the bytes that follow.
     #[inline]
     pub(super) fn varint(&mut self, value: u64) {
-        let len = (value | 1).ilog2() as usize / 7 + 1;
+        if value < 0x80 {
+            return self.byte((value << 1 | 1) as u8);
+        }
+        let (len, start) = (value.ilog2() as usize / 7 + 1, self.bytes.len());
         if len > 8 {
             self.byte(0);
             return self.bytes(&value.to_le_bytes());
         }
-        self.bytes(&((value << 1 | 1) << (len - 1)).to_le_bytes()[..len]);
+        // A copy of a fixed size needs no call.
+        self.bytes(&((value << 1 | 1) << (len - 1)).to_le_bytes());
+        self.bytes.truncate(start + len);
     }
 
     pub(super) fn count(&mut self, count: usize) {
@@ -63,7 +90,7 @@ impl Output {
         self.varint(value << 1 | u64::from(flag));
     }
 
-    fn signed(&mut self, value: i64) {
+    pub(super) fn signed(&mut self, value: i64) {
         self.varint((value << 1 ^ value >> 63) as u64);
     }
 
@@ -80,6 +107,21 @@ impl Output {
                 bytes.as_chunks().0.iter().for_each(|&word| self.signed(i64::from_le_bytes(word)));
             }
         }
+    }
+
+    pub(super) fn le_bytes(&mut self, bits: &Int) {
+        bits.write_le_bytes(&mut self.bytes);
+    }
+
+    /// The length of what `fill` writes, which has no payloads, and then that.
+    #[inline]
+    pub(super) fn sized(&mut self, fill: impl FnOnce(&mut Self)) {
+        let start = self.bytes.len();
+        fill(self);
+        let len = self.bytes.len() - start;
+        self.count(len);
+        let prefix = self.bytes.len() - start - len;
+        self.bytes[start..].rotate_right(prefix);
     }
 
     /// A count, and then each number.
@@ -102,6 +144,11 @@ impl Output {
     pub(super) fn payload(&mut self, data: Payload) {
         self.payload_len += data.len();
         self.payloads.push((self.bytes.len(), data));
+    }
+
+    /// Makes small data a part of the bytes.
+    pub(super) fn copy(&mut self, data: &Payload) {
+        write_pieces(data.pieces(), &mut self.bytes).expect("writing to memory does not fail");
     }
 
     pub(super) fn align(&mut self, alignment: u32) {
@@ -130,18 +177,10 @@ impl Output {
     }
 
     pub(super) fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        static RUN: [u8; 4096] = [PADDING; 4096];
         let (mut pieces, mut done) = (Vec::new(), 0);
         for (at, data) in &self.payloads {
             pieces.push(Piece::Bytes(&self.bytes[std::mem::replace(&mut done, *at)..*at]));
-            match data {
-                Payload::Blob(blob) => pieces.push(Piece::BlobBytes(blob)),
-                Payload::Tensor(value) => pieces.push(Piece::TensorBytes(value)),
-                Payload::Padding(len) => {
-                    let runs = (1..=*len as usize).rev().step_by(RUN.len());
-                    pieces.extend(runs.map(|left| Piece::Bytes(&RUN[..left.min(RUN.len())])));
-                }
-            }
+            pieces.extend(data.pieces());
         }
         pieces.push(Piece::Bytes(&self.bytes[done..]));
         write_pieces(pieces, out)

@@ -83,7 +83,9 @@ fn number<I: Id>(ids: &mut Vec<Option<I>>, mut first: usize, are_live: impl Iter
 
 impl Body {
     /// Moves all that is in `other` to this body, which must be empty. Ids stay as they are.
-    pub(crate) fn take_contents(&mut self, other: &mut Self) {
+    ///
+    /// A reader fills one roomy body again and again, and moves each function out of it.
+    pub fn take_contents(&mut self, other: &mut Self) {
         transfer(&mut other.ops, &mut self.ops);
         transfer(&mut other.links, &mut self.links);
         transfer(&mut other.values, &mut self.values);
