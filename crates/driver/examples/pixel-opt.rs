@@ -2,12 +2,13 @@
 
 use foldir::ir::numeric::{Cast, Tensor};
 use foldir::ir::*;
+use foldir::{arith, tensor};
 
 static PIXEL: Dialect = Dialect {
     ops: &[Invert::DEF, Levels::DEF],
     types: &[&GRAY],
-    dependencies: &[&foldir_tensor::TENSOR],
-    materialize: Some(foldir_tensor::materialize),
+    dependencies: &[&tensor::TENSOR],
+    materialize: Some(tensor::materialize),
     ..Dialect::new("pixel")
 };
 
@@ -67,7 +68,7 @@ op! {
             Ok(())
         },
         evaluate: |op: Op, eval: &mut Eval| {
-            foldir_arith::evaluate_cast(op, Cast::IntToFloat { signed: false }, eval)
+            arith::evaluate_cast(op, Cast::IntToFloat { signed: false }, eval)
         },
         rules: [levels_of_cast, fold_constants],
     }
@@ -75,7 +76,7 @@ op! {
 
 /// `levels(tensor.cast(x))` → `levels(x)`
 fn levels_of_cast(op: Op, rewrite: &mut Rewrite) -> Matched {
-    foldir_tensor::fold_cast_into_consumer(op, rewrite, |_, _| Some(()))
+    tensor::fold_cast_into_consumer(op, rewrite, |_, _| Some(()))
 }
 
 fn main() -> std::process::ExitCode {

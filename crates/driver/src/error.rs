@@ -24,7 +24,7 @@ pub enum Error {
 impl Error {
     /// Prints the error on stderr. Says whether it is a failure: a reader that closed its pipe
     /// has all that it wants.
-    pub fn report(&self) -> bool {
+    pub(crate) fn report(&self) -> bool {
         match self {
             Self::Write(_, error) if error.kind() == io::ErrorKind::BrokenPipe => return false,
             Self::Reported => {}
@@ -39,6 +39,19 @@ pub(crate) fn note(message: impl fmt::Display) {
     let _ = io::Write::write_all(&mut io::stderr(), format!("{message}\n").as_bytes());
 }
 
+/// `text` with its control characters escaped, so that it cannot steer a terminal. Lines are kept.
+pub(crate) fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for next in text.chars() {
+        if next.is_control() && next != '\n' {
+            shown.extend(next.escape_debug());
+        } else {
+            shown.push(next);
+        }
+    }
+    shown
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut file = |verb, path: &Path, stream, error| match path.to_str() {
@@ -49,7 +62,7 @@ impl fmt::Display for Error {
             Self::Read(path, error) => file("read", path, "stdin", error),
             Self::Write(path, error) => file("write", path, "stdout", error),
             Self::Ir(diagnostic) => diagnostic.fmt(f),
-            Self::Usage(message) => write!(f, "error: {message}"),
+            Self::Usage(message) => write!(f, "error: {}", harmless(message)),
             Self::Reported => f.write_str("error: see the errors above"),
         }
     }

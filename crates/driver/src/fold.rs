@@ -1,8 +1,10 @@
 //! The main job: fold all that can be, and clean up.
 
-use foldir_ir::{Diagnostic, Module, RewriteOptions};
+use foldir_ir::{Diagnostic, Module, Op, RewriteOptions};
+use foldir_numeric::Fault;
 use foldir_passes::{
-    Budget, FoldOptions, Unfolded, canonicalize, constant_bytes, cse, fold_constants,
+    Budget, FoldOptions, FoldReport, Reason, Unfolded, canonicalize, constant_bytes, cse,
+    fold_constants,
 };
 
 /// Cleaning up can uncover constant work, such as a branch whose condition was folded.
@@ -28,6 +30,7 @@ impl Size {
 
 /// What [`fold`] did.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Summary {
     /// The size of the input.
     pub before: Size,
@@ -35,6 +38,8 @@ pub struct Summary {
     pub after: Size,
     /// The ops on constants that were left, each with its reason.
     pub left: Vec<Unfolded>,
+    /// About how many bytes the folds that the budget did not allow would add.
+    pub withheld_bytes: u64,
 }
 
 /// Evaluates the constant subgraphs of `module`, canonicalizes it and merges equal ops, all under
@@ -57,5 +62,20 @@ pub fn fold(module: &mut Module, budget: Option<Budget>) -> Result<Summary, Diag
         }
     }
     module.verify()?;
-    Ok(Summary { before, after: Size::of(module), left: report.left })
+    let FoldReport { mut left, withheld_bytes, .. } = report;
+    module.body().walk_all(&mut |op| left.extend(unknown_work(op)));
+    Ok(Summary { before, after: Size::of(module), left, withheld_bytes })
+}
+
+/// An op that no dialect declares is never a candidate for folding, but may look like one.
+fn unknown_work(op: Op<'_>) -> Option<Unfolded> {
+    let is_work = !op.def().is_registered()
+        && op.results().len() > 0
+        && !op.operands().is_empty()
+        && op.operands().all(|operand| operand.constant_attribute().is_some());
+    is_work.then(|| Unfolded {
+        name: op.name(),
+        origin: op.origin(),
+        reason: Reason::Fault(Fault::unsupported("foldir does not know this op")),
+    })
 }

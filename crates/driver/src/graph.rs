@@ -5,6 +5,8 @@ use foldir_ir::{Block, Op, Region, Traits, Value, ValueId};
 use petgraph::dot::{Config, Dot};
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use crate::error::harmless;
+
 const PLAIN: &str = "shape=box";
 const ARGUMENT: &str = "shape=ellipse";
 const CONSTANT: &str = "shape=box style=filled fillcolor=lightgrey";
@@ -31,7 +33,7 @@ struct Node {
 
 impl std::fmt::Display for Node {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.label)
+        f.write_str(&harmless(&self.label))
     }
 }
 

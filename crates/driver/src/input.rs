@@ -14,14 +14,17 @@ use crate::Error;
 const WORTH_MAPPING: u64 = 1 << 16;
 
 /// The contents of the file at `path`, or of stdin for `-`. A large file is mapped, not copied.
-pub fn read_input(path: &Path) -> Result<SourceFile, Error> {
+pub(crate) fn read_input(path: &Path) -> Result<SourceFile, Error> {
     let (name, source) = if path == "-" {
         ("<stdin>".into(), stdin())
     } else {
         (path.to_string_lossy(), File::open(path).and_then(contents))
     };
     let source = source.and_then(|source| match source.bytes() {
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=0xFF, 0, 1..=0xFF, 0, ..] => {
+        [0xFF, 0xFE, ..]
+        | [0xFE, 0xFF, ..]
+        | [1..=0xFF, 0, 1..=0xFF, 0, ..]
+        | [0, 1..=0xFF, 0, 1..=0xFF, ..] => {
             Err(io::Error::other("it is UTF-16, as PowerShell's > writes it; save it as UTF-8"))
         }
         _ => Ok(source),
@@ -29,9 +32,10 @@ pub fn read_input(path: &Path) -> Result<SourceFile, Error> {
     Ok(SourceFile::new(&name, source.map_err(|error| Error::Read(path.into(), error))?))
 }
 
-/// Reads and verifies the module in the file at `path`, or on stdin for `-`.
-pub fn read_module(path: &Path, registry: &Registry) -> Result<Module, Error> {
-    let file = read_input(path)?;
+/// Reads and verifies the text or bytecode in the file at `path`, or on stdin for `-`. A large file is
+/// mapped, and must not be changed while the module lives.
+pub fn read_module(path: impl AsRef<Path>, registry: &Registry) -> Result<Module, Error> {
+    let file = read_input(path.as_ref())?;
     Ok(module_in(&file, 0..file.source().bytes().len(), registry)?)
 }
 
@@ -63,6 +67,9 @@ fn contents(mut file: File) -> io::Result<Source> {
     if metadata.is_file() && metadata.len() >= WORTH_MAPPING && file.stream_position()? == 0 {
         Source::map(&file)
     } else {
+        // The default size of a pipe has both ends wait for each other all the time.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
         read_all(file)
     }
 }

@@ -15,7 +15,17 @@
 //! # Ok::<(), foldir::ir::Diagnostic>(())
 //! ```
 //!
-//! This crate brings all dialects together, and has the files, pipelines and commands.
+//! From file to file, in text or bytecode:
+//!
+//! ```no_run
+//! let registry = foldir::registry().allowing_unregistered(true);
+//! let mut module = foldir::read_module("model.mlir", &registry)?;
+//! foldir::fold(&mut module, None)?;
+//! foldir::write_module(&module, foldir::Format::Bytecode(&registry), "folded.mlirbc")?;
+//! # Ok::<(), foldir::Error>(())
+//! ```
+//!
+//! This crate has the files, pipelines and commands, and re-exports the crates beneath them.
 
 mod check;
 mod commands;
@@ -32,15 +42,18 @@ mod settings;
 mod stats;
 mod values;
 
-pub use {foldir_ir as ir, foldir_passes as passes};
+pub use {
+    foldir_arith as arith, foldir_bytecode as bytecode, foldir_control as control, foldir_ir as ir,
+    foldir_passes as passes, foldir_tensor as tensor, foldir_tosa as tosa,
+};
 
 pub use self::check::{CheckOptions, Counterexample, Verdict, check};
 pub use self::commands::foldir_main;
 pub use self::error::Error;
 pub use self::fold::{Size, Summary, fold};
-pub use self::input::{read_input, read_module};
+pub use self::input::read_module;
 pub use self::npy::{read_npy, write_npy};
 pub use self::opt::opt_main;
-pub use self::output::{write_module, write_output};
+pub use self::output::{Format, write_module, write_output};
 pub use self::pipeline::Pipeline;
 pub use self::registry::registry;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use foldir_ir::{Module, PrintOptions};
+use foldir_ir::{Module, PrintOptions, Registry};
 use tempfile::{Builder, TempPath};
 
 use crate::Error;
@@ -12,15 +12,19 @@ use crate::Error;
 /// The longest chain of symbolic links that is followed, as in Linux.
 const MAX_LINKS: usize = 40;
 
+/// Opened anew, these would have an offset of their own, and what comes next would overwrite them.
+const STDOUT_NAMES: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
+
 /// Writes the file at `path`, or stdout for `-`, with what `write` gives.
 ///
 /// A file is replaced whole, and only once `write` has succeeded, so it may be one that is still
-/// being read. It keeps its permissions, and a symbolic link is written through.
+/// being read. It keeps its permissions and owner, and a symbolic link is written through.
 pub fn write_output(
-    path: &Path,
+    path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let written = if path == "-" {
+    let path = path.as_ref();
+    let written = if STDOUT_NAMES.iter().any(|name| path == *name) {
         stdout().and_then(|mut out| write(&mut out).and_then(|()| out.flush()))
     } else if let Some(target) = replaceable(path) {
         replace(&target, write)
@@ -30,9 +34,31 @@ pub fn write_output(
     written.map_err(|error| error.downcast().unwrap_or_else(|own| Error::Write(path.into(), own)))
 }
 
+/// The form in which a module is written.
+#[derive(Clone, Copy)]
+pub enum Format<'a> {
+    /// MLIR text.
+    Text(&'a PrintOptions),
+    /// MLIR bytecode. The registry tells which undeclared ops MLIR knows.
+    Bytecode(&'a Registry),
+}
+
+impl Format<'_> {
+    pub(crate) fn write(self, module: &Module, out: &mut dyn Write) -> io::Result<()> {
+        match self {
+            Self::Text(options) => module.write(options, out),
+            Self::Bytecode(registry) => foldir_bytecode::write(module, registry, out),
+        }
+    }
+}
+
 /// Writes `module` to the file at `path`, or to stdout for `-`, as [`write_output`] does.
-pub fn write_module(module: &Module, options: &PrintOptions, path: &Path) -> Result<(), Error> {
-    write_output(path, |out| module.write(options, out))
+pub fn write_module(
+    module: &Module,
+    format: Format<'_>,
+    path: impl AsRef<Path>,
+) -> Result<(), Error> {
+    write_output(path, |out| format.write(module, out))
 }
 
 /// Stdout without its line buffer, which would search gigabytes of hex for a newline.
@@ -51,7 +77,7 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// The regular or missing file that `path` leads to. There is none for a device, a pipe, or an
-/// open descriptor such as `/dev/stdout`, whatever that is redirected to.
+/// open descriptor such as `/dev/stderr`, whatever that is redirected to.
 fn replaceable(path: &Path) -> Option<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
@@ -70,13 +96,13 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
 
 fn replace(target: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     // A rename would get past a file that is protected against writing.
-    let permissions = match File::options().append(true).open(target) {
-        Ok(old) => Some(old.metadata()?.permissions()),
+    let old = match File::options().append(true).open(target) {
+        Ok(old) => Some(old.metadata()?),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
     let fill = |file: &mut File| {
-        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+        old.map_or(Ok(()), |old| inherit(file, &old))?;
         write(file)
     };
     #[cfg(target_os = "linux")]
@@ -89,6 +115,17 @@ fn replace(target: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     fill(&mut file)?;
     drop(file);
     fs::rename(&draft, target)
+}
+
+fn inherit(file: &File, old: &fs::Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and only a member may give it to a group.
+        let _ = fchown(file, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(file, None, Some(old.gid())));
+    }
+    file.set_permissions(old.permissions())
 }
 
 /// Has `create` make a file with a fresh name, which is removed when that is dropped.

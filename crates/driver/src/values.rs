@@ -35,18 +35,23 @@ pub(crate) fn concrete_type(ty: Type, value: &Tensor) -> Type {
 /// The value of `text`, an MLIR literal, for an argument of type `ty`.
 pub(crate) fn parse_literal(text: &str, ty: Type, registry: &Registry) -> Result<Tensor, String> {
     let number = number_type(ty).ok_or("foldir has no values of that type")?;
-    let text = match ty.shape() {
-        _ if text.contains(':') || matches!(text, "true" | "false") => text.into(),
-        Some(shape) => format!("{text} : {}", Type::tensor(shape, number)),
+    let typed = match ty.shape().map(|shape| Type::tensor(shape, number)) {
+        _ if text.contains(':') => text.into(),
+        Some(ty) if !ty.has_static_shape() => {
+            return Err(format!("{text:?} is neither a file nor a literal with its type"));
+        }
+        Some(ty) if text.contains('<') => format!("{text} : {ty}"),
+        Some(ty) => format!("dense<{text}> : {ty}"),
+        None if matches!(text, "true" | "false") => text.into(),
         None => format!("{text} : {number}"),
     };
-    let source = Source::from(text.clone().into_bytes());
-    let mut parser = Parser::new(&source, 0..text.len(), registry);
+    let source = Source::from(typed.into_bytes());
+    let mut parser = Parser::new(&source, 0..source.bytes().len(), registry);
     let read = parser.attribute().and_then(|literal| {
         if parser.is_at_end() { Ok(literal) } else { Err(parser.expected("the end")) }
     });
     let literal = read.map_err(|error| {
-        format!("{text:?} is neither a file nor a literal: {}", error.message().escape_debug())
+        format!("{text:?} is neither a file nor a literal: {}", error.message())
     })?;
     let value = literal.to_tensor().filter(|value| {
         literal.ty().and_then(number_type) == Some(number) && ty.admits(value.shape())

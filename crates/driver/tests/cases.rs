@@ -96,7 +96,7 @@ fn judge(case: &str, pipeline: &str) -> Result<(), Box<dyn std::error::Error>> {
         return Err(format!("work is left in\n{output}").into());
     }
     let options = CheckOptions { tries: Some(20), ..CheckOptions::default() };
-    for (_, verdict) in foldir::check(&before, &after, &options, &mut |_, _| {}) {
+    for (_, verdict) in foldir::check(&before, &after, &options, &|_, _| {}) {
         if let Verdict::Differs(difference) = verdict {
             return Err(difference.to_string().into());
         }

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use insta::assert_snapshot;
 
-use crate::sandbox::{OPT, SUM, Sandbox, opt};
+use crate::sandbox::{FOLDIR, OPT, SUM, Sandbox, opt};
 
 /// More than a pipe holds, and enough to be mapped.
 fn large_module() -> String {
@@ -25,7 +25,7 @@ fn the_output_may_be_the_input() {
 #[test]
 fn a_failure_leaves_the_old_file_and_nothing_else() {
     let sandbox = Sandbox::new().with("out", "old");
-    let half_written = foldir::write_output(&sandbox.path("out"), |out| {
+    let half_written = foldir::write_output(sandbox.path("out"), |out| {
         out.write_all(b"new").and(Err(io::ErrorKind::StorageFull.into()))
     });
     assert!(matches!(half_written, Err(foldir::Error::Write(..))));
@@ -45,6 +45,7 @@ fn ordinary_files_read_like_clean_ones() {
 #[test]
 fn utf16_is_refused_by_name() {
     assert!(opt(&[], "m\0o\0d\0u\0l\0e\0").error().contains("UTF-16"));
+    assert!(opt(&[], "\0m\0o\0d\0u\0l\0e").error().contains("UTF-16"));
     let units = "\u{feff}module {}".encode_utf16();
     let sandbox = Sandbox::new().with("in", Vec::from_iter(units.flat_map(u16::to_le_bytes)));
     assert_snapshot!(sandbox.run(OPT, &["in"], "").error(), @r#"error: cannot read "in": it is UTF-16, as PowerShell's > writes it; save it as UTF-8"#);
@@ -81,9 +82,33 @@ fn links_and_permissions_are_kept() {
 #[cfg(unix)]
 #[test]
 fn dev_stdout_goes_where_stdout_goes() {
-    let sandbox = Sandbox::new().with("in", "").with("log", "earlier\n");
-    let log = fs::File::options().append(true).open(sandbox.path("log")).unwrap();
+    let sandbox = Sandbox::new().with("in", "");
+    let mut log = fs::File::create(sandbox.path("log")).unwrap();
+    log.write_all(b"earlier\n").unwrap();
     let mut command = sandbox.command(OPT, &["in", "-o", "/dev/stdout"]);
-    assert!(command.stdout(log).status().unwrap().success());
-    assert_eq!(sandbox.read("log"), "earlier\nmodule {\n}\n\n");
+    assert!(command.stdout(log.try_clone().unwrap()).status().unwrap().success());
+    log.write_all(b"later\n").unwrap();
+    assert_eq!(sandbox.read("log"), "earlier\nmodule {\n}\n\nlater\n");
+}
+
+#[test]
+fn nothing_in_a_file_reaches_the_terminal_as_a_control_character() {
+    let ty = "tensor<2x!a.b<\"\x1b[31m\">>";
+    let text = format!(
+        r#"func.func @"f\1B"(%x: {ty}) {{
+             "a.\1B"() {{"\1B" = dense<"a"> : {ty}}} : () -> {ty} loc("\1B")
+             return
+           }}"#
+    );
+    let sandbox = Sandbox::new().with("in", text);
+    let graph = ["in", "--allow-unregistered-dialect", "--view-op-graph", "-o", "out"];
+    for (program, arguments) in [
+        (FOLDIR, &["stats", "in"][..]),
+        (FOLDIR, &["run", "in"]),
+        (FOLDIR, &["check", "in", "in"]),
+        (OPT, &graph),
+    ] {
+        let shown = sandbox.run(program, arguments, "").to_string();
+        assert!(shown.contains("[31m") && !shown.contains('\x1b'), "{shown:?}");
+    }
 }

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::sandbox::{SUM, foldir};
+use crate::sandbox::{FOLDIR, SUM, Sandbox, foldir};
 
 const STUBBORN: &str = r#"func.func @f() -> (tensor<4xi256>, i32, tensor<2xf32>) {
   %small = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi8>
@@ -13,7 +13,7 @@ const STUBBORN: &str = r#"func.func @f() -> (tensor<4xi256>, i32, tensor<2xf32>)
   %undefined = arith.divsi %one, %zero : i32
   %elided = arith.constant dense_resource<__elided__> : tensor<2xf32>
   %unknown = arith.negf %elided : tensor<2xf32>
-  "other.dialect"() : () -> ()
+  %foreign = "other.dialect"(%one) : (i32) -> i32
   return %wide, %undefined, %unknown : tensor<4xi256>, i32, tensor<2xf32>
 }"#;
 
@@ -38,6 +38,31 @@ fn fold_names_the_flag_that_folds_the_rest() {
     assert!(outcome.err.contains("--max-growth unlimited"), "{outcome}");
     let output = foldir(&["fold", "-", "--max-growth", "unlimited"], STUBBORN).ok();
     assert!(output.contains("dense<[1, 2, 3, 4]> : tensor<4xi256>"), "{output}");
+}
+
+#[test]
+fn a_chain_over_the_budget_is_counted_once() {
+    let text = "func.func @f() -> tensor<4xi256> {
+      %small = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi8>
+      %wide = arith.extsi %small : tensor<4xi8> to tensor<4xi256>
+      %square = arith.muli %wide, %wide : tensor<4xi256>
+      return %square : tensor<4xi256>
+    }";
+    let summary = foldir(&["fold", "-", "--max-growth=0"], text).err;
+    assert!(
+        summary.contains("2 ops on constants") && summary.ends_with("about 128 B\n"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn fold_writes_bytecode_by_name_or_by_flag() {
+    let sandbox = Sandbox::new();
+    for flags in [&["-o", "out.mlirbc"][..], &["-o", "out", "--emit-bytecode"]] {
+        sandbox.run(FOLDIR, &[&["fold", "-"], flags].concat(), SUM).ok();
+        assert!(foldir::bytecode::is_bytecode(&std::fs::read(sandbox.path(flags[1])).unwrap()));
+        assert_eq!(sandbox.run(FOLDIR, &["run", flags[1]], "").ok(), "5 : i32\n");
+    }
 }
 
 #[test]
@@ -82,10 +107,11 @@ fn stats_says_what_is_left_and_why() {
 
     After foldir fold
     ops: 10 -> 10, constants: 4 B -> 4 B
-    3 ops on constants left:
-      <stdin>:3:11: arith.extsi: over the budget: it would add 128 bytes
+    4 ops on constants left:
+      <stdin>:3:11: arith.extsi: over the budget: it would add 128 B
       <stdin>:6:16: arith.divsi: undefined: division by zero
       <stdin>:8:14: arith.negf: an operand is elided, or is not dense numbers
+      <stdin>:9:14: other.dialect: not supported: foldir does not know this op
     --max-growth unlimited folds those over the budget, adding about 128 B
     ");
 }

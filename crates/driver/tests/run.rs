@@ -35,6 +35,14 @@ fn literals_go_in_and_results_are_printed_with_their_poison() {
 }
 
 #[test]
+fn a_literal_of_a_static_type_needs_only_its_numbers() {
+    let text = "func.func @f(%x: tensor<2xi1>) -> tensor<2xi1> { return %x : tensor<2xi1> }";
+    let result = |input| foldir(&["run", "-", "--input", input], text).ok();
+    assert_eq!(result("[true, false]"), result("dense<[true, false]>"));
+    assert_eq!(result("true"), "dense<true> : tensor<2xi1>\n");
+}
+
+#[test]
 fn npy_files_go_in_and_come_out() {
     let sandbox = Sandbox::new().with("x.npy", npy::file("'|i1'", false, "(2,)", &[3, 0xFF]));
     let flags = ["run", "-", "-i", "x.npy", "-i", "9", "--output", "a.npy", "--output", "b.npy"];
@@ -70,7 +78,7 @@ fn errors_name_what_is_needed_and_what_was_given() {
     error: @main has 2 results (tensor<?xi8>, i8), but --output is given 1 time
     error: argument #0 of @main needs tensor<?xi8>, but "x.npy" holds float64 of shape [1], not int8
     error: argument #0 of @main needs tensor<?xi8>, but it got tensor<1x1xi8>
-    error: argument #1 of @main needs i8, but "300 : i8" is neither a file nor a literal: this integer is out of range for i8
+    error: argument #1 of @main needs i8, but "300" is neither a file nor a literal: this integer is out of range for i8
     <stdin>:4:15: error: 'arith.divsi' is undefined: division by zero
     error: there is no function "absent"; --entry can name one such as "main", "count_down"
     <stdin>:14:15: error: 'func.call' is too large: calls and regions nest more than 10000 deep

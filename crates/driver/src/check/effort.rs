@@ -7,6 +7,8 @@ use foldir_passes::Interpreter;
 
 /// By default a function gets as many inputs as fit in this many steps, within these bounds.
 const STEPS_PER_FUNCTION: u64 = 1 << 27;
+/// The functions of a file with very many share this many steps.
+const STEPS_PER_FILE: u64 = STEPS_PER_FUNCTION << 8;
 const FEWEST_TRIES: u64 = 8;
 const MOST_TRIES: u64 = 2000;
 
@@ -24,23 +26,26 @@ const MAX_LIMITS_MET: usize = 6;
 pub(super) struct Effort {
     /// The steps that one input is expected to take.
     cost: u64,
+    /// The steps that all inputs may take.
+    share: u64,
     fixed_tries: Option<u32>,
     pub(super) done: usize,
     limits_met: usize,
 }
 
 impl Effort {
-    pub(super) fn new(ops: &[Op<'_>], fixed_tries: Option<u32>) -> Self {
+    pub(super) fn new(ops: &[Op<'_>], fixed_tries: Option<u32>, functions: usize) -> Self {
         const STEPS_PER_ELEMENT: u64 = 16;
         let operands = ops.iter().flat_map(|op| op.operands());
         let elements = operands.map(|value| value.ty().element_count().unwrap_or(1));
         let cost = (elements.fold(1, u64::saturating_add).saturating_mul(STEPS_PER_ELEMENT))
             .saturating_add(ops.len() as u64 * Interpreter::STEPS_PER_OP);
-        Self { cost, fixed_tries, done: 0, limits_met: 0 }
+        let share = STEPS_PER_FUNCTION.min(STEPS_PER_FILE / functions as u64);
+        Self { cost, share, fixed_tries, done: 0, limits_met: 0 }
     }
 
     pub(super) fn tries(&self) -> usize {
-        let affordable = (STEPS_PER_FUNCTION / self.cost).clamp(FEWEST_TRIES, MOST_TRIES);
+        let affordable = (self.share / self.cost).clamp(FEWEST_TRIES, MOST_TRIES);
         self.fixed_tries.map_or(affordable, u64::from) as usize
     }
 

@@ -1,25 +1,25 @@
 //! Looks for an input on which one module does not refine another, by running both.
 
+mod counterexample;
 mod effort;
 mod inputs;
 mod latitude;
 mod numbers;
 
-use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::{HashMap, HashSet};
 use foldir_ir::func::Func;
 use foldir_ir::{Attribute, Module, Op, Type};
 use foldir_numeric::{Fault, Tensor};
 use foldir_passes::{Interpreter, Trap};
+use rayon::prelude::*;
 
+pub use self::counterexample::Counterexample;
 use self::effort::Effort;
 use self::inputs::{Input, Inputs};
 use self::latitude::Latitude;
-use crate::values::{coordinates, describe_poison, functions, literal};
-
-/// A larger value is not spelled out.
-const MAX_SHOWN_ELEMENTS: u64 = 256;
+use crate::values::functions;
 
 /// How [`check`] goes about its work.
 #[derive(Clone, Debug, Default)]
@@ -48,52 +48,44 @@ pub enum Verdict {
     Unjudged(String),
 }
 
-/// An input on which two functions differ. It displays with the results of both.
-#[derive(Debug)]
-pub struct Counterexample {
-    /// The arguments, with their types.
-    pub arguments: Vec<(Type, Tensor)>,
-    /// The results before, with their types.
-    pub before: Vec<(Type, Tensor)>,
-    /// The results after, unless that function is undefined.
-    pub after: Result<Vec<(Type, Tensor)>, Trap>,
-    /// The first result that differs, and the row-major index of the element if the shapes agree.
-    place: Option<(usize, Option<usize>)>,
-}
-
 /// Runs the functions of the same name in `before` and `after` on edge cases and random inputs,
-/// and gives the verdict on each. `progress` is told how many of a function's tries are over.
+/// and gives the verdict on each.
+///
+/// `progress` is told how many of all the functions are over, or if there is one, of its tries.
 pub fn check(
     before: &Module,
     after: &Module,
     options: &CheckOptions,
-    progress: &mut dyn FnMut(usize, usize),
+    progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Vec<(String, Verdict)> {
-    let mut sides = [before, after].map(Side::new);
-    let mut verdicts = Vec::new();
-    for (name, function) in functions(before) {
-        let verdict = match sides[1].functions.get(&name) {
-            Some(&successor) => {
-                let pair = Pair { name: &name, before: function, after: successor, options };
-                pair.judge(&mut sides, progress).unwrap_or_else(Verdict::Unjudged)
-            }
-            None if function.is_public() => Verdict::Unjudged("AFTER does not define it".into()),
-            None => continue,
-        };
-        verdicts.push((name, verdict));
-    }
-    verdicts
+    let by_name = [before, after].map(|module| HashMap::from_iter(functions(module)));
+    let is_compared = |(name, function): &(String, Func<'_>)| {
+        function.is_public() || by_name[1].contains_key(name)
+    };
+    let compared = Vec::from_iter(functions(before).filter(is_compared));
+    let (count, done) = (compared.len(), AtomicUsize::new(0));
+    let sides = || [(before, &by_name[0]), (after, &by_name[1])].map(Side::new);
+    let judge = compared.into_par_iter().map_init(sides, |sides, (name, before)| {
+        let verdict =
+            by_name[1].get(&name).ok_or("AFTER does not define it".to_owned()).and_then(|&after| {
+                let pair = Pair { name: &name, before, after, options, functions: count };
+                pair.judge(sides, if count == 1 { progress } else { &|_, _| {} })
+            });
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, count);
+        (name, verdict.unwrap_or_else(Verdict::Unjudged))
+    });
+    judge.collect()
 }
 
-/// One of the two modules.
+/// One of the two modules, as one thread runs it.
 struct Side<'m> {
     interpreter: Interpreter<'m>,
-    functions: HashMap<String, Func<'m>>,
+    functions: &'m HashMap<String, Func<'m>>,
 }
 
 impl<'m> Side<'m> {
-    fn new(module: &'m Module) -> Self {
-        Self { interpreter: Interpreter::new(module), functions: functions(module).collect() }
+    fn new((module, functions): (&'m Module, &'m HashMap<String, Func<'m>>)) -> Self {
+        Self { interpreter: Interpreter::new(module), functions }
     }
 
     /// The ops of `function` and of the functions that it refers to, directly or not.
@@ -137,13 +129,15 @@ struct Pair<'a, 'm> {
     before: Func<'m>,
     after: Func<'m>,
     options: &'a CheckOptions,
+    /// How many functions share the effort.
+    functions: usize,
 }
 
 impl<'m> Pair<'_, 'm> {
     fn judge(
         &self,
         sides: &mut [Side<'m>; 2],
-        progress: &mut dyn FnMut(usize, usize),
+        progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Verdict, String> {
         let parameters = self.parameters()?;
         let mut ops = sides[0].reachable_ops(self.before);
@@ -152,8 +146,8 @@ impl<'m> Pair<'_, 'm> {
         let has_exact_nans = latitudes.iter().all(Latitude::is_exact);
         let is_algebraic = !latitudes.is_empty() && latitudes.iter().all(Latitude::is_algebraic);
         let mut inputs = Inputs::new(parameters, &ops, has_exact_nans, self.options.seed)?;
-        let mut effort =
-            Effort::new(&ops, if parameters.is_empty() { Some(1) } else { self.options.tries });
+        let tries = if parameters.is_empty() { Some(1) } else { self.options.tries };
+        let mut effort = Effort::new(&ops, tries, self.functions);
 
         let (mut compared, mut first_skip, mut obstacle) = (0, None, None);
         while !effort.is_spent() {
@@ -231,38 +225,5 @@ impl<'m> Pair<'_, 'm> {
         }
         let (old, new) = (self.before.function_type(), self.after.function_type());
         Err(format!("its type changed from {old} to {new}"))
-    }
-}
-
-impl fmt::Display for Counterexample {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |f: &mut fmt::Formatter<'_>, label: &str, values: &[(Type, Tensor)]| {
-            values.iter().enumerate().try_for_each(|(index, (ty, value))| {
-                let text = literal(*ty, value, Some(MAX_SHOWN_ELEMENTS));
-                write!(f, "\n  {label:>6} #{index}: {text}")?;
-                let poison = describe_poison(value).filter(|_| !value.is_all_poison());
-                poison.map_or(Ok(()), |poison| write!(f, ", which {poison}"))
-            })
-        };
-        f.write_str("AFTER does not refine BEFORE")?;
-        list(f, "input", &self.arguments)?;
-        list(f, "before", &self.before)?;
-        let after = match &self.after {
-            Ok(after) => after,
-            Err(trap) => return write!(f, "\n   after: undefined\n{trap}"),
-        };
-        list(f, "after", after)?;
-        let Some((result, Some(index))) = self.place else { return Ok(()) };
-        let (ty, expected) = &self.before[result];
-        if expected.len() > 1 {
-            let [old, new] = [expected, &after[result].1].map(|value| {
-                let element = Tensor::scalar(value.element(), value.get(index));
-                let is_poison = value.is_poison_at(index);
-                if is_poison { "poison".into() } else { literal(ty.element(), &element, None) }
-            });
-            let at = coordinates(expected.shape(), index);
-            write!(f, "\n  result #{result} first differs at {at:?}: it was {old}, and is {new}")?;
-        }
-        Ok(())
     }
 }

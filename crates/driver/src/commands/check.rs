@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{Context, counted, print};
+use crate::error::harmless;
 use crate::{CheckOptions, Error, Verdict, check, read_module};
 
 const DIFFERS: u8 = 1;
@@ -41,6 +42,9 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 impl Check {
     pub(super) fn run(&self, context: &Context) -> Result<ExitCode, Error> {
+        if self.before == *"-" && self.after == *"-" {
+            return Err("only one of the files can be stdin".to_owned().into());
+        }
         context.progress.show("reading", 0, 1);
         let before = read_module(&self.before, &context.registry)?;
         let after = read_module(&self.after, &context.registry).map_err(|error| match error {
@@ -49,7 +53,7 @@ impl Check {
         })?;
         let options =
             CheckOptions { tolerance: self.tolerance, tries: self.tries, seed: self.seed };
-        let progress = &mut |done, all| context.progress.show("comparing", done, all);
+        let progress = &|done, all| context.progress.show("comparing", done, all);
         let verdicts = check(&before, &after, &options, progress);
         context.progress.finish();
         if verdicts.is_empty() {
@@ -71,7 +75,9 @@ impl Check {
             lines.push(format!("@{}: {finding}", name.escape_debug()));
         }
         // The status is the verdict, even if the reader has closed its pipe.
-        if !lines.is_empty() && print(lines.join("\n")).is_err_and(|error| error.report()) {
+        if !lines.is_empty()
+            && print(harmless(&lines.join("\n"))).is_err_and(|error| error.report())
+        {
             return Err(Error::Reported);
         }
         let statuses = verdicts.iter().filter_map(|(_, verdict)| match verdict {

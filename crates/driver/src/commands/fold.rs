@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use foldir_ir::PrintOptions;
 
-use super::{Context, unfolded};
-use crate::error::note;
+use super::{Context, leave_to_exit, unfolded};
+use crate::error::{harmless, note};
 use crate::settings::{MaxGrowth, Target};
-use crate::{Error, fold, read_module, write_module, write_output};
+use crate::{Error, Format, fold, read_module, write_module};
 
 /// How many of the ops that are left the summary names.
 const MAX_LISTED: usize = 3;
@@ -30,6 +30,9 @@ pub(super) struct Fold {
     max_growth: MaxGrowth,
     #[command(flatten)]
     target: Target,
+    /// Write bytecode, whatever the name of the output
+    #[arg(long)]
+    emit_bytecode: bool,
     /// Write locations too
     #[arg(long)]
     locations: bool,
@@ -51,16 +54,14 @@ impl Fold {
             progress.finish();
         }
         let options = PrintOptions { locations: self.locations, ..PrintOptions::default() };
-        if self.output.extension().is_some_and(|extension| extension == "mlirbc") {
-            if !self.locations {
-                module.strip_locations();
-            }
-            write_output(&self.output, |out| {
-                foldir_bytecode::write(&module, &context.registry, out)
-            })?;
-        } else {
-            write_module(&module, &options, &self.output)?;
+        let is_bytecode =
+            self.emit_bytecode || self.output.extension().is_some_and(|own| own == "mlirbc");
+        if is_bytecode && !self.locations {
+            module.strip_locations();
         }
+        let format =
+            if is_bytecode { Format::Bytecode(&context.registry) } else { Format::Text(&options) };
+        write_module(&module, format, &self.output)?;
         progress.finish();
 
         let seconds = start.elapsed().as_secs_f64();
@@ -70,10 +71,11 @@ impl Fold {
             note(format_args!("{report:#}"));
         } else if !context.is_quiet {
             note(format_args!("{}, time: {seconds:.3} s", unfolded::sizes(&summary)));
-            unfolded::as_lines(&module, &summary, MAX_LISTED).iter().for_each(note);
+            unfolded::as_lines(&module, &summary, MAX_LISTED)
+                .iter()
+                .for_each(|line| note(harmless(line)));
         }
-        // The process is about to end, which frees memory much sooner.
-        std::mem::forget(module);
+        leave_to_exit(module);
         Ok(())
     }
 }

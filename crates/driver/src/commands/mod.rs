@@ -96,7 +96,12 @@ fn completions(shell: Shell, is_for_opt: bool) -> Result<(), Error> {
 
 /// Prints `text` and a newline on stdout.
 fn print(text: impl std::fmt::Display) -> Result<(), Error> {
-    write_output("-".as_ref(), |out| out.write_all(format!("{text}\n").as_bytes()))
+    write_output("-", |out| out.write_all(format!("{text}\n").as_bytes()))
+}
+
+/// The end of the process frees memory much sooner than dropping it does.
+fn leave_to_exit<T>(value: T) {
+    std::mem::forget(value);
 }
 
 /// `count` and `noun`, in the plural if need be.

@@ -9,10 +9,11 @@ use foldir_ir::{Module, Registry, Type, Values};
 use foldir_numeric::Tensor;
 use foldir_passes::Interpreter;
 
-use super::{Context, counted, print};
+use super::{Context, counted, leave_to_exit, print};
 use crate::error::note;
+use crate::input::read_input;
 use crate::values::{describe_poison, functions, literal, parse_literal};
-use crate::{Error, read_input, read_module, read_npy, write_npy, write_output};
+use crate::{Error, read_module, read_npy, write_npy, write_output};
 
 /// How deep calls and regions may nest, and the stack that this takes at most.
 const MAX_DEPTH: usize = 10_000;
@@ -21,7 +22,7 @@ const STACK_BYTES: usize = MAX_DEPTH * (16 << 10);
 const EXAMPLES: &str = "\
 Examples:
   foldir run model.mlir --input x.npy --output y.npy
-  foldir run math.mlir --entry scale --input 'dense<[1.0, 2.0]> : tensor<2xf32>' --input -3";
+  foldir run math.mlir --entry scale --input '[1.0, 2.0]' --input -3";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -69,6 +70,7 @@ impl Run {
                 note(format_args!("warning: result #{index} {poison}, where any bits will do"));
             }
         }
+        leave_to_exit(module);
         Ok(())
     }
 

@@ -10,7 +10,8 @@ use foldhash::{HashMap, HashSet};
 use foldir_ir::{Attribute, Module, Origin, Type};
 use serde_json::json;
 
-use super::{Context, print, unfolded};
+use super::{Context, leave_to_exit, print, unfolded};
+use crate::error::harmless;
 use crate::settings::MaxGrowth;
 use crate::stats::op_counts;
 use crate::values::number_type;
@@ -59,7 +60,9 @@ impl Stats {
         let summary = fold(&mut module, self.max_growth.budget())?;
         context.progress.finish();
         let show = if self.json { Contents::as_json } else { Contents::as_text };
-        print(show(&contents, &module, &summary))
+        let report = show(&contents, &module, &summary);
+        leave_to_exit(module);
+        print(report)
     }
 }
 
@@ -111,7 +114,10 @@ impl Contents {
         lines.extend(table("Largest constants", largest, size));
         lines.push(format!("After foldir fold\n{}", unfolded::sizes(summary)));
         lines.extend(unfolded::as_lines(module, summary, usize::MAX));
-        lines.join("\n")
+        if summary.left.is_empty() {
+            lines.push("No op on constants is left.".into());
+        }
+        harmless(&lines.join("\n"))
     }
 }
 

@@ -1,7 +1,7 @@
 //! How `fold` and `stats` tell of the ops on constants that are left.
 
 use bytesize::ByteSize;
-use foldir_ir::{Module, Origin};
+use foldir_ir::{LocationKind, Module, Origin};
 use foldir_numeric::Fault;
 use foldir_passes::{Reason, Unfolded};
 use serde_json::{Value, json};
@@ -16,8 +16,10 @@ pub(super) fn place(module: &Module, origin: &Origin) -> String {
             let (line, column) = file.line_and_column(offset);
             format!("{}:{line}:{column}", file.name().to_string_lossy().escape_debug())
         }
-        (None, Some(location)) => format!("{location:.300}"),
-        (None, None) => "an unknown place".into(),
+        (None, Some(location)) if *location.kind() != LocationKind::Unknown => {
+            format!("{location:.300}")
+        }
+        (None, _) => "an unknown place".into(),
     }
 }
 
@@ -40,6 +42,13 @@ fn kind(reason: &Reason) -> &'static str {
     }
 }
 
+fn explanation(reason: &Reason) -> String {
+    match *reason {
+        Reason::OverBudget(bytes) => format!("over the budget: it would add {}", ByteSize(bytes)),
+        _ => reason.to_string(),
+    }
+}
+
 /// The summary, for scripts.
 pub(super) fn as_json(module: &Module, summary: &Summary) -> Value {
     let size = |size: Size| json!({ "ops": size.ops, "constant_bytes": size.constant_bytes });
@@ -48,12 +57,17 @@ pub(super) fn as_json(module: &Module, summary: &Summary) -> Value {
             "op": left.name,
             "place": place(module, &left.origin),
             "reason": kind(&left.reason),
-            "explanation": left.reason.to_string(),
+            "explanation": explanation(&left.reason),
             "growth_bytes": growth(left),
         })
     });
     let left = Vec::from_iter(left);
-    json!({ "before": size(summary.before), "after": size(summary.after), "left": left })
+    json!({
+        "before": size(summary.before),
+        "after": size(summary.after),
+        "left": left,
+        "withheld_bytes": summary.withheld_bytes,
+    })
 }
 
 /// The sizes before and after, in one line.
@@ -70,13 +84,14 @@ pub(super) fn as_lines(module: &Module, summary: &Summary, max_lines: usize) -> 
     }
     let mut lines = vec![format!("{} on constants left:", counted(left.len(), "op"))];
     for Unfolded { name, origin, reason } in left.iter().take(max_lines) {
-        lines.push(format!("  {}: {}: {reason}", place(module, origin), name.escape_debug()));
+        let (place, name) = (place(module, origin), name.escape_debug());
+        lines.push(format!("  {place}: {name}: {}", explanation(reason)));
     }
     if left.len() > max_lines {
         lines.push(format!("  and {} more, which foldir stats lists", left.len() - max_lines));
     }
-    if let Some(bytes) = left.iter().filter_map(growth).reduce(u64::saturating_add) {
-        let bytes = ByteSize(bytes);
+    if left.iter().any(|left| growth(left).is_some()) {
+        let bytes = ByteSize(summary.withheld_bytes);
         lines.push(format!(
             "--max-growth unlimited folds those over the budget, adding about {bytes}"
         ));

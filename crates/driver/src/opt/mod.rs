@@ -14,9 +14,10 @@ use self::flags::Flags;
 pub(crate) use self::flags::command;
 use self::timing::Timing;
 use crate::error::note;
+use crate::input::{module_in, read_input};
 use crate::pipeline::Step;
 use crate::settings::use_threads;
-use crate::{Error, Pipeline, read_input, write_output};
+use crate::{Error, Format, Pipeline, write_output};
 
 /// The whole of a binary like `foldir-opt`, for the dialects in `registry`.
 ///
@@ -44,7 +45,7 @@ fn run(flags: &Flags, pipeline: &Pipeline, registry: Registry) -> Result<(), Err
         let mut names: Vec<_> = registry.dialects().iter().map(|dialect| dialect.name).collect();
         names.sort_unstable();
         let names = names.join(",");
-        return write_output("-".as_ref(), |out| writeln!(out, "Available Dialects: {names}"));
+        return write_output("-", |out| writeln!(out, "Available Dialects: {names}"));
     }
     pipeline.check_rule_names(&registry)?;
     use_threads(flags.threads)?;
@@ -101,10 +102,11 @@ impl Job<'_> {
             let outcome = self.transform(part.clone());
             self.flush_dumps();
             if let Ok(module) = &outcome {
-                self.timing.time((usize::MAX, "Output"), || match self.flags.emit_bytecode {
-                    true => foldir_bytecode::write(module, &self.registry, out),
-                    false => module.write(&self.options, out),
-                })?;
+                let format = match self.flags.emit_bytecode {
+                    true => Format::Bytecode(&self.registry),
+                    false => Format::Text(&self.options),
+                };
+                self.timing.time((usize::MAX, "Output"), || format.write(module, out))?;
             }
             let error = outcome.as_ref().err().cloned();
             let errors = match self.flags.verify_diagnostics {
@@ -125,7 +127,7 @@ impl Job<'_> {
 
     fn transform(&mut self, part: Range<usize>) -> Result<Module, Diagnostic> {
         let (flags, steps) = (self.flags, self.pipeline.steps());
-        let parse = || crate::input::module_in(&self.file, part, &self.registry);
+        let parse = || module_in(&self.file, part, &self.registry);
         let mut module = self.timing.time((0, "Parser"), parse)?;
         let mut budget =
             flags.max_growth.budget().unwrap_or_else(|| self.pipeline.default_budget(&module));

@@ -73,6 +73,8 @@ pub struct FoldReport {
     pub folded: usize,
     /// The ops on constants that it left.
     pub left: Vec<Unfolded>,
+    /// About how many bytes the folds that the budget did not allow would add. A chain counts once.
+    pub withheld_bytes: u64,
     /// Whether it removed an op from inside another, which that may have kept from folding.
     has_changed_region: bool,
 }
@@ -81,6 +83,7 @@ impl FoldReport {
     fn absorb(&mut self, mut other: Self) {
         self.folded += other.folded;
         self.has_changed_region |= other.has_changed_region;
+        self.withheld_bytes = self.withheld_bytes.saturating_add(other.withheld_bytes);
         self.left.append(&mut other.left);
     }
 }

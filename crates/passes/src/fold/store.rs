@@ -49,7 +49,24 @@ impl Graph {
             }
         }
         report.left.reverse();
+        report.withheld_bytes = self.withheld_bytes();
         report
+    }
+
+    /// The growth of the nodes over the budget, but for those that only lead to others of them.
+    fn withheld_bytes(&mut self) -> u64 {
+        let mut bytes = 0u64;
+        for index in (0..self.nodes.len()).rev() {
+            let node = &self.nodes[index];
+            if let State::Left(Some(Reason::OverBudget(growth))) = node.state {
+                bytes = bytes.saturating_add(if node.uses > 0 { growth } else { 0 });
+                node.inputs
+                    .clone()
+                    .into_iter()
+                    .for_each(|input| self.nodes[input as usize].uses -= 1);
+            }
+        }
+        bytes
     }
 
     fn replace(&mut self, body: &mut Body, index: usize, rewriter: &mut Rewriter<'_>) -> bool {
