@@ -1,9 +1,8 @@
-//! The types and attributes that the ops take.
+//! The types that the ops take.
 
 use std::mem::discriminant;
 
-use foldir_ir::{Type, TypeConstraint, Verified, ensure, enumeration, flags};
-use foldir_numeric::{NoWrap, Rounding};
+use foldir_ir::{Type, TypeConstraint, Verified, ensure};
 
 /// The element type of a vector or tensor, and any other type itself.
 #[inline]
@@ -59,92 +58,4 @@ pub(crate) fn check_same_layout(from: Type, to: Type) -> Verified {
     Ok(())
 }
 
-flags! {
-    /// The readings under which an overflow gives poison.
-    Overflow: Dialect("arith.overflow") joined by ", " {
-        /// The result may wrap.
-        NONE = ("none", 0),
-        /// No signed wrap.
-        NSW = ("nsw", 1),
-        /// No unsigned wrap.
-        NUW = ("nuw", 2),
-    }
-}
-
-impl Overflow {
-    /// The flags for the readings, signed or not, under which something does not overflow.
-    #[inline]
-    pub(crate) fn unbroken(overflows: impl Fn(bool) -> bool) -> Self {
-        let unless = |signed, flag| if overflows(signed) { Self::NONE } else { flag };
-        unless(true, Self::NSW) | unless(false, Self::NUW)
-    }
-}
-
-impl From<Overflow> for NoWrap {
-    fn from(flags: Overflow) -> Self {
-        Self { signed: flags.contains(Overflow::NSW), unsigned: flags.contains(Overflow::NUW) }
-    }
-}
-
-flags! {
-    /// The liberties that may be taken with a float op.
-    FastMath: Dialect("arith.fastmath") joined by "," {
-        /// None.
-        NONE = ("none", 0),
-        /// It may be reassociated.
-        REASSOC = ("reassoc", 1),
-        /// A NaN operand or result gives poison.
-        NNAN = ("nnan", 2),
-        /// An infinite operand or result gives poison.
-        NINF = ("ninf", 4),
-        /// The sign of a zero does not matter.
-        NSZ = ("nsz", 8),
-        /// A division may use the reciprocal.
-        ARCP = ("arcp", 16),
-        /// It may be fused with others.
-        CONTRACT = ("contract", 32),
-        /// It may be approximated.
-        AFN = ("afn", 64),
-        /// All of them.
-        FAST = ("fast", 127),
-    }
-}
-
-impl From<FastMath> for foldir_numeric::FastMath {
-    fn from(flags: FastMath) -> Self {
-        Self {
-            no_nans: flags.contains(FastMath::NNAN),
-            no_infinities: flags.contains(FastMath::NINF),
-        }
-    }
-}
-
-enumeration! {
-    /// Which neighbour stands in for a value that the result type lacks.
-    #[derive(Default)]
-    RoundingMode: Integer(32) {
-        /// The nearer one, and the even one on a tie.
-        #[default]
-        NearestEven = ("to_nearest_even", 0),
-        /// The lesser one.
-        Downward = ("downward", 1),
-        /// The greater one.
-        Upward = ("upward", 2),
-        /// The one nearer to zero.
-        TowardZero = ("toward_zero", 3),
-        /// The nearer one, and the one farther from zero on a tie.
-        NearestAway = ("to_nearest_away", 4),
-    }
-}
-
-impl From<RoundingMode> for Rounding {
-    fn from(mode: RoundingMode) -> Self {
-        match mode {
-            RoundingMode::NearestEven => Self::NearestEven,
-            RoundingMode::Downward => Self::Downward,
-            RoundingMode::Upward => Self::Upward,
-            RoundingMode::TowardZero => Self::TowardZero,
-            RoundingMode::NearestAway => Self::NearestAway,
-        }
-    }
-}
+pub(crate) const VECTORS: TypeConstraint = TypeConstraint::new("a vector", Type::is_vector);

@@ -1,30 +1,36 @@
 //! MLIR's `arith` dialect, with its companions `ub.poison` and `vector.broadcast`.
+//!
+//! ```
+//! use foldir_ir::{Module, Registry, RewriteOptions};
+//! use foldir_passes::{Budget, canonicalize};
+//!
+//! let text = "
+//!     func.func @f(%x: i32) -> i32 {
+//!       %one = arith.constant 1 : i32
+//!       %next = arith.addi %x, %one : i32
+//!       %sum = arith.addi %next, %one : i32
+//!       return %sum : i32
+//!     }";
+//! let mut module = Module::parse(text, &Registry::new(&[&foldir_arith::ARITH]))?;
+//! canonicalize(module.body_mut(), &RewriteOptions::default(), &mut Budget::Unlimited)?;
+//! assert!(module.to_string().contains("arith.addi %arg0, %c2_i32"));
+//! # Ok::<(), foldir_ir::Diagnostic>(())
+//! ```
+//!
+//! Each op has a typed view, such as [`AddI`], whose `new` builds one. Other dialects can use
+//! [`materialize`] and [`index_value`] for their constants, and [`evaluate_cast`] for their casts.
 
-mod cast;
+mod attributes;
 mod common;
-mod compare;
-mod constant;
 mod constraints;
-mod extended;
-mod float;
-mod integer;
-mod lanes;
-mod select;
-mod ub;
-mod vector;
+mod ops;
 
 use foldir_ir::Dialect;
 
-pub use self::cast::*;
-pub use self::compare::*;
-pub use self::constant::*;
-pub use self::constraints::{FastMath, Overflow, RoundingMode};
-pub use self::extended::*;
-pub use self::float::*;
-pub use self::integer::*;
-pub use self::select::*;
-pub use self::ub::*;
-pub use self::vector::*;
+pub use self::attributes::*;
+pub use self::common::casts::evaluate_cast;
+pub use self::common::constants::{index_value, materialize};
+pub use self::ops::*;
 
 /// The `arith` dialect.
 pub static ARITH: Dialect = Dialect {
@@ -90,4 +96,21 @@ pub static ARITH: Dialect = Dialect {
     dependencies: &[&UB],
     materialize: Some(materialize),
     ..Dialect::new("arith")
+};
+
+/// The `ub` dialect, as far as `ub.poison` and `ub.unreachable`.
+pub static UB: Dialect = Dialect {
+    ops: &[Poison::DEF, Unreachable::DEF],
+    attributes: &[&ops::POISON],
+    is_partial: true,
+    ..Dialect::new("ub")
+};
+
+/// The `vector` dialect, as far as `vector.broadcast`.
+pub static VECTOR: Dialect = Dialect {
+    ops: &[Broadcast::DEF],
+    dependencies: &[&ARITH],
+    is_partial: true,
+    materialize: Some(materialize),
+    ..Dialect::new("vector")
 };

@@ -1,39 +1,40 @@
-//! MLIR's `cf` and `scf` dialects: syntax, verifiers, evaluation, and the canonicalizations that
-//! clean up around folded constants. Loop transformations are not among them.
+//! MLIR's `cf` and `scf` dialects, with the canonicalizations that clean up around folded
+//! constants. Loop transformations are not among them.
+//!
+//! ```
+//! use foldir_ir::{Module, Registry, RewriteOptions};
+//! use foldir_passes::{Budget, canonicalize};
+//!
+//! let text = "
+//!     func.func @f(%x: i32, %y: i32) -> i32 {
+//!       %true = arith.constant true
+//!       %r = scf.if %true -> i32 { scf.yield %x : i32 } else { scf.yield %y : i32 }
+//!       return %r : i32
+//!     }";
+//! let mut module = Module::parse(text, &Registry::new(&[&foldir_control::SCF]))?;
+//! canonicalize(module.body_mut(), &RewriteOptions::default(), &mut Budget::Unlimited)?;
+//! assert!(module.to_string().contains("return %arg0 : i32"));
+//! # Ok::<(), foldir_ir::Diagnostic>(())
+//! ```
+//!
+//! Each op has a typed view, such as [`For`], whose `new` builds one. The rules for loops over
+//! tensors know those ops by what they declare, so register the `tensor` dialect if you use it.
 
-mod assert;
-mod branch;
-mod conditional;
+mod attributes;
+mod common;
 mod constraints;
-mod dataflow;
-mod execute_region;
-mod for_loop;
-mod forall;
-mod index_switch;
-mod known;
-mod parallel;
-mod structured;
-mod switch;
-mod while_loop;
+mod ops;
 
+use foldir_arith::{ARITH, materialize};
 use foldir_ir::Dialect;
 
-pub use self::assert::Assert;
-pub use self::branch::{Branch, CondBranch};
-pub use self::conditional::If;
-pub use self::execute_region::ExecuteRegion;
-pub use self::for_loop::For;
-pub use self::forall::{Forall, InParallel};
-pub use self::index_switch::IndexSwitch;
-pub use self::parallel::{Parallel, Reduce, ReduceReturn};
-pub use self::structured::Yield;
-pub use self::switch::Switch;
-pub use self::while_loop::{Condition, While};
+pub use self::attributes::*;
+pub use self::ops::*;
 
 /// The `cf` dialect.
 pub static CF: Dialect = Dialect {
     ops: &[Assert::DEF, Branch::DEF, CondBranch::DEF, Switch::DEF],
-    dependencies: &[&foldir_arith::ARITH],
+    dependencies: &[&ARITH],
     ..Dialect::new("cf")
 };
 
@@ -53,7 +54,7 @@ pub static SCF: Dialect = Dialect {
         While::DEF,
         Yield::DEF,
     ],
-    materialize: Some(foldir_arith::materialize),
-    dependencies: &[&CF, &foldir_tensor::TENSOR],
+    materialize: Some(materialize),
+    dependencies: &[&CF],
     ..Dialect::new("scf")
 };

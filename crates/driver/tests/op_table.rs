@@ -7,8 +7,22 @@ use std::path::Path;
 
 use foldir::ir::{OpDef, Traits};
 
-/// The doc comment of each function under `folder`, by the function's name.
-fn collect_docs(folder: &Path, docs: &mut HashMap<String, String>) {
+/// Each rule's name, with the doc comment of each function that has it.
+type RuleDocs = HashMap<String, Vec<String>>;
+
+fn crates() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn rule_docs() -> RuleDocs {
+    let mut docs = RuleDocs::new();
+    for name in ["ir", "arith", "control", "tensor", "tosa"] {
+        collect_docs(&crates().join(name).join("src"), &mut docs);
+    }
+    docs
+}
+
+fn collect_docs(folder: &Path, docs: &mut RuleDocs) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
             collect_docs(&path, docs);
@@ -25,15 +39,14 @@ fn collect_docs(folder: &Path, docs: &mut HashMap<String, String>) {
             let summary = comment.split(|text| text.is_empty()).next().unwrap().join(" ");
             if let Some((_, rest)) = line.split_once("fn ").filter(|_| summary.contains('→')) {
                 let name = rest.split(['(', '<']).next().unwrap();
-                let earlier = docs.insert(name.into(), summary);
-                assert!(earlier.is_none(), "two rules of one crate are called {name}");
+                docs.entry(name.into()).or_default().push(summary);
             }
             comment.clear();
         }
     }
 }
 
-fn row(def: &OpDef, docs: &HashMap<String, String>) -> String {
+fn row(def: &OpDef, docs: &RuleDocs) -> String {
     let summary =
         def.doc.split("\n\n").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
     let is_evaluated =
@@ -41,7 +54,7 @@ fn row(def: &OpDef, docs: &HashMap<String, String>) -> String {
     let rules: Vec<String> = def
         .all_rules()
         .map(|rule| {
-            let doc = docs.get(rule.name.rsplit("::").next().unwrap().trim());
+            let doc = docs.get(rule.name).map(|docs| &docs[0]);
             format!(
                 "`{}`: {}",
                 rule.name,
@@ -59,8 +72,14 @@ fn row(def: &OpDef, docs: &HashMap<String, String>) -> String {
 }
 
 #[test]
+fn rules_are_disabled_by_name_so_no_two_share_one() {
+    let shared: Vec<_> = rule_docs().into_iter().filter(|(_, docs)| docs.len() > 1).collect();
+    assert!(shared.is_empty(), "{shared:#?}");
+}
+
+#[test]
 fn the_table_of_ops_is_current() {
-    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let docs = rule_docs();
     let mut page = String::from(
         "# Ops and rules\n\nGenerated from the declarations by `UPDATE_DOCS=1 cargo test`. \
          `--canonicalize` tries an op's rules in order,\nand `--fold-constants` folds any pure op that is evaluated.\n",
@@ -68,18 +87,6 @@ fn the_table_of_ops_is_current() {
     let mut dialects = foldir::registry().dialects().to_vec();
     dialects.sort_by_key(|dialect| dialect.name);
     for dialect in dialects.into_iter().filter(|dialect| !dialect.ops.is_empty()) {
-        let mut docs = HashMap::new();
-        let homes: &[&str] = match dialect.name {
-            "builtin" | "func" => &["ir"],
-            "cf" | "scf" => &["ir", "control"],
-            "ub" | "vector" => &["ir", "arith"],
-            name => &["ir", name],
-        };
-        for home in homes {
-            let mut own = HashMap::new();
-            collect_docs(&crates.join(home).join("src"), &mut own);
-            docs.extend(own);
-        }
         writeln!(
             page,
             "\n## {}\n\n| Op | What it is | Evaluated | Rules |\n|---|---|---|---|",
@@ -90,7 +97,7 @@ fn the_table_of_ops_is_current() {
         ops.sort_by_key(|def| def.name);
         ops.into_iter().for_each(|def| writeln!(page, "{}", row(def, &docs)).unwrap());
     }
-    let path = crates.join("../docs/ops.md");
+    let path = crates().join("../docs/ops.md");
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(&path, &page).unwrap();
     }

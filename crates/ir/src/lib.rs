@@ -22,12 +22,14 @@ mod dialects;
 mod elements;
 mod eval;
 mod expansion;
+mod index_list;
 mod intern;
 mod location;
 mod module;
 mod renamed;
 mod resource;
 mod rewrite;
+mod tensor_ops;
 pub mod text;
 mod type_rules;
 mod types;
@@ -48,12 +50,13 @@ pub use self::dialects::{builtin, func};
 pub use self::elements::{Elements, ElementsData, stored_bytes};
 pub use self::eval::{Eval, Evaluated, Exit, Folder, MAX_FOLD_WORK, Machine, Values, one};
 pub use self::expansion::{Bulk, Excess, Expansion, Level, MAX_NESTING};
+pub use self::index_list::{Index, IndexList, Indices};
 pub use self::location::{Location, LocationKind, Origin};
 pub use self::module::{Module, ResourceGroup, ResourceValue};
 pub use self::resource::{Resource, ResourceData, ResourceNames};
 pub use self::rewrite::{
     ExtraRule, Growth, Matched, Rewrite, RewriteOptions, Rewriter, Rule, TwinKey, Twins,
-    fold_constants, require,
+    fold_constants, require, same_type,
 };
 pub use self::text::{
     Argument, DictionaryStyle, OperandName, OperandNames, Parsed, Parser, PrintOptions, Printer,

@@ -1,11 +1,8 @@
-//! The type constraints and attribute kinds of the dialect.
+//! The types that the ops take.
 
-use foldir_ir::{Attribute, Type, TypeConstraint, attribute_kind};
+use foldir_ir::{Type, TypeConstraint};
 
 pub(crate) const TENSOR_TYPE: TypeConstraint = TypeConstraint::new("a tensor", Type::is_tensor);
-
-pub(crate) const RANKED: TypeConstraint =
-    TypeConstraint::new("a ranked tensor", Type::is_ranked_tensor);
 
 pub(crate) const STATIC: TypeConstraint =
     TypeConstraint::new("a tensor of static shape", |ty| ty.is_tensor() && ty.has_static_shape());
@@ -36,21 +33,4 @@ fn holds_indices(ty: Type) -> bool {
 #[inline]
 pub(crate) fn shape_of(ty: Type) -> &'static [i64] {
     ty.shape().unwrap_or_default()
-}
-
-/// The dimensions of a tensor in groups: an array of arrays of `i64`.
-pub type Groups<'a> = &'a [Attribute];
-
-attribute_kind! {
-    /// Which dimensions of an expanded tensor make up each dimension of the collapsed one.
-    pub Reassociation: Groups<'a> {
-        summary: "an array of arrays of i64",
-        read: |attribute| attribute.as_array().filter(|groups| groups.iter().all(is_group)),
-        write: |groups| Attribute::Array(groups.into()),
-    }
-}
-
-fn is_group(group: &Attribute) -> bool {
-    let is_dimension = |dim: &Attribute| matches!(dim, Attribute::Int(ty, _) if *ty == Type::I64);
-    group.as_array().is_some_and(|dims| dims.iter().all(is_dimension))
 }

@@ -1,34 +1,38 @@
 //! MLIR's `tensor` dialect.
+//!
+//! ```
+//! use foldir_ir::{Module, Registry, RewriteOptions};
+//! use foldir_passes::{Budget, canonicalize};
+//!
+//! let text = "
+//!     func.func @f(%x: tensor<4xi32>) -> index {
+//!       %c0 = arith.constant 0 : index
+//!       %vague = tensor.cast %x : tensor<4xi32> to tensor<?xi32>
+//!       %size = tensor.dim %vague, %c0 : tensor<?xi32>
+//!       return %size : index
+//!     }";
+//! let mut module = Module::parse(text, &Registry::new(&[&foldir_tensor::TENSOR]))?;
+//! canonicalize(module.body_mut(), &RewriteOptions::default(), &mut Budget::Unlimited)?;
+//! assert!(module.to_string().contains("arith.constant 4 : index"));
+//! # Ok::<(), foldir_ir::Diagnostic>(())
+//! ```
+//!
+//! Each op has a typed view, such as [`ExtractSlice`], whose `new` builds one. Other dialects can
+//! use [`materialize`] for their constants, and [`cast_to`] and [`fold_cast_into_consumer`] in
+//! their rules. [`constant_slice_rule`] folds slices of constants under your own control.
 
-mod cast;
-mod concat;
-mod constant;
+mod attributes;
+mod common;
 mod constraints;
-mod create;
-mod element;
-mod gather;
-mod index_list;
-mod pad;
-mod reshape;
-mod shape;
-mod slice;
+mod ops;
 
 use foldir_arith::ARITH;
 use foldir_ir::Dialect;
 
-pub use self::cast::{
-    Bitcast, Cast, cast_to, fold_cast_into_consumer, precise_source, replace_with_cast,
-};
-pub use self::concat::Concat;
-pub use self::constant::materialize;
-pub use self::constraints::{Groups, Reassociation};
-pub use self::create::{Empty, FromElements, Generate, Splat, Yield};
-pub use self::element::{Extract, Insert};
-pub use self::gather::{Gather, Scatter};
-pub use self::pad::Pad;
-pub use self::reshape::{CollapseShape, ExpandShape, Reshape};
-pub use self::shape::{Dim, Rank};
-pub use self::slice::{ExtractSlice, InsertSlice, ParallelInsertSlice, constant_slice_rule};
+pub use self::attributes::*;
+pub use self::common::casts::{cast_to, fold_cast_into_consumer};
+pub use self::common::constants::materialize;
+pub use self::ops::*;
 
 /// The `tensor` dialect.
 pub static TENSOR: Dialect = Dialect {

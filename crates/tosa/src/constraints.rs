@@ -1,13 +1,11 @@
-//! The types and attributes that TOSA's ops take, and their shared syntax.
+//! The types that the ops take, and their shared syntax.
 
-use foldir_ir::{
-    Attribute, Elements, ElementsData, I64Array, Op, Type, TypeConstraint, TypeKind, Verified,
-    Version, attribute_kind, ensure,
-};
+use foldir_ir::{Type, TypeConstraint, TypeKind};
 use foldir_numeric::FloatFormat;
 
-use crate::block_type::{has_whole_blocks, is_block_scaled};
-use crate::types::{is_mxint8, quantized_storage, shape_rank};
+use crate::shape_rank;
+use crate::types::block_scaled::{has_whole_blocks, is_block_scaled};
+use crate::types::{is_mxint8, quantized_storage};
 
 /// The syntax of nearly every op.
 pub(crate) const FORMAT: &str = "operands attr-clauses `:` functional-type(operands, results)";
@@ -126,84 +124,4 @@ constraints! { ty:
     SHAPE = "a !tosa.shape": shape_rank(ty).is_some();
     SHAPE_2 = "a !tosa.shape<2>": shape_rank(ty) == Some(2);
     SHAPE_4 = "a !tosa.shape<4>": shape_rank(ty) == Some(4);
-}
-
-fn i64_array<const LEN: usize>(attribute: &Attribute) -> Option<[i64; LEN]> {
-    attribute.as_dense_array(Type::I64)?.try_into().ok()
-}
-
-fn is_accumulator(ty: Type) -> bool {
-    matches!(ty.float_format(), Some(FloatFormat::BF16 | FloatFormat::F16 | FloatFormat::F32))
-        || (ty.is_signless_int() && matches!(ty.width(), Some(32 | 48 | 64)))
-}
-
-/// Checks that the op's version has this [`Accumulator`].
-pub(crate) fn verify_accumulator(op: Op<'_>, ty: Type) -> Verified {
-    let is_new = ty == Type::I64 || ty.float_format() == Some(FloatFormat::BF16);
-    ensure!(!is_new || op.version() >= Version::Llvm24, "cannot sum in {ty} in {}", op.version());
-    Ok(())
-}
-
-fn is_dense_indices(elements: &Elements) -> bool {
-    elements.ty().element() == Type::INDEX && matches!(elements.data(), ElementsData::Dense(_))
-}
-
-attribute_kind! {
-    /// `array<i64: …>` of two elements.
-    pub I64x2: [i64; 2] {
-        summary: "an i64 dense array of 2 elements",
-        read: |attribute| i64_array(attribute),
-        write: |values| Attribute::dense_array(Type::I64, &values),
-        syntax: I64Array::SYNTAX,
-    }
-
-    /// `array<i64: …>` of three elements.
-    pub I64x3: [i64; 3] {
-        summary: "an i64 dense array of 3 elements",
-        read: |attribute| i64_array(attribute),
-        write: |values| Attribute::dense_array(Type::I64, &values),
-        syntax: I64Array::SYNTAX,
-    }
-
-    /// `array<i64: …>` of four elements.
-    pub I64x4: [i64; 4] {
-        summary: "an i64 dense array of 4 elements",
-        read: |attribute| i64_array(attribute),
-        write: |values| Attribute::dense_array(Type::I64, &values),
-        syntax: I64Array::SYNTAX,
-    }
-
-    /// `array<i64: …>` of six elements.
-    pub I64x6: [i64; 6] {
-        summary: "an i64 dense array of 6 elements",
-        read: |attribute| i64_array(attribute),
-        write: |values| Attribute::dense_array(Type::I64, &values),
-        syntax: I64Array::SYNTAX,
-    }
-
-    /// The type in which a sum is taken.
-    pub Accumulator: Type {
-        summary: "the type i32, i48, i64, bf16, f16 or f32",
-        read: |attribute| match attribute {
-            Attribute::Type(ty) if is_accumulator(*ty) => Some(*ty),
-            _ => None,
-        },
-        write: |ty| Attribute::Type(ty),
-    }
-
-    /// An integer or a float of any type.
-    pub Number: &'a Attribute {
-        summary: "an integer or a float",
-        read: |attribute| {
-            matches!(attribute, Attribute::Int(..) | Attribute::Float(..)).then_some(attribute)
-        },
-        write: |number| number.clone(),
-    }
-
-    /// `dense<…>` with `index` elements.
-    pub Indices: &'a Elements {
-        summary: "dense elements of type index",
-        read: |attribute| attribute.as_elements().filter(|elements| is_dense_indices(elements)),
-        write: |elements| elements.clone().into(),
-    }
 }

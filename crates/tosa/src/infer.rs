@@ -4,8 +4,9 @@ use foldir_ir::{
     Block, Body, Op, OpId, Place, RegionId, Shape, Type, Value, ValueId, shapes_agree,
 };
 
-use crate::control::either;
-use crate::{CondIf, TOSA, WhileLoop};
+use crate::common::checks::is_tosa;
+use crate::common::inference::either;
+use crate::{CondIf, WhileLoop};
 
 /// The most loops in one another whose arguments are refined. Each multiplies the work.
 const MAX_LOOP_DEPTH: usize = 6;
@@ -94,10 +95,6 @@ impl Inference<'_> {
             self.body.set_type(value, ty);
         }
     }
-}
-
-fn is_tosa(op: Op) -> bool {
-    std::ptr::eq(op.def().dialect, &raw const TOSA)
 }
 
 /// `current`, with what `inferred` adds to its shape, unless the two contradict each other.

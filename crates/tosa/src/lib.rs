@@ -1,81 +1,92 @@
 //! MLIR's TOSA dialect, with the quant types.
+//!
+//! ```
+//! use foldir_ir::{Module, Registry, RewriteOptions};
+//! use foldir_passes::{Budget, canonicalize};
+//!
+//! let text = "
+//!     func.func @f(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+//!       %t = tosa.transpose %x {perms = array<i32: 1, 0>} : (tensor<2x3xf32>) -> tensor<3x2xf32>
+//!       %y = tosa.transpose %t {perms = array<i32: 1, 0>} : (tensor<3x2xf32>) -> tensor<2x3xf32>
+//!       return %y : tensor<2x3xf32>
+//!     }";
+//! let mut module = Module::parse(text, &Registry::new(&[&foldir_tosa::TOSA]))?;
+//! canonicalize(module.body_mut(), &RewriteOptions::default(), &mut Budget::Unlimited)?;
+//! assert!(module.to_string().contains("return %arg0"));
+//! # Ok::<(), foldir_ir::Diagnostic>(())
+//! ```
+//!
+//! Each op has a typed view, such as [`Conv2d`], whose `new` builds one. Rules can make constants
+//! with [`materialize`] and [`shape_constant`]. [`infer_shapes`] is `--tosa-infer-shapes`.
 
 mod attributes;
-mod block_scaled;
-mod block_type;
-mod constant;
+mod common;
 mod constraints;
-mod control;
-mod convolution;
-mod elementwise;
-mod extent;
-mod fourier;
-mod gather;
 mod infer;
-mod layout;
-mod matmul;
-mod pool;
-mod quant;
-mod quant_bytecode;
-mod reduce;
-mod rescale;
-mod resize;
-mod shape;
-mod target;
+mod ops;
 mod types;
-mod variable;
-mod window;
-mod zero_point;
 
 use foldir_ir::Dialect;
+use foldir_tensor::TENSOR;
 
-pub use self::attributes::{BlockSize, NanPropagation, ResizeMode, RoundingMode};
-pub use self::block_scaled::*;
-pub use self::constant::*;
-pub use self::control::*;
-pub use self::convolution::*;
-pub use self::elementwise::*;
-pub use self::fourier::*;
-pub use self::gather::*;
+use self::attributes::target;
+pub use self::attributes::*;
+pub use self::common::constants::{materialize, shape_constant};
 pub use self::infer::infer_shapes;
-pub use self::layout::*;
-pub use self::matmul::*;
-pub use self::pool::*;
-pub use self::quant::QUANT;
-pub use self::reduce::*;
-pub use self::rescale::*;
-pub use self::resize::*;
-pub use self::shape::*;
+pub use self::ops::*;
+use self::types::{block_scaled, quant};
 pub use self::types::{shape_rank, shape_type};
-pub use self::variable::*;
 
 /// The `tosa` dialect.
 pub static TOSA: Dialect = Dialect {
     ops: &[
-        // Constants
-        Const::DEF,
-        ConstShape::DEF,
-        Identity::DEF,
-        // Elementwise operators
         Abs::DEF,
         Add::DEF,
+        AddShape::DEF,
+        ApplyScale::DEF,
+        ArgMax::DEF,
+        ArgMin::DEF,
         ArithmeticRightShift::DEF,
+        AssertEqualShape::DEF,
+        AvgPool2d::DEF,
+        AvgPool2dAdaptive::DEF,
         BitwiseAnd::DEF,
         BitwiseNot::DEF,
         BitwiseOr::DEF,
         BitwiseXor::DEF,
         Cast::DEF,
+        CastFromBlockScaled::DEF,
+        CastToBlockScaled::DEF,
         Ceil::DEF,
         Clamp::DEF,
         Clz::DEF,
+        Concat::DEF,
+        ConcatShape::DEF,
+        CondIf::DEF,
+        Const::DEF,
+        ConstShape::DEF,
+        Conv2d::DEF,
+        Conv2dBlockScaled::DEF,
+        Conv3d::DEF,
         Cos::DEF,
+        Custom::DEF,
+        DepthwiseConv2d::DEF,
+        Dim::DEF,
+        DivCeilShape::DEF,
+        DivFloorShape::DEF,
         Equal::DEF,
         Erf::DEF,
+        Exp2Shape::DEF,
         Exp::DEF,
+        Fft2d::DEF,
         Floor::DEF,
+        Gather::DEF,
         Greater::DEF,
         GreaterEqual::DEF,
+        Identity::DEF,
         IntDiv::DEF,
+        Log2CeilShape::DEF,
+        Log2FloorShape::DEF,
         Log::DEF,
         LogicalAnd::DEF,
         LogicalLeftShift::DEF,
@@ -83,89 +94,57 @@ pub static TOSA: Dialect = Dialect {
         LogicalOr::DEF,
         LogicalRightShift::DEF,
         LogicalXor::DEF,
+        MatMul::DEF,
+        MatMulT::DEF,
+        MatmulTBlockScaled::DEF,
+        MaxPool2d::DEF,
+        MaxPool2dAdaptive::DEF,
+        MaxShape::DEF,
         Maximum::DEF,
+        MinShape::DEF,
         Minimum::DEF,
+        ModShape::DEF,
         Mul::DEF,
+        MulShape::DEF,
         Negate::DEF,
+        Pad::DEF,
         Pow::DEF,
         Reciprocal::DEF,
-        Rsqrt::DEF,
-        Select::DEF,
-        Sigmoid::DEF,
-        Sin::DEF,
-        Sub::DEF,
-        Tanh::DEF,
-        // Reductions
-        ArgMax::DEF,
-        ArgMin::DEF,
         ReduceAll::DEF,
         ReduceAny::DEF,
         ReduceMax::DEF,
         ReduceMin::DEF,
         ReduceProduct::DEF,
         ReduceSum::DEF,
-        // Data layout
-        Concat::DEF,
-        Pad::DEF,
+        Rescale::DEF,
         Reshape::DEF,
+        ReshapeBlockScaled::DEF,
+        Resize::DEF,
         Reverse::DEF,
+        Rfft2d::DEF,
+        RowGather::DEF,
+        RowGatherBlockScaled::DEF,
+        Rsqrt::DEF,
+        Scatter::DEF,
+        Select::DEF,
+        Sigmoid::DEF,
+        Sin::DEF,
         Slice::DEF,
+        SliceShape::DEF,
+        Sub::DEF,
+        SubShape::DEF,
+        Table::DEF,
+        Tanh::DEF,
         Tile::DEF,
         Transpose::DEF,
-        // Shapes
-        AddShape::DEF,
-        AssertEqualShape::DEF,
-        ConcatShape::DEF,
-        Dim::DEF,
-        DivCeilShape::DEF,
-        DivFloorShape::DEF,
-        Exp2Shape::DEF,
-        Log2CeilShape::DEF,
-        Log2FloorShape::DEF,
-        MaxShape::DEF,
-        MinShape::DEF,
-        ModShape::DEF,
-        MulShape::DEF,
-        SliceShape::DEF,
-        SubShape::DEF,
-        // Tensor operators
-        AvgPool2d::DEF,
-        AvgPool2dAdaptive::DEF,
-        Conv2d::DEF,
-        Conv3d::DEF,
-        DepthwiseConv2d::DEF,
-        Fft2d::DEF,
-        MatMul::DEF,
-        MatMulT::DEF,
-        MaxPool2d::DEF,
-        MaxPool2dAdaptive::DEF,
-        Rfft2d::DEF,
         TransposeConv2d::DEF,
-        // Images, indexing and quantized integers
-        ApplyScale::DEF,
-        Gather::DEF,
-        Rescale::DEF,
-        Resize::DEF,
-        RowGather::DEF,
-        Scatter::DEF,
-        Table::DEF,
-        // Control flow and variables
-        CondIf::DEF,
-        Custom::DEF,
         Variable::DEF,
         VariableRead::DEF,
         VariableWrite::DEF,
         WhileLoop::DEF,
         Yield::DEF,
-        // Block-scaled formats
-        CastFromBlockScaled::DEF,
-        CastToBlockScaled::DEF,
-        Conv2dBlockScaled::DEF,
-        MatmulTBlockScaled::DEF,
-        ReshapeBlockScaled::DEF,
-        RowGatherBlockScaled::DEF,
     ],
-    types: &[&types::SHAPE_TYPE, &types::MXINT8_TYPE, &block_type::BLOCK_SCALED_TYPE],
+    types: &[&types::SHAPE_TYPE, &types::MXINT8_TYPE, &block_scaled::BLOCK_SCALED_TYPE],
     attributes: &[&target::TARGET, &target::CONV, &target::MATMUL, &target::PAD, &target::UNARY],
     enums: &[
         &target::EXTENSION,
@@ -177,8 +156,16 @@ pub static TOSA: Dialect = Dialect {
         ResizeMode::DEF,
         RoundingMode::DEF,
     ],
-    dependencies: &[&foldir_tensor::TENSOR, &QUANT],
+    dependencies: &[&TENSOR, &QUANT],
     materialize: Some(materialize),
-    encoded_number: Some(block_type::encoded_number),
+    encoded_number: Some(block_scaled::encoded_number),
     ..Dialect::new("tosa")
+};
+
+/// The `quant` dialect. Its ops are kept in generic form.
+pub static QUANT: Dialect = Dialect {
+    types: &[&quant::UNIFORM, &quant::ANY, &quant::CALIBRATED],
+    is_partial: true,
+    spell_encoded_type: Some(quant::bytecode::spell_encoded_type),
+    ..Dialect::new("quant")
 };

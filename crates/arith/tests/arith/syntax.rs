@@ -1,9 +1,10 @@
 //! Reading, writing and verifying.
 
 use foldir_ir::PrintOptions;
+use foldir_testing::{listing, parse, try_parse};
 use insta::assert_snapshot;
 
-use crate::{function, ops_of, parse, try_parse};
+use crate::support::function;
 
 #[test]
 fn custom_and_generic_syntax_round_trip() {
@@ -30,11 +31,11 @@ fn custom_and_generic_syntax_round_trip() {
     ]
     .join("\n");
     let module = parse(&function(arguments, &ops));
-    assert_eq!(ops_of(&module), ops);
+    assert_eq!(listing(&module), ops);
 
     let mut generic = Vec::new();
     module.write(&PrintOptions { generic: true, ..Default::default() }, &mut generic).unwrap();
-    assert_eq!(ops_of(&parse(str::from_utf8(&generic).unwrap())), ops);
+    assert_eq!(listing(&parse(str::from_utf8(&generic).unwrap())), ops);
 }
 
 #[test]

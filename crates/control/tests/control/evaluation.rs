@@ -1,15 +1,12 @@
 //! What the ops compute.
 
 use foldir_numeric::Fault;
-use foldir_passes::Interpreter;
-
-use crate::parse;
+use foldir_testing::{parse, run};
 
 /// The elements of `%r`, of type `ty`, after `ops`.
-fn run(ty: &str, ops: &str) -> Result<Vec<i64>, Fault> {
-    let module = parse(&format!("func.func @f() -> {ty} {{ {ops}  return %r : {ty} }}")).unwrap();
-    let results = Interpreter::new(&module).with_step_limit(1 << 24).call("f", Vec::new());
-    Ok(results.map_err(|trap| trap.fault)?[0].iter().map(|bits| bits.to_i64().unwrap()).collect())
+fn elements(ty: &str, ops: &str) -> Result<Vec<i64>, Fault> {
+    let module = parse(&format!("func.func @main() -> {ty} {{ {ops}  return %r : {ty} }}"));
+    Ok(run(&module, &[])?[0].iter().map(|bits| bits.to_i64().unwrap()).collect())
 }
 
 /// How often an `i8` loop runs.
@@ -22,7 +19,7 @@ fn trips(kind: &str, [lower, upper, step]: [i32; 3]) -> Result<Vec<i64>, Fault> 
            scf.yield %next : i64
          }}"
     );
-    run("i64", &ops)
+    elements("i64", &ops)
 }
 
 #[test]
@@ -40,7 +37,7 @@ fn deciding_on_poison_or_failing_an_assertion_is_undefined() {
         "%r = ub.poison : i1  scf.if %r { }",
         "%r = arith.constant false  cf.assert %r, \"no\"",
     ] {
-        assert!(matches!(run("i1", ops), Err(Fault::Undefined(_))), "{ops}");
+        assert!(matches!(elements("i1", ops), Err(Fault::Undefined(_))), "{ops}");
     }
 }
 
@@ -48,7 +45,7 @@ fn deciding_on_poison_or_failing_an_assertion_is_undefined() {
 fn an_endless_loop_meets_the_limit() {
     let ops =
         "%r = arith.constant true  scf.while : () -> () { scf.condition(%r) } do { scf.yield }";
-    assert!(matches!(run("i1", ops), Err(Fault::Limit(_))));
+    assert!(matches!(elements("i1", ops), Err(Fault::Limit(_))));
 }
 
 #[test]
@@ -64,5 +61,5 @@ fn forall_keeps_every_write() {
             tensor.parallel_insert_slice %own into %out[%i, %j] [1, 1] [1, 1] : tensor<1x1xindex> into tensor<2x4xindex>
           }
         }";
-    assert_eq!(run("tensor<2x4xindex>", ops), Ok(vec![0, 9, 2, 9, 1, 9, 3, 9]));
+    assert_eq!(elements("tensor<2x4xindex>", ops), Ok(vec![0, 9, 2, 9, 1, 9, 3, 9]));
 }

@@ -1,9 +1,8 @@
 //! Custom and generic syntax, and the verifiers.
 
 use foldir_ir::PrintOptions;
+use foldir_testing::{parse, refusal};
 use insta::assert_snapshot;
-
-use crate::parse;
 
 /// Every op and optional part, as mlir-opt prints it.
 const SAMPLE: &str = include_str!("syntax.mlir");
@@ -12,8 +11,8 @@ const SAMPLE: &str = include_str!("syntax.mlir");
 fn custom_syntax_survives_generic_syntax() {
     let mut generic = Vec::new();
     let options = PrintOptions { generic: true, ..PrintOptions::default() };
-    parse(SAMPLE).unwrap().write(&options, &mut generic).unwrap();
-    let reread = parse(str::from_utf8(&generic).unwrap()).unwrap();
+    parse(SAMPLE).write(&options, &mut generic).unwrap();
+    let reread = parse(str::from_utf8(&generic).unwrap());
     assert_eq!(reread.to_string().trim_end(), SAMPLE.trim_end());
 }
 
@@ -35,7 +34,7 @@ fn invalid_ops_are_refused() {
     ]
     .map(|ops| {
         let text = format!("func.func @f(%c: i1, %i: index, %t: tensor<1xi8>) {{ {ops} func.return }}");
-        parse(&text).unwrap_err().message().to_owned()
+        refusal(&text)
     });
     assert_snapshot!(errors.join("\n"), @"
     'cf.cond_br' needs a weight that is not zero
@@ -46,7 +45,7 @@ fn invalid_ops_are_refused() {
     'scf.for' has yields [], but results [index]
     'scf.while' needs its first region to end with scf.condition
     'scf.while' has a condition that forwards [index], but results []
-    'scf.forall' has 2 dimensions, but 1 in 'staticUpperBound'
+    'scf.forall' needs 2 upper bounds, not 1
     'scf.forall' may only write to its own shared outputs
     'scf.parallel' needs positive steps
     ");

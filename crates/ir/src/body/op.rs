@@ -217,7 +217,8 @@ impl<'a> Op<'a> {
 
     /// The region at `index`, which must exist.
     pub fn region(self, index: usize) -> Region<'a> {
-        self.regions().nth(index).expect("the op has this region")
+        let region = self.extra().and_then(|extra| extra.regions.get(index));
+        self.isolated_body().unwrap_or(self.body).region(*region.expect("the op has this region"))
     }
 
     /// Whether the op has a region.
@@ -238,9 +239,25 @@ impl<'a> Op<'a> {
         self.successors().nth(index).expect("the op has this successor")
     }
 
-    /// The operands that this terminator passes to its successor at `index`, if that is known.
-    pub fn successor_operands(self, index: usize) -> Option<Operands<'a>> {
-        Some((self.def().successor_operands?)(self, index))
+    /// Each successor, with the operands that this terminator passes to it if that is known.
+    pub fn edges(self) -> impl Iterator<Item = (Block<'a>, Option<Operands<'a>>)> + use<'a> {
+        let def = self.def();
+        let sizes = def.successor_sizes.and_then(|name| self.attribute(name));
+        let sizes = sizes.and_then(|sizes| sizes.as_dense_array(Type::I32));
+        let (last_declared, mut start) = (def.successors.len().saturating_sub(1), 0);
+        self.successors().enumerate().map(move |(index, successor)| {
+            let passed = def.successor_operands.map(|passed_to| {
+                let (Some(sizes), Some(member)) = (sizes, index.checked_sub(last_declared)) else {
+                    return passed_to(self, index);
+                };
+                // The verifier asks before it has checked the sizes.
+                let shared = passed_to(self, last_declared);
+                let size = sizes.get(member).map_or(0, |&size| size.max(0) as usize);
+                let end = shared.len().min(start + size);
+                shared.slice(std::mem::replace(&mut start, end)..end)
+            });
+            (successor, passed)
+        })
     }
 
     /// The block that the op, which must not be erased, is in.

@@ -7,7 +7,7 @@ use foldir_numeric::{Int, Tensor};
 
 use super::arena::Span;
 use super::{Block, Body, Op, Owner, UseData, UseId, ValueId};
-use crate::{Attribute, Type, View};
+use crate::{Attribute, ElementsData, Traits, Type, View};
 
 /// A result or a block argument. One that a rewrite has only planned has a type, but no definition
 /// and no uses.
@@ -73,8 +73,18 @@ impl<'a> Value<'a> {
     pub fn position(self) -> Option<usize> {
         match self.defining_op() {
             Some(op) => Some(self.id.index() - op.result_at(0).id.index()),
-            None => self.argument_of()?.arguments().position(|argument| argument == self),
+            None => {
+                // Arguments are only ever appended, so their ids rise.
+                let arguments = &self.body.blocks[self.owner.block()?].arguments;
+                arguments.binary_search_by_key(&self.id.index(), |(id, _)| id.index()).ok()
+            }
         }
+    }
+
+    /// Whether a constant op, poison included, defines this value.
+    #[inline]
+    pub fn is_constant(self) -> bool {
+        self.defining_op().is_some_and(|op| op.has(Traits::CONSTANT))
     }
 
     /// The attribute of the constant op that defines this value.
@@ -87,6 +97,15 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn constant(self) -> Option<Tensor> {
         self.constant_attribute()?.to_tensor()
+    }
+
+    /// The numbers of a `dense<…>` constant. Most of MLIR's folds read no other kind.
+    #[inline]
+    pub fn dense_constant(self) -> Option<&'a Tensor> {
+        match self.constant_attribute()?.as_elements()?.data() {
+            ElementsData::Dense(tensor) => Some(tensor),
+            _ => None,
+        }
     }
 
     /// The bits of a constant scalar, or those that all elements of a constant share.

@@ -31,6 +31,10 @@ pub const INDEX: TypeConstraint =
 pub const BOOL: TypeConstraint =
     TypeConstraint { summary: "i1", accepts: |ty| ty == Type::BOOL, only: Some(Type::BOOL) };
 
+/// A tensor type that has a rank.
+pub const RANKED_TENSOR: TypeConstraint =
+    TypeConstraint::new("a ranked tensor", Type::is_ranked_tensor);
+
 /// A derived type that equals the other.
 pub fn same(ty: Type) -> Type {
     ty

@@ -52,8 +52,10 @@
 /// | `format` | Custom syntax, as a [format string](crate::text::format) |
 /// | `parse`, `print` | Custom syntax that a format cannot express, after the op's name |
 /// | `result_name` or `name_result` | The name that its result is printed with, or a function that writes one |
-/// | `successor_operands` | For a branch, the operands that go to a successor |
-/// | `successor_sizes` | If its last successors share an operand group, the attribute that says how many each takes |
+/// | `successor_operands` | For a branch, the operands that go to a declared successor, or to a group of them |
+/// | `successor_sizes` | For a group of successors, the attribute that says how many of those operands each takes |
+/// | `destinations` | The operands of which its results are updated copies, with the same shapes |
+/// | `sequential_form` | For a write in a parallel loop, the op with the same parts that gives the updated destination |
 /// | `verify` | Checks beyond the declaration, which holds by then |
 /// | `verify_in_scope` | Checks against the enclosing function and symbols; see [`Scope`](crate::Scope) |
 /// | `infer` | The result types that its operands imply |
@@ -222,6 +224,8 @@ macro_rules! __op_behaviour {
         $(name_result: $name_result:expr,)?
         $(successor_operands: $successor_operands:expr,)?
         $(successor_sizes: $successor_sizes:literal,)?
+        $(destinations: $destinations:expr,)?
+        $(sequential_form: $sequential_form:ident,)?
         $(verify: $verify:expr,)?
         $(verify_in_scope: $verify_in_scope:expr,)?
         $(infer: $infer:expr,)?
@@ -240,6 +244,8 @@ macro_rules! __op_behaviour {
         $($def.name_result = Some(|op, name| $crate::hooks::with($name_result, op, name));)?
         $($def.successor_operands = Some(|op, index| $crate::hooks::with($successor_operands, op, index));)?
         $($def.successor_sizes = Some($successor_sizes);)?
+        $($def.destinations = Some(|op| $crate::hooks::alone($destinations, op));)?
+        $($def.sequential_form = Some($sequential_form::DEF);)?
         $($def.verifiers[$level] = Some(|op| $crate::hooks::alone($verify, op));)?
         $($def.verify_in_scope = Some(|op, scope| $crate::hooks::with($verify_in_scope, op, scope));)?
         $($def.infer = Some(|op| $crate::hooks::alone($infer, op));)?

@@ -26,6 +26,8 @@ traits! {
     CONSTANT,
     /// The op's two operands can be swapped. The rewriter moves a constant to the right.
     COMMUTATIVE,
+    /// The op gives its one operand, under a type that says more or less about its shape.
+    SHAPE_CAST,
     /// The op ends a block.
     TERMINATOR,
     /// The op's regions use no value from outside. It has no operands or results.

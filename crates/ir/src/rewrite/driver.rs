@@ -127,6 +127,8 @@ impl<'o> Rewriter<'o> {
             outcome
         });
         self.workspace = Some(workspace);
+        // An error leaves ids behind, which mean nothing in the next body.
+        while self.worklist.pop().or_else(|| self.enclosing.pop()).is_some() {}
         outcome
     }
 

@@ -40,8 +40,8 @@ pub(super) fn erase_dead_values(body: &mut Body) -> bool {
 /// For each operand of `op`: false if it goes to a block argument that `keeps` refuses.
 fn operands_to_keep(op: Op<'_>, keeps: impl Fn(Value<'_>) -> bool) -> BitVec {
     let mut kept = BitVec::repeat(true, op.operands().len());
-    for (index, successor) in op.successors().enumerate() {
-        let Some(passed) = op.successor_operands(index) else { continue };
+    for (successor, passed) in op.edges() {
+        let Some(passed) = passed else { continue };
         for (position, argument) in (op.position_of(&passed)..).zip(successor.arguments()) {
             kept.set(position, keeps(argument));
         }
@@ -69,8 +69,8 @@ impl Liveness {
         // What branches pass to each block argument.
         let mut incoming = foldhash::HashMap::<_, Vec<_>>::default();
         for branch in body.branching_regions().flat_map(Region::blocks).filter_map(Block::last_op) {
-            for (index, successor) in branch.successors().enumerate() {
-                let Some(passed) = branch.successor_operands(index) else {
+            for (successor, passed) in branch.edges() {
+                let Some(passed) = passed else {
                     pending.extend(successor.arguments());
                     continue;
                 };

@@ -39,3 +39,10 @@ pub fn fold_constants(_: Op<'_>, rewrite: &mut Rewrite<'_>) -> Matched {
     let values = rewrite.evaluate()?;
     rewrite.replace_with_constants(values)
 }
+
+/// `op(x)` → `x`, if that has the type of the result
+#[inline]
+pub fn same_type(op: Op<'_>, rewrite: &mut Rewrite<'_>) -> Matched {
+    require(op.operand(0).ty() == op.ty())?;
+    rewrite.replace(op.operand(0))
+}

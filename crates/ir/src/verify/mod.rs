@@ -113,11 +113,11 @@ fn check_structure(op: Op<'_>) -> Verified {
             def.parents.join(" or ")
         );
     }
-    for (index, successor) in op.successors().enumerate() {
+    for (index, (successor, passed)) in op.edges().enumerate() {
         let is_sibling =
             successor.is_placed() && successor.region().id() == op.block().region().id();
         ensure!(is_sibling, "branches to a block of another region");
-        let Some(passed) = op.successor_operands(index) else { continue };
+        let Some(passed) = passed else { continue };
         let (given, taken) = (passed.len(), successor.arguments().len());
         ensure!(given == taken, "passes {given} values to successor #{index}, which takes {taken}");
         for (value, argument) in passed.zip(successor.arguments()) {

@@ -1,12 +1,12 @@
 //! Whatever the rules and folds do to a program, it stays valid and gives the same results.
 
-use foldir_ir::{Module, RewriteOptions};
+use foldir_ir::Module;
 use foldir_numeric::Tensor;
+use foldir_testing::{canonicalize, fold, parse, run};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::program::Program;
-use crate::{fold, parse, rewrite, run};
+use crate::support::program::Program;
 
 fn refines(after: &Tensor, before: &Tensor) -> bool {
     let keeps = |at| {
@@ -18,7 +18,8 @@ fn refines(after: &Tensor, before: &Tensor) -> bool {
 fn check(tape: Vec<usize>, transform: impl Fn(&str) -> Module) -> Result<(), TestCaseError> {
     let (before, arguments) = Program::generate(tape);
     let after = transform(&before).to_string();
-    let (expected, results) = (run(&parse(&before), &arguments), run(&parse(&after), &arguments));
+    let (expected, results) =
+        (run(&parse(&before), &arguments).unwrap(), run(&parse(&after), &arguments).unwrap());
     prop_assert!(results.iter().zip(&expected).all(|(a, b)| refines(a, b)), "{before}\n{after}");
     Ok(())
 }
@@ -26,7 +27,7 @@ fn check(tape: Vec<usize>, transform: impl Fn(&str) -> Module) -> Result<(), Tes
 proptest! {
     #[test]
     fn canonicalization_refines(tape in vec(0..5040_usize, 200)) {
-        check(tape, |text| rewrite(text, &RewriteOptions::default()))?;
+        check(tape, canonicalize)?;
     }
 
     #[test]

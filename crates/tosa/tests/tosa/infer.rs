@@ -1,8 +1,9 @@
 //! Shape inference.
 
+use foldir_testing::{listing, parse};
 use insta::assert_snapshot;
 
-use crate::support::{Program, listing, parse};
+use crate::support::Program;
 
 fn inferred(text: &str) -> String {
     let mut module = parse(text);

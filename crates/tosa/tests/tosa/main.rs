@@ -1,11 +1,8 @@
-//! The TOSA dialect, tested through its text.
+//! Tests of the TOSA dialect.
 
-mod control;
+mod building;
+mod evaluation;
 mod infer;
-mod networks;
-mod operators;
-mod quant;
 mod rules;
-mod shapes;
 mod support;
-mod versions;
+mod syntax;

@@ -1,7 +1,0 @@
-//! Comparisons.
-
-mod float;
-mod int;
-
-pub use self::float::{CmpF, CmpFPredicate};
-pub use self::int::{CmpI, CmpIPredicate};

@@ -1,0 +1,7 @@
+//! Comparisons.
+
+mod float;
+mod int;
+
+pub use self::float::*;
+pub use self::int::*;

@@ -1,0 +1,141 @@
+//! Integer arithmetic that also gives the bits which do not fit.
+
+use foldir_ir::{Eval, Evaluated, Matched, Op, Rewrite, bool_like, op, ops, require, same};
+use foldir_numeric::{Int, IntOp, NoWrap, Predicate};
+use smallvec::smallvec;
+
+use crate::common::constants::{add_zero, is_splat};
+use crate::common::lanes::elementwise;
+use crate::common::rules::{fold_inline, spread_poison};
+use crate::constraints::{BOOLS, INTS_OR_INDICES, check_same_layout};
+use crate::{ARITH, AddI, CmpI, CmpIPredicate, ExtSI, MulI, Overflow, SubI, Wrapping};
+
+op! {
+    /// The sum, and whether it carries.
+    AddUIExtended = "arith.addui_extended" in ARITH {
+        operands: (lhs: INTS_OR_INDICES = same(sum), rhs: INTS_OR_INDICES = same(sum)),
+        results: (sum: INTS_OR_INDICES, overflow: BOOLS),
+        traits: PURE | COMMUTATIVE,
+        format: "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
+        verify: |op: AddUIExtended| check_same_layout(op.sum().ty(), op.overflow().ty()),
+        evaluate: add_with_carry,
+        rules: [zero_carries_nothing, spread_poison, fold_inline, drop_unused_excess],
+    }
+}
+
+op! {
+    /// The difference, and whether it borrows.
+    SubUIExtended = "arith.subui_extended" in ARITH {
+        operands: (lhs: INTS_OR_INDICES = same(diff), rhs: INTS_OR_INDICES = same(diff)),
+        results: (diff: INTS_OR_INDICES, borrow: BOOLS),
+        traits: PURE | SINCE_24,
+        format: "$lhs `,` $rhs attr-dict `:` type($diff) `,` type($borrow)",
+        verify: |op: SubUIExtended| check_same_layout(op.diff().ty(), op.borrow().ty()),
+        evaluate: subtract_with_borrow,
+        rules: [
+            zero_carries_nothing,
+            subtract_itself_extended,
+            spread_poison,
+            fold_inline,
+            drop_unused_excess,
+        ],
+    }
+}
+
+ops! {
+    /// The two halves of a product at twice the width.
+    MulExtended in ARITH {
+        operands: (lhs: INTS_OR_INDICES, rhs: INTS_OR_INDICES = same(lhs)),
+        results: (low: INTS_OR_INDICES = same(lhs), high: INTS_OR_INDICES = same(lhs)),
+        traits: PURE | COMMUTATIVE,
+        format: "$lhs `,` $rhs attr-dict `:` type($lhs)",
+        evaluate: multiply_in_halves,
+        rules: [multiply_by_zero],
+    }
+    /// The halves of the signed product.
+    MulSIExtended = "arith.mulsi_extended" {
+        rules: [spread_poison, fold_inline, drop_unused_excess, multiply_signed_by_one],
+    }
+    /// The halves of the unsigned product.
+    MulUIExtended = "arith.mului_extended" {
+        rules: [multiply_unsigned_by_one, spread_poison, fold_inline, drop_unused_excess],
+    }
+}
+
+fn add_with_carry(op: AddUIExtended, eval: &mut Eval) -> Evaluated {
+    elementwise(*op, eval, |[lhs, rhs]| {
+        let sum = IntOp::Add(NoWrap::NONE).apply(lhs, rhs)?;
+        let carry = Predicate::LT.apply(&sum, lhs, false)?;
+        Ok(smallvec![sum, carry])
+    })
+}
+
+fn subtract_with_borrow(op: SubUIExtended, eval: &mut Eval) -> Evaluated {
+    elementwise(*op, eval, |[lhs, rhs]| {
+        Ok(smallvec![
+            IntOp::Sub(NoWrap::NONE).apply(lhs, rhs)?,
+            Predicate::LT.apply(lhs, rhs, false)?
+        ])
+    })
+}
+
+fn multiply_in_halves(op: MulExtended, eval: &mut Eval) -> Evaluated {
+    let halves = [IntOp::Mul(NoWrap::NONE), IntOp::MulHigh { signed: op.is::<MulSIExtended>() }];
+    elementwise(*op, eval, |[lhs, rhs]| halves.iter().map(|half| half.apply(lhs, rhs)).collect())
+}
+
+/// Replaces the root by its left operand and zero, if its right one is a splat that passes `test`.
+fn keep_lhs_without_excess(rewrite: &mut Rewrite, test: fn(&Int) -> bool) -> Matched {
+    let op = rewrite.root();
+    require(is_splat(op.operand(1), test))?;
+    let zero = add_zero(rewrite, op.result_at(1).ty())?;
+    rewrite.replace_all([op.operand(0), zero])
+}
+
+/// `addui_extended(x, 0)` → `x, false`, and likewise `subui_extended`
+fn zero_carries_nothing(_: Op, rewrite: &mut Rewrite) -> Matched {
+    keep_lhs_without_excess(rewrite, Int::is_zero)
+}
+
+/// `subui_extended(x, x)` → `0, false`
+fn subtract_itself_extended(op: SubUIExtended, rewrite: &mut Rewrite) -> Matched {
+    require(op.lhs() == op.rhs())?;
+    let zeros = [add_zero(rewrite, op.diff().ty())?, add_zero(rewrite, op.borrow().ty())?];
+    rewrite.replace_all(zeros)
+}
+
+/// `mului_extended(x, 1)` → `x, 0`
+fn multiply_unsigned_by_one(_: Op, rewrite: &mut Rewrite) -> Matched {
+    keep_lhs_without_excess(rewrite, Int::is_one)
+}
+
+/// `mulsi_extended(x, 1)` → `x, extsi(x < 0)`
+fn multiply_signed_by_one(op: MulSIExtended, rewrite: &mut Rewrite) -> Matched {
+    // In one bit, `true` is -1 and there is no 1. No extension gives an `index`.
+    require(is_splat(op.rhs(), Int::is_one) && op.ty().element().width()? > 1)?;
+    let zero = add_zero(rewrite, op.ty())?;
+    let sign = rewrite.add(CmpI::new(op.lhs(), zero, CmpIPredicate::Slt, bool_like(op.ty())));
+    let high = rewrite.add(ExtSI::new(sign, op.ty()));
+    rewrite.replace_all([op.lhs(), high])
+}
+
+/// `mul_extended(x, 0)` → `0, 0`
+fn multiply_by_zero(op: MulExtended, rewrite: &mut Rewrite) -> Matched {
+    require(is_splat(op.rhs(), Int::is_zero))?;
+    let zero = add_zero(rewrite, op.ty())?;
+    rewrite.replace_all([zero, zero])
+}
+
+/// `op_extended(a, b)` → `op(a, b)`, if only the low bits are used
+fn drop_unused_excess(op: Op, rewrite: &mut Rewrite) -> Matched {
+    require(op.result_at(1).is_unused())?;
+    let plain = match op.def() {
+        def if def == AddUIExtended::DEF => AddI::DEF,
+        def if def == SubUIExtended::DEF => SubI::DEF,
+        _ => MulI::DEF,
+    };
+    let low =
+        rewrite.add(Wrapping::new(plain, op.operand(0), op.operand(1), Overflow::NONE, op.ty()));
+    rewrite.replace_uses(op.result_at(0), low)?;
+    rewrite.erase(op)
+}

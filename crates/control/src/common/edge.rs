@@ -1,0 +1,116 @@
+//! The edges of branches, as rules see them.
+
+use foldhash::HashMap;
+use foldir_ir::{Block, BlockId, Matched, NewOp, Op, Operands, Place, Rewrite, Value};
+
+use super::batch::LONG_RUN;
+use crate::Branch;
+
+/// A block, and the values that a branch passes to it.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Edge<'a> {
+    pub(crate) target: Block<'a>,
+    pub(crate) values: Vec<Value<'a>>,
+}
+
+impl<'a> Edge<'a> {
+    /// The edges of `branch`, in the order of its successors.
+    pub(crate) fn all_of(branch: Op<'a>) -> impl Iterator<Item = Self> {
+        branch.edges().map(Self::new)
+    }
+
+    /// The edge of `branch` to its successor at `index`.
+    pub(crate) fn of(branch: Op<'a>, index: usize) -> Self {
+        Self::new(branch.edges().nth(index).expect("the branch has this successor"))
+    }
+
+    fn new((target, passed): (Block<'a>, Option<Operands<'a>>)) -> Self {
+        Self { target, values: passed.into_iter().flatten().collect() }
+    }
+
+    /// The `cf.br` along this edge.
+    pub(crate) fn into_branch(self) -> NewOp {
+        Branch::new(self.values).with_successor(self.target)
+    }
+
+    /// Replaces the root by a `cf.br` along this edge.
+    pub(crate) fn take(self, rewrite: &mut Rewrite) -> Matched {
+        rewrite.replace_with(self.into_branch())
+    }
+}
+
+/// Leads edges past the blocks that do nothing but branch on. Each block is looked at once.
+#[derive(Default)]
+pub(crate) struct Shortcuts<'a> {
+    /// Where each such block leads in the end, in terms of its arguments, or `None` for a cycle.
+    exits: HashMap<BlockId, Option<Edge<'a>>>,
+}
+
+impl<'a> Shortcuts<'a> {
+    /// Leads `edge` past all such blocks, unless they form a cycle. Says whether there was one.
+    /// The blocks of a long chain are led to its end too, so that it is walked once.
+    pub(crate) fn shorten(&mut self, edge: &mut Edge<'a>, rewrite: &mut Rewrite) -> bool {
+        let (mut chain, mut block) = (Vec::new(), edge.target);
+        while !self.exits.contains_key(&block.id())
+            && let Some(onward) = forwarding_branch(block)
+        {
+            self.exits.insert(block.id(), None);
+            chain.push(onward);
+            block = onward.successor(0);
+        }
+        for &onward in chain.iter().rev() {
+            let mut exit = Edge::of(onward, 0);
+            if self.exits.contains_key(&exit.target.id()) && !self.follow(&mut exit) {
+                return false;
+            }
+            if chain.len() > LONG_RUN {
+                let mut direct = exit.clone().into_branch();
+                direct.add_discardable(onward.discardable().to_vec());
+                replace_branch(rewrite, onward, direct);
+            }
+            self.exits.insert(onward.block().id(), Some(exit));
+        }
+        self.follow(edge)
+    }
+
+    /// Leads `edge` to the exit of its target. Says whether that has one.
+    fn follow(&self, edge: &mut Edge<'a>) -> bool {
+        let Some(Some(exit)) = self.exits.get(&edge.target.id()) else { return false };
+        let values = exit.values.iter().map(|&value| bound_to(value, edge.target, &edge.values));
+        *edge = Edge { target: exit.target, values: values.collect() };
+        true
+    }
+}
+
+/// The `cf.br` that is all there is to `block`, if nothing else uses the block's arguments.
+fn forwarding_branch(block: Block<'_>) -> Option<Op<'_>> {
+    let onward = block.first_op().filter(|first| first.is::<Branch>())?;
+    block.arguments().flat_map(Value::users).all(|user| user == onward).then_some(onward)
+}
+
+/// Replaces `old`, a branch that need not be the root, by `new`.
+pub(crate) fn replace_branch(rewrite: &mut Rewrite, old: Op, mut new: NewOp) -> Matched {
+    new.origin = old.origin();
+    rewrite.set_place(Place::Before(old.id()));
+    rewrite.add_all(new);
+    rewrite.set_place(Place::Before(rewrite.root().id()));
+    rewrite.erase(old)
+}
+
+/// What `value` is once `block` has been given `arguments`.
+pub(crate) fn bound_to<'a>(value: Value<'a>, block: Block, arguments: &[Value<'a>]) -> Value<'a> {
+    let position = (value.argument_of() == Some(block)).then(|| value.position()).flatten();
+    position.map_or(value, |position| arguments[position])
+}
+
+/// The branch that has the only edge to `block`.
+pub(crate) fn only_predecessor(block: Block<'_>) -> Option<Op<'_>> {
+    let mut predecessors = block.predecessors();
+    predecessors.next().filter(|_| predecessors.len() == 0)
+}
+
+/// Replaces the root by `new`, a branch of the same kind, which inherits its other attributes.
+pub(crate) fn rewire(rewrite: &mut Rewrite, mut new: NewOp) -> Matched {
+    new.add_discardable(rewrite.root().discardable().to_vec());
+    rewrite.replace_with(new)
+}

@@ -1,0 +1,52 @@
+//! What decides where control goes at run time.
+
+use foldir_ir::{Eval, Evaluated, Op};
+use foldir_numeric::{Fault, Int, Tensor};
+
+/// The scalar that decides where control goes, which must not be poison.
+pub(crate) fn deciding_bits(value: &Tensor) -> Result<Int, Fault> {
+    if value.has_poison() {
+        return Err(Fault::undefined("control flow depends on poison"));
+    }
+    Ok(value.get(0))
+}
+
+/// Sends control, and the values that `op` passes, to its successor at `index`.
+pub(crate) fn take_edge(op: Op, index: usize, eval: &mut Eval) -> Evaluated {
+    let passed = op.edges().nth(index).and_then(|(_, passed)| passed);
+    let passed = passed.ok_or(Fault::unsupported("this branch"))?;
+    eval.machine().branch(index)?;
+    Ok(eval.group(passed).into())
+}
+
+/// The values that an induction variable takes.
+#[derive(Clone)]
+pub(crate) struct Counting {
+    next: Option<Int>,
+    upper: Int,
+    step: Int,
+    is_signed: bool,
+}
+
+impl Counting {
+    /// Fails unless `step` is positive.
+    pub(crate) fn new([lower, upper, step]: [Int; 3], is_signed: bool) -> Result<Self, Fault> {
+        if step.is_zero() || (is_signed && step.is_negative()) {
+            return Err(Fault::undefined("a loop's step is not positive"));
+        }
+        Ok(Self { next: Some(lower), upper, step, is_signed })
+    }
+}
+
+impl Iterator for Counting {
+    type Item = Int;
+
+    fn next(&mut self) -> Option<Int> {
+        let value =
+            self.next.take().filter(|next| next.compare(&self.upper, self.is_signed).is_lt())?;
+        if !value.add_overflows(&self.step, self.is_signed) {
+            self.next = Some(value.wrapping_add(&self.step));
+        }
+        Some(value)
+    }
+}

@@ -1,0 +1,110 @@
+//! A region of any number of blocks, where only one is allowed.
+
+use std::iter::{once, successors};
+
+use foldir_ir::func::Func;
+use foldir_ir::{
+    ANY, Attribute, Block, Body, DictionaryStyle, Eval, Flag, Matched, NewOp, Op, OpId, Parsed,
+    Parser, Place, Printer, Region, Rewrite, Value, Values, Verified, ensure, op, require,
+};
+
+use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
+use crate::common::structured::{block_of, print_body, replace_with_block, verify_yields};
+use crate::{Branch, SCF, Yield};
+
+op! {
+    /// Runs its region once, and gives what it yields.
+    ExecuteRegion = "scf.execute_region" in SCF {
+        attributes: (no_inline: Flag),
+        results: (outputs: [ANY]),
+        regions: (code: Any),
+        traits: PURE_IF_REGIONS_ARE | NO_REGION_ARGUMENTS,
+        parse: parse_execute_region,
+        print: print_execute_region,
+        verify: verify_execute_region,
+        evaluate: |op: ExecuteRegion, eval: &mut Eval| eval.run(op.code(), Values::new()),
+        rules: [
+            inline_only_block,
+            inline_blocks,
+            forward_invariant_values,
+            merge_equal_lanes,
+            drop_unused_lanes,
+        ],
+    }
+}
+
+fn parse_execute_region(parser: &mut Parser, op: &mut NewOp) -> Parsed {
+    op.result_types.extend(parser.arrow_types()?);
+    if parser.eat("no_inline") {
+        op.set_attribute("no_inline", Attribute::Unit);
+    }
+    parser.region(op, &[])?;
+    parser.attribute_dict(op)
+}
+
+fn print_execute_region(op: ExecuteRegion, printer: &mut Printer) {
+    if op.outputs().len() > 0 {
+        printer.arrow_types(op.outputs().map(Value::ty));
+    }
+    if op.no_inline() {
+        printer.text(" no_inline");
+    }
+    print_body(printer, op.code(), true);
+    printer.attribute_dict(*op, DictionaryStyle::Plain, &["no_inline"]);
+}
+
+fn verify_execute_region(op: ExecuteRegion) -> Verified {
+    ensure!(!op.code().is_empty(), "needs a block in its region");
+    verify_yields(*op)
+}
+
+/// `execute_region { a }` → `a`
+fn inline_only_block<'a>(op: ExecuteRegion<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+    let last = op.code().terminator().filter(|last| last.is::<Yield>() && !op.no_inline())?;
+    replace_with_block(rewrite, *op, last.block(), &[])
+}
+
+/// `execute_region { ^a: … yield x }  rest`, where blocks are allowed → `^a: … br ^b(x)  ^b: rest`
+fn inline_blocks(op: ExecuteRegion, rewrite: &mut Rewrite) -> Matched {
+    require([Func::DEF, ExecuteRegion::DEF].contains(&op.parent_def()) && can_inline(op))?;
+    // The later ones of the block go first, so that each op after them is moved once.
+    let later = successors(op.next(), |op| op.next()).filter_map(Op::to::<ExecuteRegion>);
+    let later = later.filter(|&later| later.code().only_block().is_none() && can_inline(later));
+    let ops: Vec<_> = once(op).chain(later).map(|op| op.id()).collect();
+    rewrite.edit(move |body| ops.into_iter().rev().for_each(|op| splice_blocks(body, op)))
+}
+
+/// The terminators that leave `region`.
+fn exits(region: Region<'_>) -> impl Iterator<Item = Op<'_>> {
+    region.blocks().filter_map(Block::last_op).filter(|last| last.successors().len() == 0)
+}
+
+/// Whether the blocks of `op` would mean the same in the region around it.
+fn can_inline(op: ExecuteRegion) -> bool {
+    let fits_anywhere = |last: Op| last.def().parents.is_empty() && last.def().is_registered();
+    !op.no_inline() && exits(op.code()).all(|last| last.is::<Yield>() || fits_anywhere(last))
+}
+
+/// Puts the blocks of the op `id` between the ops before it and those after it.
+fn splice_blocks(body: &mut Body, id: OpId) {
+    let op = body.op(id);
+    let (inner, outer, next) = (op.region(0), op.block().region().id(), op.block().next());
+    let yields: Vec<_> = exits(inner).filter(|last| last.is::<Yield>()).map(Op::id).collect();
+    let (entry, inner, next) = (block_of(inner).id(), inner.id(), next.map(Block::id));
+    let (types, origin): (Vec<_>, _) = (op.results().map(Value::ty).collect(), op.origin());
+
+    let rest = body.add_block();
+    body.move_blocks(inner, outer, next);
+    body.place_block(rest, outer, next);
+    while let Some(later) = body.op(id).next() {
+        body.move_op(later.id(), Place::End(rest));
+    }
+    let results: Vec<_> =
+        types.into_iter().map(|ty| body.add_argument(rest, ty, origin.clone())).collect();
+    for (last, target) in once((id, entry)).chain(yields.into_iter().map(|last| (last, rest))) {
+        let mut branch = Branch::new(body.op(last).operands()).with_successor(target);
+        branch.origin = body.op(last).origin();
+        body.insert(Place::Before(last), branch);
+        body.replace(last, results.iter().copied());
+    }
+}

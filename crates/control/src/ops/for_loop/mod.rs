@@ -1,0 +1,125 @@
+//! The counted loop.
+
+mod rules;
+
+use std::iter::{Skip, once};
+
+use foldir_ir::{
+    ANY, Attribute, DictionaryStyle, Eval, Evaluated, Flag, NewOp, Parsed, Parser, Printer, Type,
+    Value, Values, Verified, ensure, op, same,
+};
+use foldir_numeric::Tensor;
+
+use self::rules::*;
+use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
+use crate::common::evaluation::{Counting, deciding_bits};
+use crate::common::structured::{
+    block_of, parse_body, print_body, print_result_list, verify_flow, verify_yields,
+};
+use crate::constraints::COUNTER;
+use crate::{SCF, Yield};
+
+op! {
+    /// Runs its region for each value from `lower` to below `upper`, carrying values along.
+    For = "scf.for" in SCF {
+        operands: (
+            lower: COUNTER,
+            upper: COUNTER = same(lower),
+            step: COUNTER = same(lower),
+            initial: [ANY],
+        ),
+        attributes: (is_unsigned as "unsignedCmp": Flag),
+        results: (outputs: [ANY]),
+        regions: (code: OneBlock),
+        traits: PURE_IF_REGIONS_ARE,
+        implicit_terminator: Yield,
+        parse: parse_for,
+        print: print_for,
+        verify: verify_for,
+        evaluate: evaluate_for,
+        rules: [
+            drop_trivial_loop,
+            carry_uncast_tensor,
+            forward_invariant_values,
+            merge_equal_lanes,
+            drop_unused_lanes,
+        ],
+    }
+}
+
+impl<'a> For<'a> {
+    /// The induction variable.
+    pub fn counter(self) -> Value<'a> {
+        block_of(self.code()).argument(0)
+    }
+
+    /// The arguments that hold the carried values.
+    pub fn carried(self) -> Skip<impl ExactSizeIterator<Item = Value<'a>> + Clone> {
+        block_of(self.code()).arguments().skip(1)
+    }
+}
+
+fn parse_for(parser: &mut Parser, op: &mut NewOp) -> Parsed {
+    if parser.eat("unsigned") {
+        op.set_attribute("unsignedCmp", Attribute::Unit);
+    }
+    let counter = parser.value_name()?;
+    let mut after = |token| parser.expect(token).and_then(|()| parser.operand());
+    let bounds = [after("=")?, after("to")?, after("step")?];
+    let ((carried, initial), types) = if parser.eat("iter_args") {
+        let assignments = parser.assignments()?;
+        if !parser.is_at("->") {
+            return Err(parser.expected("'->'"));
+        }
+        (assignments, parser.arrow_types()?)
+    } else {
+        Default::default()
+    };
+    let ty = if parser.is_at(":") { parser.colon_type()? } else { Type::INDEX };
+    parser.add_operands_of(op, &bounds, ty)?;
+    parser.add_operands(op, &initial, &types)?;
+    op.result_types.extend_from_slice(&types);
+    parse_body(parser, op, once(counter).chain(carried), once(ty).chain(types))?;
+    parser.attribute_dict(op)
+}
+
+fn print_for(op: For, printer: &mut Printer) {
+    let first = if op.is_unsigned() { " unsigned " } else { " " };
+    let header =
+        [(first, op.counter()), (" = ", op.lower()), (" to ", op.upper()), (" step ", op.step())];
+    for (before, value) in header {
+        printer.text(before);
+        printer.value(value);
+    }
+    if !op.initial().is_empty() {
+        printer.text(" iter_args");
+        printer.assignments(op.carried(), op.initial());
+        print_result_list(printer, *op);
+    }
+    if op.lower().ty() != Type::INDEX {
+        printer.text("  : ");
+        printer.ty(op.lower().ty());
+    }
+    print_body(printer, op.code(), !op.initial().is_empty());
+    printer.attribute_dict(*op, DictionaryStyle::Plain, &["unsignedCmp"]);
+}
+
+fn verify_for(op: For) -> Verified {
+    let (counter, ty) = (block_of(op.code()).arguments().next(), op.lower().ty());
+    ensure!(counter.map(Value::ty) == Some(ty), "needs an induction variable of type {ty}");
+    verify_flow(("initial values", op.initial()), ("results", op.outputs()))?;
+    verify_flow(("initial values", op.initial()), ("carried values", op.carried()))?;
+    verify_yields(*op)
+}
+
+fn evaluate_for(op: For, eval: &mut Eval) -> Evaluated {
+    let [lower, upper, step] = eval.operands();
+    let bounds = [deciding_bits(lower)?, deciding_bits(upper)?, deciding_bits(step)?];
+    let mut carried: Values = eval.group(op.initial()).into();
+    for counter in Counting::new(bounds, !op.is_unsigned())? {
+        eval.machine().charge(1)?;
+        carried.insert(0, Tensor::scalar(lower.element(), counter));
+        carried = eval.run(op.code(), carried)?;
+    }
+    Ok(carried)
+}

@@ -1,0 +1,188 @@
+//! The parallel loop whose iterations write to shared tensors.
+
+mod rules;
+mod write;
+
+use std::iter::repeat_n;
+
+use foldir_ir::{
+    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, IndexList, NewOp,
+    OperandNames, Optional, Parsed, Parser, Printer, RANKED_TENSOR, Type, Value, Values, Verified,
+    ensure, op, require,
+};
+use foldir_numeric::{Fault, Int, Tensor};
+
+use self::rules::*;
+pub use self::write::InParallel;
+use self::write::{Write, writes_in};
+use crate::common::evaluation::Counting;
+use crate::common::structured::{
+    block_of, parse_body, print_body, print_result_list, terminator_of, verify_flow, verify_indices,
+};
+use crate::{DeviceMapping, SCF};
+
+/// The attributes that hold the lower bounds, the upper bounds and the steps.
+const BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
+
+op! {
+    /// Runs its region for each point of a grid, in any order. Each writes slices of the outputs.
+    Forall = "scf.forall" in SCF {
+        operands: (lower: [INDEX], upper: [INDEX], step: [INDEX], initial: [RANKED_TENSOR]),
+        attributes: (
+            static_lower as "staticLowerBound": I64Array,
+            static_upper as "staticUpperBound": I64Array,
+            static_step as "staticStep": I64Array,
+            mapping: Optional<DeviceMapping>,
+        ),
+        results: (outputs: [ANY]),
+        regions: (code: OneBlock),
+        traits: PURE_IF_REGIONS_ARE,
+        implicit_terminator: InParallel,
+        parse: parse_forall,
+        print: print_forall,
+        destinations: Forall::initial,
+        verify: verify_forall,
+        evaluate: evaluate_forall,
+        rules: [
+            share_uncast_tensors,
+            absorb_constant_bounds,
+            drop_idle_outputs,
+            drop_trivial_axes,
+            fix_single_trip_counter,
+        ],
+    }
+}
+
+impl<'a> Forall<'a> {
+    /// The number of induction variables.
+    pub fn rank(self) -> usize {
+        self.static_lower().len()
+    }
+
+    /// The arguments that stand for the outputs.
+    pub fn shared(self) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
+        block_of(self.code()).arguments().skip(self.rank())
+    }
+
+    /// The writes that end each iteration.
+    fn writes(self) -> impl Iterator<Item = Write<'a>> {
+        writes_in(terminator_of(self.code()))
+    }
+
+    /// Which output `write` goes to.
+    fn output_of(self, write: Write) -> Option<usize> {
+        require(write.destination.argument_of() == self.code().entry())?;
+        write.destination.position()?.checked_sub(self.rank())
+    }
+
+    /// The lower bounds, upper bounds and steps.
+    fn bounds(self) -> [IndexList<'a>; 3] {
+        [
+            IndexList { numbers: self.static_lower(), values: self.lower() },
+            IndexList { numbers: self.static_upper(), values: self.upper() },
+            IndexList { numbers: self.static_step(), values: self.step() },
+        ]
+    }
+}
+
+fn parse_forall(parser: &mut Parser, op: &mut NewOp) -> Parsed {
+    let counters: OperandNames = parser.list("(", ")", Parser::value_name)?;
+    let rank = counters.len();
+    let bounds = if parser.eat("in") {
+        let all = |number| (OperandNames::new(), repeat_n(number, rank).collect());
+        [all(0), parser.index_list("(", ")")?, all(1)]
+    } else {
+        let mut after = |token| parser.expect(token).and_then(|()| parser.index_list("(", ")"));
+        [after("=")?, after("to")?, after("step")?]
+    };
+    let ((shared, initial), types) = if parser.eat("shared_outs") {
+        (parser.assignments()?, parser.arrow_types()?)
+    } else {
+        Default::default()
+    };
+    let mut sizes = Vec::new();
+    for (attribute, (names, numbers)) in BOUNDS.into_iter().zip(bounds) {
+        parser.add_operands_of(op, &names, Type::INDEX)?;
+        op.set_attribute(attribute, Attribute::dense_array(Type::I64, &numbers));
+        sizes.push(names.len() as i64);
+    }
+    parser.add_operands(op, &initial, &types)?;
+    sizes.push(initial.len() as i64);
+    op.set_group_sizes(&sizes);
+    op.result_types.extend_from_slice(&types);
+    let types = repeat_n(Type::INDEX, rank).chain(types);
+    parse_body(parser, op, counters.into_iter().chain(shared), types)?;
+    parser.attribute_dict(op)
+}
+
+fn print_forall(op: Forall, printer: &mut Printer) {
+    printer.list(" (", ")", block_of(op.code()).arguments().take(op.rank()), Printer::value);
+    let [lower, upper, step] = op.bounds();
+    let lists = if lower.is_all(0) && step.is_all(1) {
+        vec![(" in (", upper)]
+    } else {
+        vec![(" = (", lower), (" to (", upper), (" step (", step)]
+    };
+    for (open, IndexList { numbers, values }) in lists {
+        printer.index_list(open, ")", values, numbers);
+    }
+    if !op.initial().is_empty() {
+        printer.text(" shared_outs");
+        printer.assignments(op.shared(), op.initial());
+    }
+    print_result_list(printer, *op);
+    print_body(printer, op.code(), !op.initial().is_empty());
+    printer.attribute_dict(*op, DictionaryStyle::Plain, &BOUNDS);
+}
+
+fn verify_forall(op: Forall) -> Verified {
+    let rank = op.rank();
+    for (name, list) in ["lower bounds", "upper bounds", "steps"].into_iter().zip(op.bounds()) {
+        list.verify(name, rank)?;
+    }
+    verify_indices(block_of(op.code()), rank)?;
+    verify_flow(("shared outputs", op.initial()), ("results", op.outputs()))?;
+    verify_flow(("shared outputs", op.initial()), ("arguments for them", op.shared()))?;
+    ensure!(
+        op.writes().all(|write| op.output_of(write).is_some()),
+        "may only write to its own shared outputs"
+    );
+    let mapping = op.mapping().unwrap_or_default();
+    let is_mask = |item: &&Attribute| matches!(item, Attribute::Opaque(text, _) if text.starts_with(b"gpu.mask"));
+    let mapped = mapping.iter().filter(|item| !is_mask(item)).count();
+    ensure!(mapping.is_empty() || mapped == rank, "has {rank} dimensions, but maps {mapped}");
+    Ok(())
+}
+
+fn evaluate_forall(op: Forall, eval: &mut Eval) -> Evaluated {
+    let element = eval.element(Type::INDEX)?;
+    let [lower, upper, step] = op.bounds().map(|list| list.evaluate(eval));
+    let lists = [lower?, upper?, step?];
+    let axis =
+        |at: usize| Counting::new(lists.each_ref().map(|list| Int::from_i64(64, list[at])), true);
+    let axes = (0..op.rank()).map(axis).collect::<Result<Vec<_>, Fault>>()?;
+
+    let mut shared: Values = eval.group(op.initial()).into();
+    let mut remaining = axes.clone();
+    let Some(mut point) = remaining.iter_mut().map(Counting::next).collect::<Option<Vec<_>>>()
+    else {
+        return Ok(shared);
+    };
+    'points: loop {
+        eval.machine().charge(1)?;
+        let counters = point.iter().map(|counter| Tensor::scalar(element, counter.clone()));
+        let written = eval.run(op.code(), counters.chain(shared.iter().cloned()).collect())?;
+        for (output, value) in op.writes().filter_map(|write| op.output_of(write)).zip(written) {
+            shared[output] = value;
+        }
+        for ((counter, rest), all) in point.iter_mut().zip(&mut remaining).zip(&axes).rev() {
+            if let Some(next) = rest.next() {
+                *counter = next;
+                continue 'points;
+            }
+            *rest = all.clone();
+            *counter = rest.next().expect("no axis is empty");
+        }
+        return Ok(shared);
+    }
+}

@@ -1,0 +1,75 @@
+//! The writes that end an iteration.
+
+use foldhash::HashMap;
+use foldir_ir::{
+    Eval, Evaluated, NewOp, Op, OpDef, Value, Values, Verified, ensure, op, stored_bytes,
+};
+
+use crate::SCF;
+use crate::common::structured::block_of;
+
+op! {
+    /// Ends an iteration, and holds its writes. It evaluates to the destination after each.
+    InParallel = "scf.forall.in_parallel" in SCF {
+        regions: (writes: OneBlock),
+        traits: PURE | TERMINATOR | NO_TERMINATOR | GRAPH_REGIONS,
+        parents: ["scf.forall"],
+        format: "$writes attr-dict",
+        verify: verify_in_parallel,
+        evaluate: evaluate_writes,
+    }
+}
+
+/// An op that writes to a shared output, such as `tensor.parallel_insert_slice`.
+#[derive(Clone, Copy)]
+pub(super) struct Write<'a> {
+    pub(super) op: Op<'a>,
+    pub(super) destination: Value<'a>,
+    /// Which operand the destination is.
+    pub(super) position: usize,
+    sequential_form: &'static OpDef,
+}
+
+impl<'a> Write<'a> {
+    fn of(op: Op<'a>) -> Option<Self> {
+        let (sequential_form, destinations) = (op.def().sequential_form?, op.destinations()?);
+        let position = op.position_of(&destinations);
+        Some(Self { op, destination: destinations.get(0)?, position, sequential_form })
+    }
+
+    /// The op that makes the same write to `destination`, and gives the outcome.
+    pub(super) fn sequential(self, destination: Value) -> NewOp {
+        let mut new = self.op.to_new();
+        new.def = self.sequential_form;
+        new.operands[self.position] = destination.id();
+        new.result_types.push(destination.ty());
+        new
+    }
+}
+
+pub(super) fn writes_in(in_parallel: Op<'_>) -> impl Iterator<Item = Write<'_>> {
+    block_of(in_parallel.region(0)).ops().filter_map(Write::of)
+}
+
+fn verify_in_parallel(op: InParallel) -> Verified {
+    for write in block_of(op.writes()).ops() {
+        ensure!(Write::of(write).is_some(), "may only hold writes, not {}", write.name());
+    }
+    Ok(())
+}
+
+/// Each write sees those before it that have the same destination.
+fn evaluate_writes(op: Op, eval: &mut Eval) -> Evaluated {
+    let (machine, mut written) = (eval.machine(), Values::new());
+    let mut latest = HashMap::default();
+    for Write { op, destination, position, .. } in writes_in(op) {
+        let mut operands =
+            op.operands().ids().map(|id| machine.value(id)).collect::<Evaluated>()?;
+        if let Some(earlier) = latest.insert(destination.id(), written.len()) {
+            operands[position] = written[earlier].clone();
+        }
+        machine.charge(stored_bytes(&operands[position]))?;
+        written.extend(op.evaluate(&operands, machine)?);
+    }
+    Ok(written)
+}

@@ -1,0 +1,105 @@
+//! The general loop.
+
+mod rules;
+
+use foldir_ir::{
+    ANY, BOOL, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer, RegionStyle,
+    Value, Values, Verified, View, ensure, op,
+};
+
+use self::rules::*;
+use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
+use crate::common::evaluation::deciding_bits;
+use crate::common::structured::{block_of, parse_body, print_body, terminator_of, verify_flow};
+use crate::{SCF, Yield};
+
+op! {
+    /// Runs `before` and `after` in turn, until `before` ends with a false condition.
+    While = "scf.while" in SCF {
+        operands: (initial: [ANY]),
+        results: (outputs: [ANY]),
+        regions: (before: OneBlock, after: OneBlock),
+        traits: PURE_IF_REGIONS_ARE,
+        parse: parse_while,
+        print: print_while,
+        verify: verify_while,
+        evaluate: evaluate_while,
+        rules: [
+            propagate_to_body,
+            repeat_comparison,
+            align_forwarded_values,
+            sink_guarded_ops,
+            forward_invariant_values,
+            merge_equal_lanes,
+            drop_unused_lanes,
+        ],
+    }
+}
+
+op! {
+    /// Passes values on to the second region of a loop if the condition holds, and else to its
+    /// results.
+    Condition = "scf.condition" in SCF {
+        operands: (condition: BOOL, forwarded: [ANY]),
+        traits: PURE | TERMINATOR,
+        parents: ["scf.while"],
+        format: "`(` $condition `)` attr-dict ($forwarded^ `:` type($forwarded))?",
+    }
+}
+
+impl<'a> While<'a> {
+    /// The terminator of `before`.
+    pub fn test(self) -> Condition<'a> {
+        Condition::assume(terminator_of(self.before()))
+    }
+}
+
+fn parse_while(parser: &mut Parser, op: &mut NewOp) -> Parsed {
+    let (names, initial) =
+        if parser.is_at("(") { parser.assignments()? } else { Default::default() };
+    parser.expect(":")?;
+    let (inputs, results) = parser.signature()?;
+    parser.add_operands(op, &initial, &inputs)?;
+    op.result_types.extend(results);
+    parse_body(parser, op, names, inputs)?;
+    parser.expect("do")?;
+    parser.region(op, &[])?;
+    parser.attribute_dict_with_keyword(op)
+}
+
+fn print_while(op: While, printer: &mut Printer) {
+    if !op.initial().is_empty() {
+        printer.text(" ");
+        printer.assignments(block_of(op.before()).arguments(), op.initial());
+    }
+    printer.text(" : ");
+    printer.signature(op.initial().types(), op.outputs().map(Value::ty));
+    print_body(printer, op.before(), true);
+    printer.text(" do ");
+    printer.region(op.after(), RegionStyle { entry_arguments: true, terminator: true });
+    printer.attribute_dict(*op, DictionaryStyle::WithKeyword, &[]);
+}
+
+fn verify_while(op: While) -> Verified {
+    let again = terminator_of(op.after());
+    ensure!(op.test().is::<Condition>(), "needs its first region to end with scf.condition");
+    ensure!(again.is::<Yield>(), "needs its second region to end with scf.yield");
+    let before = ("a first region that takes", block_of(op.before()).arguments());
+    verify_flow(("initial values", op.initial()), before.clone())?;
+    verify_flow(("yields", again.operands()), before)?;
+    let forwarded = ("a condition that forwards", op.test().forwarded());
+    verify_flow(forwarded.clone(), ("results", op.outputs()))?;
+    verify_flow(forwarded, ("a second region that takes", block_of(op.after()).arguments()))
+}
+
+fn evaluate_while(op: While, eval: &mut Eval) -> Evaluated {
+    let mut carried: Values = eval.all_operands().into();
+    loop {
+        eval.machine().charge(1)?;
+        let mut forwarded = eval.run(op.before(), carried)?;
+        if deciding_bits(&forwarded.remove(0))?.is_zero() {
+            return Ok(forwarded);
+        }
+        carried = eval.run(op.after(), forwarded)?;
+    }
+}

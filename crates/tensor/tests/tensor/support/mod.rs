@@ -1,0 +1,33 @@
+//! Tensors and indices to compute with, and listings.
+
+pub(crate) mod program;
+
+use foldir_numeric::{Element, Int, Tensor};
+use foldir_testing::{canonicalize, listing};
+
+/// The ops that canonicalization leaves.
+pub(crate) fn canonicalized(text: &str) -> String {
+    listing(&canonicalize(text))
+}
+
+pub(crate) fn index(value: usize) -> Tensor {
+    Tensor::scalar(Element::Int(64), Int::from_u64(64, value as u64))
+}
+
+pub(crate) fn ints(shape: &[usize], values: impl IntoIterator<Item = usize>) -> Tensor {
+    let values = values.into_iter().map(|value| Int::from_u64(32, value as u64));
+    Tensor::from_ints(Element::Int(32), shape, values).unwrap()
+}
+
+/// A tensor of `i32` that counts up from `first`.
+pub(crate) fn iota(shape: &[usize], first: usize) -> Tensor {
+    ints(shape, first..first + shape.iter().product::<usize>())
+}
+
+/// [`iota`] as an attribute, without its type.
+pub(crate) fn literal(shape: &[usize], first: usize) -> String {
+    let mut hex = Vec::new();
+    iota(shape, first).write_hex(&mut hex).unwrap();
+    let hex = String::from_utf8(hex).unwrap();
+    if hex.is_empty() { "dense<>".into() } else { format!("dense<\"0x{hex}\">") }
+}

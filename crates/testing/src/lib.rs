@@ -1,0 +1,87 @@
+//! Reading, rewriting and running small programs, for the tests of the dialects.
+//!
+//! Whatever is rewritten here must still verify, and must read back once it is printed.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use foldir_arith::VECTOR;
+use foldir_control::SCF;
+use foldir_ir::{Diagnostic, Module, Registry, RewriteOptions, Rewriter, Values};
+use foldir_numeric::{Fault, Tensor};
+use foldir_passes::{Budget, FoldOptions, Interpreter, fold_constants};
+use foldir_tosa::TOSA;
+
+/// Reads `text`. The ops of the dialect `t` stand for any that foldir knows nothing about.
+pub fn try_parse(text: &str) -> Result<Module, Diagnostic> {
+    Module::parse(text, &Registry::new(&[&SCF, &TOSA, &VECTOR]).with_foreign(&["dlti", "gpu", "t"]))
+}
+
+/// Reads `text`, which must be valid.
+#[track_caller]
+pub fn parse(text: &str) -> Module {
+    try_parse(text).unwrap_or_else(|error| panic!("{error}\nin {text}"))
+}
+
+/// Why `text` is refused, which it must be.
+#[track_caller]
+pub fn refusal(text: &str) -> String {
+    try_parse(text).expect_err(text).message().to_owned()
+}
+
+#[track_caller]
+fn checked(module: Module) -> Module {
+    module.verify().unwrap_or_else(|error| panic!("{error}\nin {module}"));
+    parse(&module.to_string());
+    module
+}
+
+/// `text` at the fixed point of its rules.
+#[track_caller]
+pub fn rewrite(text: &str, options: &RewriteOptions) -> Module {
+    let mut module = parse(text);
+    let outcome = Rewriter::new(options).run_all(module.body_mut());
+    outcome.unwrap_or_else(|error| panic!("{error}\nin {text}"));
+    checked(module)
+}
+
+/// [`rewrite`] with the default options.
+#[track_caller]
+pub fn canonicalize(text: &str) -> Module {
+    rewrite(text, &RewriteOptions::default())
+}
+
+/// [`canonicalize`], with how often it applies `rule`.
+#[track_caller]
+pub fn count_hits(text: &str, rule: &'static str) -> (Module, usize) {
+    let hits = Arc::new(AtomicUsize::new(0));
+    let counter = hits.clone();
+    let count = move |_, name| _ = counter.fetch_add(usize::from(name == rule), Ordering::Relaxed);
+    let options = RewriteOptions { observer: Some(Box::new(count)), ..RewriteOptions::default() };
+    (rewrite(text, &options), hits.load(Ordering::Relaxed))
+}
+
+/// `text` after `--fold-constants`, with no bound on growth.
+#[track_caller]
+pub fn fold(text: &str) -> Module {
+    let mut module = parse(text);
+    fold_constants(module.body_mut(), &FoldOptions::default(), &mut Budget::Unlimited);
+    checked(module)
+}
+
+/// The ops in the module's functions, one to a line.
+pub fn listing(module: &Module) -> String {
+    let text = module.to_string();
+    text.lines().filter_map(|line| line.strip_prefix("    ")).collect::<Vec<_>>().join("\n")
+}
+
+/// The results of `@main`, or why it has none.
+pub fn run(module: &Module, arguments: &[Tensor]) -> Result<Values, Fault> {
+    let mut interpreter = Interpreter::new(module).with_step_limit(1 << 24);
+    interpreter.call("main", arguments.to_vec()).map_err(|trap| trap.fault)
+}
+
+/// `items`, with commas between them.
+pub fn join(items: impl IntoIterator<Item: ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,196 @@
+//! Arithmetic and logic on two tensors.
+
+use foldir_ir::{
+    Bool, Defaulted, Eval, Evaluated, Matched, Op, Rewrite, Type, Value, Verified, ensure, one, op,
+    ops, require,
+};
+use foldir_numeric::{FloatOp, IntOp, NoWrap, Rounding};
+
+use super::{infer_broadcast, is_never_stretched, operands_of_one_rank, verify_uniform};
+use crate::common::checks::wrong_type;
+use crate::common::constants::{fold_splats, splat};
+use crate::constraints::{FORMAT, I32_OR_I64_TENSOR, TENSOR};
+use crate::types::is_signed;
+use crate::{NanPropagation, TOSA};
+
+ops! {
+    /// A function of each pair of elements, which keeps their type.
+    Binary in TOSA {
+        operands: (lhs: TENSOR, rhs: TENSOR),
+        results: (output: TENSOR),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_uniform,
+        infer: infer_broadcast::<2>,
+    }
+    /// The sum. Integer overflow is undefined.
+    Add = "tosa.add" {
+        traits: COMMUTATIVE,
+        evaluate: on_numbers(IntOp::Add, FloatOp::Add),
+        rules: [add_zero, fold_splats],
+    }
+    /// The difference. Integer overflow is undefined.
+    Sub = "tosa.sub" {
+        evaluate: on_numbers(IntOp::Sub, FloatOp::Sub),
+        rules: [subtract_zero, fold_splats],
+    }
+    /// The quotient, rounded toward zero. Division by zero and overflow are undefined.
+    IntDiv = "tosa.intdiv" {
+        verify: verify_wide_integers,
+        evaluate: on_integers(IntOp::Div { signed: true, exact: false }),
+        rules: [divide_zero_or_by_one, fold_splats],
+    }
+    /// The power. It is undefined for a negative base, for `0^0`, and unless both are finite.
+    Pow = "tosa.pow" {
+        evaluate: |op: Op, eval: &mut Eval| apply(op, eval, None, Some(FloatOp::StrictPow)),
+    }
+    /// The bitwise and.
+    BitwiseAnd = "tosa.bitwise_and" { traits: COMMUTATIVE, evaluate: on_integers(IntOp::And), }
+    /// The bitwise or.
+    BitwiseOr = "tosa.bitwise_or" { traits: COMMUTATIVE, evaluate: on_integers(IntOp::Or), }
+    /// The bitwise exclusive or.
+    BitwiseXor = "tosa.bitwise_xor" { traits: COMMUTATIVE, evaluate: on_integers(IntOp::Xor), }
+    /// Whether both are true.
+    LogicalAnd = "tosa.logical_and" {
+        traits: COMMUTATIVE,
+        verify: verify_booleans,
+        evaluate: on_integers(IntOp::And),
+    }
+    /// Whether either is true.
+    LogicalOr = "tosa.logical_or" {
+        traits: COMMUTATIVE,
+        verify: verify_booleans,
+        evaluate: on_integers(IntOp::Or),
+    }
+    /// Whether just one is true.
+    LogicalXor = "tosa.logical_xor" {
+        traits: COMMUTATIVE,
+        verify: verify_booleans,
+        evaluate: on_integers(IntOp::Xor),
+    }
+    /// The left shift, by less than the width.
+    LogicalLeftShift = "tosa.logical_left_shift" {
+        evaluate: on_integers(IntOp::Shl(NoWrap::NONE)),
+    }
+    /// The right shift that fills with zeros, by less than the width.
+    LogicalRightShift = "tosa.logical_right_shift" {
+        evaluate: on_integers(IntOp::Shr { signed: false, exact: false }),
+    }
+}
+
+op! {
+    /// The right shift that keeps the sign, by less than the width. With `round`, halves go up.
+    ArithmeticRightShift = "tosa.arithmetic_right_shift" in TOSA {
+        operands: (lhs: TENSOR, rhs: TENSOR),
+        attributes: (round: Bool),
+        results: (output: TENSOR),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_uniform,
+        infer: infer_broadcast::<2>,
+        evaluate: evaluate_right_shift,
+    }
+}
+
+ops! {
+    /// One of each pair of elements. TOSA allows either zero; here -0 is less than +0.
+    Extremum in TOSA {
+        operands: (lhs: TENSOR, rhs: TENSOR),
+        attributes: (nan_mode: Defaulted<NanPropagation>),
+        results: (output: TENSOR),
+        traits: PURE | COMMUTATIVE,
+        format: FORMAT,
+        verify: verify_uniform,
+        infer: infer_broadcast::<2>,
+        evaluate: evaluate_extremum,
+    }
+    /// The greater.
+    Maximum = "tosa.maximum" {}
+    /// The lesser.
+    Minimum = "tosa.minimum" {}
+}
+
+pub(super) fn verify_booleans(op: Op) -> Verified {
+    ensure!(op.ty().element() == Type::BOOL, "needs tensors of i1, not {}", op.ty());
+    Ok(())
+}
+
+fn verify_wide_integers(op: Op) -> Verified {
+    ensure!((I32_OR_I64_TENSOR.accepts)(op.ty()), "needs tensors of i32 or i64, not {}", op.ty());
+    Ok(())
+}
+
+/// Applies whichever kernel suits the elements.
+fn apply(op: Op, eval: &Eval, integers: Option<IntOp>, floats: Option<FloatOp>) -> Evaluated {
+    let [lhs, rhs] = operands_of_one_rank(eval)?;
+    one(match (op.ty().element().is_float(), integers, floats) {
+        (false, Some(kernel), _) => kernel.apply_strictly(lhs, rhs),
+        (true, _, Some(kernel)) => kernel.apply(lhs, rhs),
+        _ => Err(wrong_type(op)),
+    })
+}
+
+fn on_integers(kernel: IntOp) -> impl Fn(Op, &mut Eval) -> Evaluated {
+    move |op, eval| apply(op, eval, Some(kernel), None)
+}
+
+fn on_numbers(
+    integers: fn(NoWrap) -> IntOp,
+    floats: fn(Rounding) -> FloatOp,
+) -> impl Fn(Op, &mut Eval) -> Evaluated {
+    move |op, eval| {
+        let no_wrap = NoWrap::reading(is_signed(op.ty()));
+        apply(op, eval, Some(integers(no_wrap)), Some(floats(Rounding::NearestEven)))
+    }
+}
+
+fn evaluate_right_shift(op: ArithmeticRightShift, eval: &mut Eval) -> Evaluated {
+    let signed = is_signed(op.ty());
+    let kernel = if op.round() {
+        IntOp::RoundingShr { signed }
+    } else {
+        IntOp::Shr { signed, exact: false }
+    };
+    apply(*op, eval, Some(kernel), None)
+}
+
+fn evaluate_extremum(op: Extremum, eval: &mut Eval) -> Evaluated {
+    let (signed, nans) = (is_signed(op.ty()), op.nan_mode().into());
+    if op.is::<Maximum>() {
+        apply(*op, eval, Some(IntOp::Max { signed }), Some(FloatOp::Max(nans)))
+    } else {
+        apply(*op, eval, Some(IntOp::Min { signed }), Some(FloatOp::Min(nans)))
+    }
+}
+
+/// Replaces the op by `value`, if `other` is a splat of zero: for floats, the zero of that sign.
+fn drop_zero(value: Value, other: Value, negative: bool, rewrite: &mut Rewrite) -> Matched {
+    let (bits, element) = (splat(other)?, other.ty().element());
+    require(match element.float_format() {
+        Some(format) => Some(bits) == format.zero(negative).or(format.zero(false)),
+        None => element.is_int() && bits.is_zero(),
+    })?;
+    require(value.ty() == rewrite.root().ty() && is_never_stretched(value, other))?;
+    rewrite.replace(value)
+}
+
+/// `x + 0` → `x`, where a float's zero is -0
+fn add_zero(op: Add, rewrite: &mut Rewrite) -> Matched {
+    drop_zero(op.lhs(), op.rhs(), true, rewrite)
+        .or_else(|| drop_zero(op.rhs(), op.lhs(), true, rewrite))
+}
+
+/// `x - 0` → `x`, where a float's zero is +0
+fn subtract_zero(op: Sub, rewrite: &mut Rewrite) -> Matched {
+    drop_zero(op.lhs(), op.rhs(), false, rewrite)
+}
+
+/// `0 / x` → `0`, and `x / 1` → `x`
+fn divide_zero_or_by_one(op: IntDiv, rewrite: &mut Rewrite) -> Matched {
+    require(op.lhs().ty() == op.rhs().ty())?;
+    require(match splat(op.rhs()) {
+        Some(divisor) => divisor.is_one(),
+        None => splat(op.lhs())?.is_zero(),
+    })?;
+    rewrite.replace(op.lhs())
+}

@@ -1,0 +1,57 @@
+//! Conversion between element types.
+
+use foldir_ir::{
+    Bool, Eval, Evaluated, Implied, Matched, Rewrite, Since24, Type, Verified, ensure, one, op,
+    same_type,
+};
+use foldir_numeric::Fault;
+
+use super::verify_same_shape;
+use crate::TOSA;
+use crate::common::constants::fold_splats;
+use crate::common::inference::shaped_like_input;
+use crate::constraints::{FORMAT, TENSOR};
+use crate::types::block_scaled::is_block_scaled;
+use crate::types::{is_signed, stored_element};
+
+op! {
+    /// Each element in another type. A float rounds to the nearest integer and saturates, an
+    /// integer wraps, and a quantized element counts as its stored integer.
+    Cast = "tosa.cast" in TOSA {
+        operands: (input: TENSOR),
+        attributes: (input_unsigned: Since24<Implied<Bool>>),
+        results: (output: TENSOR),
+        traits: PURE,
+        format: FORMAT,
+        verify: verify_cast,
+        infer: shaped_like_input,
+        evaluate: evaluate_cast,
+        rules: [same_type, cast_of_splat],
+    }
+}
+
+fn verify_cast(op: Cast) -> Verified {
+    let (from, to) = (stored_element(op.input().ty()), op.ty().element());
+    let is_integer = from.is_int() && from != Type::BOOL;
+    ensure!(is_integer || !op.input_unsigned(), "cannot read {from} as unsigned");
+    if is_block_scaled(from) || is_block_scaled(to) {
+        ensure!(from.is_float() || to.is_float(), "converts blocks only to and from floats");
+    }
+    verify_same_shape(*op)
+}
+
+fn evaluate_cast(op: Cast, eval: &mut Eval) -> Evaluated {
+    // LLVM 22 takes this for a note, but whoever wrote it meant what LLVM 24 does.
+    if op.discardable().iter().any(|(name, _)| **name == *b"input_unsigned") {
+        return Err(Fault::unsupported("'input_unsigned' in LLVM 22"));
+    }
+    let ([input], to) = (eval.operands(), eval.element(op.ty())?);
+    let from = (input.element(), is_signed(op.input().ty()) && !op.input_unsigned());
+    one(foldir_numeric::Cast::tosa(from, (to, is_signed(op.ty()))).apply(input, to))
+}
+
+/// `cast(splat)` → `splat`, between integers and floats
+fn cast_of_splat(op: Cast, rewrite: &mut Rewrite) -> Matched {
+    op.input().ty().element().width()?;
+    fold_splats(*op, rewrite)
+}

@@ -1,0 +1,80 @@
+//! Multiplication, which may widen or shift.
+
+use foldir_ir::{Eval, Evaluated, Matched, Rewrite, Value, Verified, ensure, one, op, require};
+use foldir_numeric::{Element, Fault, FloatOp, Int, Rounding, Tensor};
+
+use super::{broadcast_shape, infer_broadcast, is_never_stretched, operands_of_one_rank};
+use crate::TOSA;
+use crate::common::constants::{fold_splats, only_element, splat};
+use crate::constraints::{FORMAT, SCALAR_I8, TENSOR};
+use crate::types::is_signed;
+
+op! {
+    /// The product. Integers may give a wider result, and wrap; those of 32 bits may instead be
+    /// shifted right, with rounding.
+    Mul = "tosa.mul" in TOSA {
+        operands: (lhs: TENSOR, rhs: TENSOR, shift: SCALAR_I8),
+        results: (output: TENSOR),
+        traits: PURE | CHECKS_CONSTANTS,
+        format: FORMAT,
+        verify: verify_mul,
+        infer: infer_broadcast::<2>,
+        evaluate: evaluate_mul,
+        rules: [multiply_by_zero_or_one, fold_splats],
+    }
+}
+
+fn verify_mul(op: Mul) -> Verified {
+    let (lhs, rhs, ty) = (op.lhs().ty(), op.rhs().ty(), op.ty());
+    let (factor, product) = (lhs.element(), ty.element());
+    ensure!(factor == rhs.element(), "needs factors of one element type, not {lhs} and {rhs}");
+    if product.is_int() {
+        let fits = factor.is_int() && factor.width() <= product.width();
+        ensure!(fits, "cannot give {product} as a product of {factor}");
+    } else {
+        ensure!(factor == product, "cannot give {product} as a product of {factor}");
+        let is_shifted = op.shift().splat_bits().is_some_and(|shift| !shift.is_zero());
+        ensure!(!is_shifted, "cannot shift a product of {factor}");
+    }
+    if let (Some(common), Some(rank)) = (broadcast_shape([lhs, rhs].into_iter())?, ty.rank()) {
+        ensure!(common.len() == rank, "needs a result of rank {}, not {ty}", common.len());
+    }
+    Ok(())
+}
+
+fn evaluate_mul(op: Mul, eval: &mut Eval) -> Evaluated {
+    let [lhs, rhs] = operands_of_one_rank(eval)?;
+    let shift = only_element(&eval.all_operands()[2])?.to_i64().unwrap_or(-1);
+    one(match eval.element(op.ty())? {
+        Element::Float(_) if shift != 0 => Err(Fault::undefined("a float product is shifted")),
+        Element::Float(_) => FloatOp::Mul(Rounding::NearestEven).apply(lhs, rhs),
+        product => lhs.scaled_mul(rhs, shift, is_signed(op.lhs().ty()), product),
+    })
+}
+
+/// `x * 0` → `0` for integers, and `x * 1` → `x`, where 1 is two to the shift
+fn multiply_by_zero_or_one(op: Mul, rewrite: &mut Rewrite) -> Matched {
+    multiply_by_splat(op, op.rhs(), op.lhs(), rewrite)
+        .or_else(|| multiply_by_splat(op, op.lhs(), op.rhs(), rewrite))
+}
+
+fn multiply_by_splat(op: Mul, value: Value, factor: Value, rewrite: &mut Rewrite) -> Matched {
+    let (bits, ty) = (splat(factor)?, op.ty());
+    require(value.ty() == ty && is_never_stretched(value, factor))?;
+    let (element, width) = (ty.storage()?, ty.element().width()?);
+    // Any other product is defined only for a shift of 0.
+    let can_shift = element == Element::Int(32);
+    let shift = match op.shift().splat_bits() {
+        Some(shift) => u32::try_from(shift.to_i64()?).ok().filter(|&shift| shift < 64)?,
+        None => require(!can_shift).map(|()| 0)?,
+    };
+    require(can_shift || shift == 0)?;
+    match element {
+        Element::Float(format) => require(bits == format.from_f64(1.0)?)?,
+        Element::Int(_) if bits.is_zero() => {
+            return rewrite.replace_with_constants([Tensor::zeros(element, &ty.extents()?)]);
+        }
+        Element::Int(_) => require(!bits.is_negative() && bits == Int::one(width).shl(shift))?,
+    }
+    rewrite.replace(value)
+}

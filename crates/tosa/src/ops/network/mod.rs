@@ -1,0 +1,13 @@
+//! The operators of neural networks, in which each result depends on many elements.
+
+mod convolution;
+mod fourier;
+mod matmul;
+mod pool;
+mod resize;
+
+pub use self::convolution::*;
+pub use self::fourier::*;
+pub use self::matmul::*;
+pub use self::pool::*;
+pub use self::resize::*;

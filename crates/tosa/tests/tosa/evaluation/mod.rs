@@ -1,0 +1,5 @@
+//! What the ops compute.
+
+mod control;
+mod networks;
+mod operators;

@@ -1,0 +1,5 @@
+//! What the rules make of programs, as input and expected text.
+
+mod networks;
+mod operators;
+mod shapes;

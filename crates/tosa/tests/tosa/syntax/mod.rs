@@ -1,0 +1,5 @@
+//! Reading, writing and verifying.
+
+mod operators;
+mod quant;
+mod versions;
