@@ -117,6 +117,22 @@ fn an_unknown_encoding_names_its_dialect_and_the_way_round() {
 }
 
 #[test]
+fn an_error_names_the_file_and_the_location_of_the_op() {
+    let text = "func.func @f() {\n  return loc(\"a.py\":7:9)\n}";
+    let module = read(written(&Module::parse(text, &registry()).unwrap())).unwrap();
+    let mut errors = Vec::new();
+    module
+        .body()
+        .walk_all(&mut |op| errors.push(op.error("is here").in_file(module.file()).to_string()));
+    assert_snapshot!(errors.join("\n"), @r#"
+    input: error: 'func.func' is here
+    note: at "<string>":1:1
+    input: error: 'func.return' is here
+    note: at "a.py":7:9
+    "#);
+}
+
+#[test]
 fn every_truncation_is_an_error() {
     let bytes = data("v6.mlirbc");
     assert!((0..bytes.len()).all(|len| read(bytes[..len].to_vec()).is_err()));

@@ -18,6 +18,8 @@ struct SourceFileData {
     name: Text,
     source: Source,
     line_starts: OnceLock<Vec<usize>>,
+    /// The text that this file was made from, if offsets stand for positions in that.
+    original: Option<Text>,
 }
 
 /// An input and its name. Cloning is cheap.
@@ -27,7 +29,31 @@ pub struct SourceFile(Arc<SourceFileData>);
 impl SourceFile {
     /// An input called `name`.
     pub fn new(name: &str, source: Source) -> Self {
-        Self(Arc::new(SourceFileData { name: name.into(), source, line_starts: OnceLock::new() }))
+        let line_starts = OnceLock::new();
+        Self(Arc::new(SourceFileData { name: name.into(), source, line_starts, original: None }))
+    }
+
+    /// This file as one without lines, such as bytecode, that was made from the text called `original`.
+    /// An op may then have [an offset that stands for](Self::offset_for) its position in that text, which
+    /// saves making a [`Location`] for each.
+    #[must_use]
+    pub fn made_from(&self, original: Text) -> Self {
+        let (name, source) = (self.name().clone(), self.source().clone());
+        let (line_starts, original) = (OnceLock::new(), Some(original));
+        Self(Arc::new(SourceFileData { name, source, line_starts, original }))
+    }
+
+    /// The offset that stands for a position in the text that a file is [made from](Self::made_from).
+    #[inline]
+    pub fn offset_for(line: u32, column: u32) -> Option<usize> {
+        let both = u64::from(line) << 32 | u64::from(column);
+        both.try_into().ok().filter(|&offset| offset < usize::MAX)
+    }
+
+    /// The name of the text that offsets refer to: this file, or the one that it was made from.
+    #[inline]
+    pub fn text_name(&self) -> &Text {
+        self.0.original.as_ref().unwrap_or(self.name())
     }
 
     /// The name that errors and locations give.
@@ -41,13 +67,24 @@ impl SourceFile {
     }
 
     /// The line and column of a byte offset, both counted from 1.
+    #[inline]
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
-        let starts = self.0.line_starts.get_or_init(|| {
-            let ends = memchr::memchr_iter(b'\n', self.source().bytes());
-            std::iter::once(0).chain(ends.map(|end| end + 1)).collect()
-        });
+        if self.0.original.is_some() {
+            return ((offset as u64 >> 32) as usize, offset as u32 as usize);
+        }
+        let starts = self.0.line_starts.get_or_init(|| self.line_starts());
         let line = starts.partition_point(|&start| start <= offset);
         (line, offset - starts[line - 1] + 1)
+    }
+
+    fn line_starts(&self) -> Vec<usize> {
+        const STRETCH: usize = 1 << 20;
+        let mut starts = vec![0];
+        for (stretch, at) in self.source().bytes().chunks(STRETCH).zip((0..).step_by(STRETCH)) {
+            starts.extend(memchr::memchr_iter(b'\n', stretch).map(|end| at + end + 1));
+            self.source().release(at..at + stretch.len());
+        }
+        starts
     }
 
     /// The part of the line around `offset` that is worth showing.
@@ -87,6 +124,10 @@ impl Diagnostic {
     /// Says which file the error's offset refers to.
     #[must_use]
     pub fn in_file(mut self, file: Option<&SourceFile>) -> Self {
+        if file.is_some_and(|file| file.0.original.is_some()) && self.0.origin.offset.is_some() {
+            let location = Some(self.0.origin.to_location(file));
+            self.0.origin = Origin { offset: None, location };
+        }
         self.0.file = file.cloned();
         self
     }

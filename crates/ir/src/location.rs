@@ -110,7 +110,11 @@ impl Origin {
             let (file, offset) = file.zip(self.offset)?;
             let (line, column) = file.line_and_column(offset);
             let start = (line as u32, column as u32);
-            Some(Location::new(LocationKind::File { name: file.name().clone(), start, end: start }))
+            Some(Location::new(LocationKind::File {
+                name: file.text_name().clone(),
+                start,
+                end: start,
+            }))
         };
         self.location.clone().or_else(in_file).unwrap_or_else(Location::unknown)
     }

@@ -1,22 +1,18 @@
-//! The builtin attributes, locations among them.
+//! The builtin attributes.
 
 use std::borrow::Cow;
 use std::iter::once;
 use std::sync::Arc;
 
 use foldir_ir::{
-    Attribute, DenseArray, Distinct, Elements, ElementsData, Location, LocationKind, StridedLayout,
-    Text, Type, Version,
+    Attribute, DenseArray, Distinct, Elements, ElementsData, Location, StridedLayout, Text, Type,
+    Version,
 };
 use foldir_numeric::{Blob, Int};
-use smallvec::SmallVec;
 
+use super::locations::is_location;
 use super::{Cursor, Read, Reader};
 use crate::format::attribute::*;
-
-pub(super) fn is_location(code: u64) -> bool {
-    matches!(code, CALL_SITE..=UNKNOWN_LOCATION | FILE_RANGE)
-}
 
 impl<'s> Reader<'s> {
     pub(super) fn builtin_attribute(&mut self, input: &mut Cursor) -> Read<Option<Attribute>> {
@@ -70,17 +66,8 @@ impl<'s> Reader<'s> {
             .ok_or_else(|| input.corrupt("an attribute is of the wrong kind"))
     }
 
-    fn name(&mut self, input: &mut Cursor) -> Read<Text> {
+    pub(super) fn name(&mut self, input: &mut Cursor) -> Read<Text> {
         self.part_of(input, |name| name.as_text().cloned())
-    }
-
-    #[inline]
-    pub(super) fn location(&mut self, input: &mut Cursor) -> Read<Location> {
-        self.part_of(input, |found| match found {
-            Cow::Owned(Attribute::Location(own)) => Some(own),
-            Cow::Borrowed(Attribute::Location(own)) => Some(own.clone()),
-            _ => None,
-        })
     }
 
     fn nested_symbol(&mut self, input: &mut Cursor) -> Read<Attribute> {
@@ -105,44 +92,6 @@ impl<'s> Reader<'s> {
         self.allowance.spend(width as usize / 8)?;
         let bits = input.bits(width)?;
         Ok(if is_float { Attribute::Float(ty, bits) } else { Attribute::Int(ty, bits) })
-    }
-
-    fn location_kind(&mut self, code: u64, input: &mut Cursor) -> Read<LocationKind> {
-        Ok(match code {
-            CALL_SITE => LocationKind::CallSite {
-                callee: self.location(input)?,
-                caller: self.location(input)?,
-            },
-            FILE_POSITION | FILE_RANGE => return self.file_location(code, input),
-            FUSED | FUSED_WITH_METADATA => {
-                let parts = input.list(|input| self.location(input))?;
-                let metadata =
-                    (code == FUSED_WITH_METADATA).then(|| self.entry(input)).transpose()?;
-                LocationKind::Fused { parts, metadata }
-            }
-            NAMED_LOCATION => {
-                LocationKind::Name { name: self.name(input)?, child: self.location(input)? }
-            }
-            _ => LocationKind::Unknown,
-        })
-    }
-
-    fn file_location(&mut self, code: u64, input: &mut Cursor) -> Read<LocationKind> {
-        let name = self.name(input)?;
-        if code == FILE_POSITION {
-            let start = (input.number()?, input.number()?);
-            return Ok(LocationKind::File { name, start, end: start });
-        }
-        let numbers: SmallVec<[u32; 4]> = input.list(Cursor::number)?;
-        let (start, end) = match numbers[..] {
-            [] => ((0, 0), (0, 0)),
-            [line] => ((line, 0), (line, 0)),
-            [line, column] => ((line, column), (line, column)),
-            [line, column, end_column] => ((line, column), (line, end_column)),
-            [line, column, end_line, end_column] => ((line, column), (end_line, end_column)),
-            _ => return Err(input.corrupt("a range in a file has too many numbers")),
-        };
-        Ok(LocationKind::File { name, start, end })
     }
 
     fn dense_array(&mut self, input: &mut Cursor) -> Read<DenseArray> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldir_ir::{Attribute, EncodedFields, Level, Parsed, Parser, Type, ensure};
 use foldir_numeric::Source;
 
-use super::attributes::is_location;
+use super::locations::is_location;
 use super::tables::Entry;
 use super::{Cursor, Read, Reader, Table, Tables, undecodable};
 

@@ -4,6 +4,7 @@ mod affine;
 mod attributes;
 mod cursor;
 mod entries;
+mod locations;
 mod ops;
 mod properties;
 mod resources;
@@ -51,6 +52,8 @@ impl Allowance {
 struct Reader<'s> {
     tables: &'s Tables<'s>,
     allowance: Allowance,
+    /// The number of the name of the text that the file was made from, and what a use of it weighs.
+    original: Option<(u64, usize)>,
     /// The names of resources that the text of an unknown dialect mentions.
     quoted_resources: HashSet<Text>,
 }
@@ -59,7 +62,7 @@ impl Reader<'_> {
     /// A reader for another thread, to [`Self::join`] later.
     fn fork(&self) -> Self {
         let allowance = Allowance { expansion: self.allowance.expansion.fork(), ..self.allowance };
-        Self { tables: self.tables, allowance, quoted_resources: HashSet::default() }
+        Self { allowance, quoted_resources: HashSet::default(), ..*self }
     }
 
     fn join(&mut self, fork: Self) -> Read {
@@ -121,9 +124,12 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
     };
     tables.locate_entries(required(section::ENTRY_SIZES)?, required(section::ENTRIES)?)?;
 
-    let mut reader = Reader { tables: &tables, allowance, quoted_resources: HashSet::default() };
+    let mut reader =
+        Reader { tables: &tables, allowance, original: None, quoted_resources: HashSet::default() };
+    let original = reader.find_original()?;
+    let file = original.map_or_else(|| file.clone(), |name| file.made_from(name));
     let (body, region) = ops::read_top_level(&mut reader, required(section::IR)?)?;
-    let mut module = Module::assemble(body, region, Some(file.clone()), groups);
+    let mut module = Module::assemble(body, region, Some(file), groups);
     let builtin = tables.resources.iter().flatten();
     module.keep_resources(
         builtin.filter(|own| reader.quoted_resources.contains(own.name())).cloned(),

@@ -164,9 +164,12 @@ impl<'r, 's> OpReader<'r, 's> {
             let (ty, has_location) =
                 input.flagged_if(version >= since::OPTIONAL_ARGUMENT_LOCATIONS)?;
             let ty: Type = *self.reader.entry_at(*input, ty)?;
-            let location =
-                (has_location != Some(false)).then(|| self.reader.location(input)).transpose()?;
-            let argument = self.body.add_argument(block, ty, Origin { offset: None, location });
+            let origin = if has_location == Some(false) {
+                Origin::default()
+            } else {
+                self.reader.origin(input)?
+            };
+            let argument = self.body.add_argument(block, ty, origin);
             self.define(*input, argument)?;
         }
         if version >= since::USE_LIST_ORDERS && input.byte()? != 0 {
@@ -179,7 +182,7 @@ impl<'r, 's> OpReader<'r, 's> {
     fn op(&mut self, input: &mut Cursor, siblings: &[BlockId]) -> Read<NewOp> {
         let (name, parts) = (input.one_of(&self.reader.tables.op_names)?, input.byte()?);
         let mut op = NewOp::new(name.def);
-        op.origin.location = Some(self.reader.location(input)?);
+        op.origin = self.reader.origin(input)?;
         if parts & has::ATTRIBUTES != 0 {
             let all = self.reader.part_of(input, |all| match all {
                 Cow::Borrowed(Attribute::Dictionary(all)) => Some(all),

@@ -21,7 +21,7 @@ impl Writer<'_> {
             return self.shared(UNKNOWN_LOCATION, |_, _| {});
         };
         let (line, column) = file.line_and_column(offset);
-        self.position(file.name(), (line as u32, column as u32))
+        self.position(file.text_name(), (line as u32, column as u32))
     }
 
     /// Two ops seldom have one position, so it is not worth a search for an equal entry.

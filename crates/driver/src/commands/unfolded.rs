@@ -14,7 +14,7 @@ pub(super) fn place(module: &Module, origin: &Origin) -> String {
     match (module.file().zip(origin.offset), &origin.location) {
         (Some((file, offset)), _) => {
             let (line, column) = file.line_and_column(offset);
-            format!("{}:{line}:{column}", file.name().to_string_lossy().escape_debug())
+            format!("{}:{line}:{column}", file.text_name().to_string_lossy().escape_debug())
         }
         (None, Some(location)) if *location.kind() != LocationKind::Unknown => {
             format!("{location:.300}")

@@ -256,7 +256,11 @@ impl Parser<'_> {
             let is_declared = |&slot: &usize| are_properties || since(slot) == Version::Llvm22;
             let Some(slot) = op.def.slot_named(name).filter(is_declared) else {
                 let value = parser.entry_value()?;
-                // MLIR passes over a property that the op does not have.
+                // MLIR passes over a property that the op does not have, unless it has none at all.
+                if are_properties && op.def.slot_count() == 0 {
+                    let message = format_args!("'{}' has no properties", op.def.name);
+                    return Err(parser.error_at(start, message));
+                }
                 discardable.extend((!are_properties).then(|| (name.into(), value)));
                 return Ok(());
             };

@@ -140,7 +140,14 @@ impl Parser<'_> {
         if self.is_at("(") {
             self.enclosed("(", ")", |parser| parser.separated(|parser| parser.region(op, &[])))?;
         }
-        self.attribute_dict(op)?;
+        if self.is_at("{") {
+            // A property outranks an entry of the dictionary with its name.
+            let slots = 0..op.def.slot_count();
+            let given =
+                Vec::from_iter(slots.filter_map(|slot| Some((slot, op.slot(slot)?.clone()))));
+            self.attribute_dict(op)?;
+            given.into_iter().for_each(|(slot, value)| op.set_slot(slot, Some(value)));
+        }
         self.expect(":")?;
         let (inputs, results) = self.signature()?;
         op.result_types.extend_from_slice(&results);
