@@ -56,4 +56,4 @@ pub use self::npy::{read_npy, write_npy};
 pub use self::opt::opt_main;
 pub use self::output::{Format, write_module, write_output};
 pub use self::pipeline::Pipeline;
-pub use self::registry::registry;
+pub use self::registry::{DIALECTS, registry};

@@ -1,6 +1,6 @@
 //! The dialects that foldir's commands know.
 
-use foldir_ir::Registry;
+use foldir_ir::{Dialect, Registry};
 
 /// The other dialects that `mlir-opt` has. Their generic form passes through without a flag.
 const FOREIGN: &[&str] = &[
@@ -48,16 +48,18 @@ const FOREIGN: &[&str] = &[
     "xevm",
 ];
 
-/// A registry of all of foldir's dialects.
+/// All of foldir's dialects.
+pub static DIALECTS: &[&Dialect] = &[
+    &foldir_arith::ARITH,
+    &foldir_arith::UB,
+    &foldir_arith::VECTOR,
+    &foldir_control::CF,
+    &foldir_control::SCF,
+    &foldir_tensor::TENSOR,
+    &foldir_tosa::TOSA,
+];
+
+/// A registry of [`DIALECTS`], in which the other dialects of MLIR pass through in generic form.
 pub fn registry() -> Registry {
-    Registry::new(&[
-        &foldir_arith::ARITH,
-        &foldir_arith::UB,
-        &foldir_arith::VECTOR,
-        &foldir_control::CF,
-        &foldir_control::SCF,
-        &foldir_tensor::TENSOR,
-        &foldir_tosa::TOSA,
-    ])
-    .with_foreign(FOREIGN)
+    Registry::new(DIALECTS).with_foreign(FOREIGN)
 }

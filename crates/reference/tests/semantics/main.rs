@@ -9,18 +9,8 @@ mod soft_float;
 mod sweep;
 mod tensors;
 
-use foldir_ir::{Module, Registry};
+use foldir_ir::Module;
 
 fn parse(text: &str) -> Module {
-    let registry = Registry::new(&[
-        &foldir_arith::ARITH,
-        &foldir_arith::UB,
-        &foldir_arith::VECTOR,
-        &foldir_control::CF,
-        &foldir_control::SCF,
-        &foldir_tensor::TENSOR,
-        &foldir_tosa::TOSA,
-    ])
-    .with_foreign(&["dlti"]);
-    Module::parse(text, &registry).unwrap_or_else(|error| panic!("{error}\n{text}"))
+    Module::parse(text, &foldir::registry()).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }

@@ -2,9 +2,9 @@
 
 use foldir_ir::numeric::Element;
 
-use crate::semantics::step::Step;
-use crate::semantics::tensor::axis_of;
-use crate::semantics::{Outcome, Scalar, Value, require, undefined, unsupported};
+use crate::step::Step;
+use crate::tensor::axis_of;
+use crate::{Outcome, Scalar, Value, require, undefined, unsupported};
 
 pub(super) fn evaluate(step: &Step<'_>, name: &str) -> Outcome<Value> {
     let lists = || step.operands.iter().map(Value::to_i64s).collect::<Outcome<Vec<_>>>();

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use super::kind::Kind;
 use super::{sizes, window_count};
-use crate::semantics::real::Real;
-use crate::semantics::step::Step;
-use crate::semantics::value::shape_of;
-use crate::semantics::{Outcome, Scalar, Value, require};
+use crate::real::Real;
+use crate::step::Step;
+use crate::value::shape_of;
+use crate::{Outcome, Scalar, Value, require};
 
 /// No side of an image is this long.
 const SIDE_BOUND: i64 = 16384;

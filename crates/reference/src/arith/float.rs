@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use foldir_ir::numeric::{Element, FloatFormat};
 use num_traits::Signed;
 
-use crate::semantics::real::{Real, Rounding};
-use crate::semantics::step::{Step, has_flag};
-use crate::semantics::{Latitude, Outcome, Scalar, unsupported};
+use crate::real::{Real, Rounding};
+use crate::step::{Step, has_flag};
+use crate::{Latitude, Outcome, Scalar, unsupported};
 
 /// What an op's attributes and result type say.
 pub(super) struct Rules {

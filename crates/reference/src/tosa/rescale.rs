@@ -4,8 +4,8 @@ use num_bigint::BigInt;
 use num_traits::Signed;
 
 use super::kind::Kind;
-use crate::semantics::step::Step;
-use crate::semantics::{Latitude, Outcome, Scalar, Value, require};
+use crate::step::Step;
+use crate::{Latitude, Outcome, Scalar, Value, require};
 
 /// The specification's `apply_scale_32` and, without `is_32`, its `apply_scale_16`.
 pub(super) fn scale(

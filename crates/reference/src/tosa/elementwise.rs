@@ -8,9 +8,9 @@ use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::kind::{Kind, Side};
 use super::{broadcast_shape, rescale};
-use crate::semantics::real::{Real, Rounding};
-use crate::semantics::step::Step;
-use crate::semantics::{Latitude, Outcome, Scalar, Value, require, undefined, unsupported};
+use crate::real::{Real, Rounding};
+use crate::step::Step;
+use crate::{Latitude, Outcome, Scalar, Value, require, undefined, unsupported};
 
 pub(super) fn evaluate(step: &Step<'_>, name: &str) -> Outcome<Value> {
     let (from, to) = (Kind::of_operand(step, 0)?, Kind::of(step.op.ty())?);

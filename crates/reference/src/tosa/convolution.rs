@@ -2,9 +2,9 @@
 
 use super::kind::Kind;
 use super::{broadcast_shape, window_count};
-use crate::semantics::step::Step;
-use crate::semantics::value::{count, positions, shape_of};
-use crate::semantics::{Latitude, Outcome, Scalar, Value, require};
+use crate::step::Step;
+use crate::value::{count, positions, shape_of};
+use crate::{Latitude, Outcome, Scalar, Value, require};
 
 /// How the elements of the first two operands are multiplied and added up.
 struct Products<'a> {

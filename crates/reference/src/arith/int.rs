@@ -4,8 +4,8 @@ use foldir_ir::numeric::Element;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use crate::semantics::step::{Step, has_flag};
-use crate::semantics::{Latitude, Outcome, Scalar, require, unsupported};
+use crate::step::{Step, has_flag};
+use crate::{Latitude, Outcome, Scalar, require, unsupported};
 
 /// What an op's attributes and result type say.
 pub(super) struct Rules {

@@ -1,10 +1,10 @@
 //! The ops that only move elements.
 
 use super::sizes;
-use crate::semantics::step::Step;
-use crate::semantics::tensor::{Overwriting, axis_of, concatenate, pad};
-use crate::semantics::value::{count, positions, shape_of};
-use crate::semantics::{Outcome, Value, require, unsupported};
+use crate::step::Step;
+use crate::tensor::{Overwriting, axis_of, concatenate, pad};
+use crate::value::{count, positions, shape_of};
+use crate::{Outcome, Value, require, unsupported};
 
 /// The size that MLIR lets a reshape or a slice work out for itself.
 const INFERRED: i64 = -1;

@@ -6,9 +6,9 @@ use foldir_ir::numeric::Element;
 use foldir_ir::{Type, TypeKind};
 use num_bigint::BigInt;
 
-use crate::semantics::real::{Real, Rounding};
-use crate::semantics::step::{Step, element_of};
-use crate::semantics::{Latitude, Outcome, Scalar, Value, require, undefined};
+use crate::real::{Real, Rounding};
+use crate::step::{Step, element_of};
+use crate::{Latitude, Outcome, Scalar, Value, require, undefined};
 
 /// A type of element, and how its integers are read.
 #[derive(Clone, Copy)]

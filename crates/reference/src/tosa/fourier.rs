@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use super::kind::Kind;
 use super::sizes;
-use crate::semantics::real::Real;
-use crate::semantics::step::Step;
-use crate::semantics::value::{count, positions, shape_of};
-use crate::semantics::{Latitude, Outcome, Scalar, Value, require};
+use crate::real::Real;
+use crate::step::Step;
+use crate::value::{count, positions, shape_of};
+use crate::{Latitude, Outcome, Scalar, Value, require};
 
 /// `fft2d`, or `rfft2d` if there is no imaginary operand.
 pub(super) fn transform(step: &Step<'_>) -> Outcome<Vec<Value>> {

@@ -4,10 +4,10 @@ use foldir_ir::numeric::{Element, FloatFormat};
 
 use super::kind::{Kind, Side};
 use super::{rescale, sizes, window_count};
-use crate::semantics::step::Step;
-use crate::semantics::tensor::axis_of;
-use crate::semantics::value::{count, positions, shape_of};
-use crate::semantics::{Outcome, Scalar, Value, require, undefined};
+use crate::step::Step;
+use crate::tensor::axis_of;
+use crate::value::{count, positions, shape_of};
+use crate::{Outcome, Scalar, Value, require, undefined};
 
 pub(super) fn along_axis(step: &Step<'_>, name: &str) -> Outcome<Value> {
     let [input] = step.operands()?;
