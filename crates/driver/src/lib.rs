@@ -57,3 +57,7 @@ pub use self::opt::opt_main;
 pub use self::output::{Format, write_module, write_output};
 pub use self::pipeline::Pipeline;
 pub use self::registry::{DIALECTS, registry};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct LibraryManual;
