@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use foldir_numeric::Blob;
 
-use crate::builtin::{self, ModuleOp};
+use crate::builtin::ModuleOp;
 use crate::verify::verify_body;
 use crate::{
     Body, Diagnostic, Location, LocationKind, NewOp, Op, Place, PrintOptions, RegionId, Registry,
@@ -106,7 +106,6 @@ impl Module {
             body.insert(Place::End(block), op);
         }
         body.set_root(region);
-        body.set_index_width(64, builtin::declared_index_width);
         Self { top: body, file, resource_groups, kept_resources: Vec::new() }
     }
 

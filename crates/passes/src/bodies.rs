@@ -3,8 +3,11 @@
 use foldir_ir::Body;
 use rayon::prelude::*;
 
-/// Runs `job` on each body, inner ones first, in parallel where that pays. Each thread makes its
-/// own `state`. Gives the results that are `Some`, in an order that threads do not affect.
+/// Many runs of bodies for each thread even out their work.
+const RUNS_PER_THREAD: usize = 32;
+
+/// Runs `job` on each body, inner ones first, in parallel where that pays. Each run of bodies has
+/// its own `state`. Gives the results that are `Some`, in an order that threads do not affect.
 pub(crate) fn map_bodies<S, T: Send>(
     body: &mut Body,
     state: &(impl Fn() -> S + Sync),
@@ -22,18 +25,17 @@ fn visit<S, T: Send>(
     job: &(impl Fn(&mut S, &mut Body) -> Option<T> + Sync),
     results: &mut Vec<T>,
 ) {
+    body.prefetch();
     if body.nested().nth(1).is_some() && body.is_worth_threads() {
-        let nested: Vec<&mut Body> = body.nested_mut().collect();
-        results.par_extend(
-            nested
-                .into_par_iter()
-                .map_init(state, |own, nested| {
-                    let mut results = Vec::new();
-                    visit(nested, own, state, job, &mut results);
-                    results
-                })
-                .flatten_iter(),
-        );
+        let mut nested: Vec<&mut Body> = body.nested_mut().collect();
+        let run = |run: &mut [&mut Body]| {
+            let (mut own, mut results) = (state(), Vec::new());
+            run.iter_mut().for_each(|nested| visit(nested, &mut own, state, job, &mut results));
+            results
+        };
+        let len = nested.len().div_ceil(rayon::current_num_threads() * RUNS_PER_THREAD);
+        let runs: Vec<Vec<T>> = nested.par_chunks_mut(len).map(run).collect();
+        results.extend(runs.into_iter().flatten());
     } else {
         body.nested_mut().for_each(|nested| visit(nested, own, state, job, results));
     }

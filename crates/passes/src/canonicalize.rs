@@ -25,7 +25,11 @@ pub fn canonicalize(
         });
         Some(outcome.map(|()| is_finished))
     });
-    let mut are_finished = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter();
+    let are_finished = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+    if !are_finished.contains(&false) {
+        return Ok(());
+    }
+    let mut are_finished = are_finished.into_iter();
     let (mut rewriter, mut outcome) = (Rewriter::new(options), Ok(()));
     for_each_body(body, &mut |body| {
         if are_finished.next() != Some(true) && outcome.is_ok() {

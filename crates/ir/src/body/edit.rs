@@ -25,7 +25,7 @@ pub enum Place {
 /// Ops.
 impl Body {
     /// Makes the op that `new` describes, at `place`.
-    pub fn insert(&mut self, place: Place, new: NewOp) -> OpId {
+    pub fn insert(&mut self, place: Place, mut new: NewOp) -> OpId {
         let id = self.ops.next_id();
         let operands = self.add_operands(id, &new.operands);
         let results = Span::new(self.values.len(), new.result_types.len());
@@ -34,7 +34,7 @@ impl Body {
         }
         let attributes =
             if new.attributes.is_empty() { NO_ATTRIBUTES } else { self.attributes.len() as u32 };
-        self.attributes.extend(new.attributes);
+        self.attributes.extend(new.attributes.iter_mut().map(Option::take));
         let extra = new.extra.map(|mut extra| {
             self.adopt(id, &mut extra);
             self.extras.add(*extra)
@@ -64,7 +64,8 @@ impl Body {
     fn adopt(&mut self, op: OpId, extra: &mut Extra) {
         if let Some(isolated) = &mut extra.isolated {
             isolated.roots = extra.regions.clone();
-            isolated.index_width = self.index_width;
+            isolated.set_index_width(self.index_width, extra.discardable.as_ref());
+            isolated.set_version(self.version);
             return;
         }
         for region in &mut extra.regions {

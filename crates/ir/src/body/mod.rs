@@ -26,7 +26,7 @@ pub use self::op::Op;
 pub use self::region::{Block, Region};
 pub(crate) use self::relocate::{Relocation, Workspace};
 pub use self::value::{Operands, Use, Value};
-use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type, Version};
+use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type, Version, builtin};
 
 const NO_OFFSET: usize = usize::MAX;
 const NO_ATTRIBUTES: u32 = u32::MAX;
@@ -266,17 +266,34 @@ impl Body {
         });
     }
 
-    /// Sets the width of `index` here and in nested bodies, as `declared_by` overrides it.
-    pub(crate) fn set_index_width(
-        &mut self,
-        width: u32,
-        declared_by: fn(&Dictionary) -> Option<u32>,
-    ) {
-        self.index_width = width;
-        for extra in self.extras.iter_mut() {
-            if let Some(nested) = &mut extra.isolated {
-                let declared = extra.discardable.as_ref().and_then(declared_by);
-                nested.set_index_width(declared.unwrap_or(width), declared_by);
+    /// Reads a little of each arena. The waits for memory then overlap, where a walk over a small
+    /// body would take them one after another.
+    #[inline]
+    pub fn prefetch(&self) {
+        fn sample<T>(arena: &[T], read: impl Fn(&T) -> bool) -> usize {
+            let per_cache_line = (64 / size_of::<T>()).max(1);
+            arena.iter().step_by(per_cache_line).take(8).filter(|entry| read(entry)).count()
+        }
+        std::hint::black_box(
+            sample(&self.ops, |op| op.block.is_some())
+                + sample(&self.links, |links| links.next.is_some())
+                + sample(&self.values, |value| value.first_use.is_some())
+                + sample(&self.uses, |operand| operand.next.is_some())
+                + sample(&self.attributes, Option::is_some)
+                + sample(&self.blocks, |block| block.first.is_some())
+                + sample(&self.regions, |region| region.first.is_some()),
+        );
+    }
+
+    /// Sets the width of `index` here and in nested bodies, unless the `attributes` of the op that
+    /// owns one declare another.
+    fn set_index_width(&mut self, width: u32, attributes: Option<&Dictionary>) {
+        let width = attributes.and_then(builtin::declared_index_width).unwrap_or(width);
+        if std::mem::replace(&mut self.index_width, width) != width {
+            for extra in self.extras.iter_mut() {
+                if let Some(nested) = &mut extra.isolated {
+                    nested.set_index_width(width, extra.discardable.as_ref());
+                }
             }
         }
     }
@@ -284,10 +301,10 @@ impl Body {
     /// Sets the version here and in nested bodies. An attribute that LLVM 24 adds to an op is
     /// taken out of the op's dictionary, or for LLVM 22 dropped if it has its default.
     pub(crate) fn set_version(&mut self, version: Version) {
-        self.nested_mut().for_each(|nested| nested.set_version(version));
         if std::mem::replace(&mut self.version, version) == version {
             return;
         }
+        self.nested_mut().for_each(|nested| nested.set_version(version));
         let mut changes = Vec::new();
         self.walk(|op| {
             let declared = op.def().attributes.iter().enumerate();

@@ -93,30 +93,19 @@ impl<'a> Block<'a> {
     pub(crate) fn runs_for_threads(
         self,
     ) -> Option<Vec<impl Iterator<Item = Op<'a>> + Send + use<'a>>> {
-        const OPS_PER_RUN: usize = 4096;
+        const RUNS_PER_THREAD: usize = 32;
         let region = self.region();
         if region.parent().is_some()
             || region.only_block().is_none()
+            || self.first_op().is_none()
             || !self.body.is_worth_threads()
         {
             return None;
         }
-        let (mut runs, mut size) = (Vec::<(Op<'a>, usize)>::new(), OPS_PER_RUN);
-        for op in self.ops() {
-            match runs.last_mut() {
-                Some((_, count)) if size < OPS_PER_RUN => *count += 1,
-                _ => {
-                    runs.push((op, 1));
-                    size = 0;
-                }
-            }
-            size += op.isolated_body().map_or(1, Body::op_id_bound);
-        }
-        Some(
-            runs.into_iter()
-                .map(|(first, count)| successors(Some(first), |op| op.next()).take(count))
-                .collect(),
-        )
+        let len = self.body.ops.len().div_ceil(rayon::current_num_threads() * RUNS_PER_THREAD);
+        let firsts = successors(self.data().first, |&id| self.body.links[id].next).step_by(len);
+        let run = move |first| successors(Some(self.body.op(first)), |op| op.next()).take(len);
+        Some(firsts.map(run).collect())
     }
 
     /// The first op.

@@ -446,11 +446,13 @@ pub mod hooks {
         (op.operands.len() - before) as i64
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn single_operand(op: Op<'_>, group: usize) -> Value<'_> {
-        if op.def().operands[..group].iter().all(|earlier| !earlier.is_variadic) {
-            return op.operand(group);
-        }
+        let is_fixed = group == 0 || op.def().operands[..group].iter().all(|own| !own.is_variadic);
+        if is_fixed { op.operand(group) } else { operand_after_group(op, group) }
+    }
+
+    fn operand_after_group(op: Op<'_>, group: usize) -> Value<'_> {
         op.operand_group(group).next().expect("the op's operands have been verified")
     }
 }

@@ -11,18 +11,30 @@ pub use self::print::{DictionaryStyle, PrintOptions, Printer, RegionStyle};
 pub use self::strings::symbols_in;
 pub(crate) use self::{parse::parse_module, print::write_module, print::write_op};
 
+/// For each byte, whether it is a letter, a digit or one of `others`.
+const fn alphanumeric_or(others: &[u8]) -> [bool; 256] {
+    let (mut table, mut index) = ([false; 256], 0);
+    while index < 256 {
+        table[index] |= (index as u8).is_ascii_alphanumeric();
+        if index < others.len() {
+            table[others[index] as usize] = true;
+        }
+        index += 1;
+    }
+    table
+}
+
 /// Whether `byte` can continue a bare identifier.
 #[inline]
 fn is_identifier_byte(byte: u8) -> bool {
-    static TABLE: [bool; 256] = {
-        let (mut table, mut index) = ([false; 256], 0);
-        while index < 256 {
-            let byte = index as u8;
-            table[index] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
-            index += 1;
-        }
-        table
-    };
+    static TABLE: [bool; 256] = alphanumeric_or(b"_$.");
+    TABLE[usize::from(byte)]
+}
+
+/// Whether `byte` can be in the name that follows a `%`, `^`, `#` or `!`.
+#[inline]
+fn is_name_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = alphanumeric_or(b"_$.-");
     TABLE[usize::from(byte)]
 }
 

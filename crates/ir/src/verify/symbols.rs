@@ -13,6 +13,7 @@ impl<'a> SymbolTable<'a> {
     /// The symbols directly in `parent`. It is an error if two have one name.
     pub fn new(parent: Op<'a>) -> Result<Self, Diagnostic> {
         let mut table = Self::default();
+        table.0.reserve(parent.isolated_body().map_or(0, |body| body.nested().count()));
         for op in parent.regions().flat_map(Region::blocks).flat_map(Block::ops) {
             if let Some(name) = op.symbol_name()
                 && table.0.insert(name, op).is_some()

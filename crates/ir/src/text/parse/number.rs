@@ -29,9 +29,30 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// A plain decimal integer of a few digits, as nearly all are.
+    #[inline]
+    fn small_integer(&mut self) -> Option<u32> {
+        let (mut value, mut len) = (0, 0);
+        for &byte in self.rest().iter().take(9) {
+            match byte {
+                b'0'..=b'9' => (value, len) = (value * 10 + u32::from(byte - b'0'), len + 1),
+                b'.' | b'x' => return None,
+                _ => return (len > 0).then(|| self.advance(len)).map(|()| value),
+            }
+        }
+        None
+    }
+
     /// An integer that fits `T`.
+    #[inline]
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Parsed<T> {
         let start = self.at;
+        if let Some(small) = self.small_integer()
+            && let Ok(value) = T::try_from(small.into())
+        {
+            return Ok(value);
+        }
+        self.at = start;
         let sign = if self.eat("-") { -1 } else { 1 };
         let (digits, radix) = self.digits()?;
         Int::parse(digits, radix, 64)

@@ -29,7 +29,17 @@ impl Parser<'_> {
             })?;
             self.expect("=")?;
         }
-        let op = self.unnamed_op()?;
+        let (offset, is_generic) = (self.at, self.peek() == b'"');
+        let def = if is_generic { self.generic_name()? } else { self.custom_name()? };
+        let mut op = NewOp::new(def);
+        op.origin.offset = Some(offset);
+        if def.traits.intersects(Traits::SINCE_24)
+            || (def.traits.intersects(Traits::CUSTOM_SINCE_24) && !is_generic)
+        {
+            self.tell_version(Version::Llvm24, offset);
+        }
+        if is_generic { self.generic_op(&mut op) } else { self.custom_op(&mut op) }?;
+        op.origin.location = self.trailing_location()?;
         let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
         if named != 0 && named != op.result_types.len() {
             let (name, count) = (op.def.name, op.result_types.len());
@@ -39,29 +49,11 @@ impl Parser<'_> {
         }
         let mut next = self.body.value_id_bound();
         self.body.insert(Place::End(block), op);
-        for (name, count) in names {
+        for &(name, count) in &names {
             self.define(name, ValueId::new(next), count)?;
             next += count as usize;
         }
         Ok(())
-    }
-
-    /// An op, from its name to its location.
-    #[inline(always)]
-    fn unnamed_op(&mut self) -> Parsed<NewOp> {
-        let (offset, is_generic) = (self.at, self.peek() == b'"');
-        let mut op =
-            NewOp::new(if is_generic { self.generic_name()? } else { self.custom_name()? });
-        op.origin.offset = Some(offset);
-        let traits = op.def.traits;
-        if traits.intersects(Traits::SINCE_24)
-            || (traits.intersects(Traits::CUSTOM_SINCE_24) && !is_generic)
-        {
-            self.tell_version(Version::Llvm24, offset);
-        }
-        if is_generic { self.generic_op(&mut op) } else { self.custom_op(&mut op) }?;
-        op.origin.location = self.trailing_location()?;
-        Ok(op)
     }
 
     fn generic_name(&mut self) -> Parsed<&'static OpDef> {

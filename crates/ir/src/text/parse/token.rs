@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Parsed, Parser};
 use crate::Text;
 use crate::text::strings::{closing_quote, unescape};
-use crate::text::{is_identifier_byte, starts_identifier};
+use crate::text::{is_identifier_byte, is_name_byte, starts_identifier};
 
 impl<'s> Parser<'s> {
     /// The first byte of the next token, or 0 at the end.
@@ -40,9 +40,11 @@ impl<'s> Parser<'s> {
     #[inline(always)]
     pub(crate) fn advance(&mut self, len: usize) {
         self.at += len;
-        self.at += usize::from(self.peek() == b' ');
-        if matches!(self.peek(), 0..=b' ' | b'/') {
-            self.skip_trivia();
+        let starts_token = |byte: u8| byte > b' ' && byte != b'/';
+        match self.text.get(self.at..self.at + 2) {
+            Some(&[first, _]) if starts_token(first) => {}
+            Some(&[b' ', second]) if starts_token(second) => self.at += 1,
+            _ => self.skip_trivia(),
         }
     }
 
@@ -123,7 +125,7 @@ impl<'s> Parser<'s> {
         let end = if self.byte_at(start).is_ascii_digit() {
             self.end_of(start, |byte| byte.is_ascii_digit())
         } else {
-            self.end_of(start, |byte| is_identifier_byte(byte) || byte == b'-')
+            self.end_of(start, is_name_byte)
         };
         if end > start { Ok(end) } else { Err(self.error_at(start, "expected a name")) }
     }
