@@ -94,6 +94,8 @@ impl<'s> Parser<'s> {
 
     /// Reads the ops that start in `range`, unless they need more of the file than a piece knows.
     fn piece(mut self, range: Range<usize>) -> Option<Piece<'s>> {
+        // glibc extends a thread's heap by one system call for each page, unless asked for more.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(8 * PIECE)));
         let region = self.body.add_region();
         let block = self.body.append_block(region);
         while self.at < range.end && !b"}^#!{".contains(&self.peek()) {
@@ -116,7 +118,9 @@ impl<'s> Parser<'s> {
         for (stand_in, value) in links {
             self.body.append_uses(moved.value(stand_in), value);
         }
-        self.scope.values.append(&reader.scope.values, |value| moved.value(value));
+        self.scope
+            .values
+            .append(&reader.scope.values, |&(first, count)| (moved.value(first), count));
         self.has_later_locations |= reader.has_later_locations;
         self.expansion.join(reader.expansion);
         self.signs = self.signs.and(reader.signs);

@@ -59,16 +59,17 @@ impl Parser<'_> {
             return Err(self.error("the name of an alias cannot contain a '.'"));
         };
         self.expect("=")?;
-        let is_repeat = if is_type {
+        let is_new = if is_type {
             let alias = self.define_alias(Self::ty)?;
-            Arc::make_mut(&mut self.type_aliases).insert(name, alias).is_some()
+            Arc::make_mut(&mut self.type_aliases).define(name, alias)
         } else {
             let alias = self.define_alias(Self::attribute)?;
-            Arc::make_mut(&mut self.attribute_aliases).insert(name, alias).is_some()
+            Arc::make_mut(&mut self.attribute_aliases).define(name, alias)
         };
-        if is_repeat {
+        if !is_new {
             return Err(self.error_at(start, format_args!("{} is defined twice", shown(name))));
         }
+        self.source.release(start..self.at);
         Ok(())
     }
 

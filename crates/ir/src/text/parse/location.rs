@@ -17,7 +17,7 @@ impl Parser<'_> {
         let start = self.at;
         if self.peek() == b'#'
             && let Some(name) = self.alias_name()?
-            && !self.attribute_aliases.contains_key(name)
+            && self.attribute_aliases.get(name).is_none()
         {
             self.has_later_locations = true;
             return Ok(Location::later(start));
@@ -48,6 +48,7 @@ impl Parser<'_> {
             return Err(self.error_at(offset, message));
         };
         self.expansion.repeat(*bulk, self.at).map_err(|excess| self.error_at(offset, excess))?;
+        self.source.release(offset..offset + name.len());
         Ok(location.clone())
     }
 

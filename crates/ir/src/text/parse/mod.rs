@@ -6,13 +6,13 @@ mod attribute;
 mod elements;
 mod file;
 mod location;
+mod name_table;
 mod number;
 mod op;
 mod scope;
 mod symbol;
 mod token;
 mod types;
-mod value_names;
 mod version;
 
 use std::fmt;
@@ -22,6 +22,7 @@ use foldhash::HashMap;
 use foldir_numeric::Source;
 
 pub(crate) use self::file::parse_module;
+use self::name_table::NameTable;
 use self::scope::Scope;
 pub use self::scope::{Argument, OperandName, OperandNames};
 pub use self::types::Types;
@@ -50,8 +51,8 @@ pub struct Parser<'s> {
 
     expansion: Expansion,
 
-    type_aliases: Arc<HashMap<&'s [u8], Alias<Type>>>,
-    attribute_aliases: Arc<HashMap<&'s [u8], Alias<Attribute>>>,
+    type_aliases: Arc<NameTable<'s, Alias<Type>>>,
+    attribute_aliases: Arc<NameTable<'s, Alias<Attribute>>>,
     /// Whether a location is given by an alias that is defined further down.
     has_later_locations: bool,
     types_by_spelling: HashMap<&'s [u8], Alias<Type>>,

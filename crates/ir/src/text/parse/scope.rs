@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::value_names::ValueNames;
+use super::name_table::NameTable;
 use super::{Parsed, Parser, shown};
 use crate::{BlockId, DYNAMIC, NewOp, Origin, Type, ValueId};
 
@@ -35,7 +35,8 @@ pub(super) type BlockNames<'s> = HashMap<&'s [u8], (BlockId, Option<usize>)>;
 /// The names within one isolated op.
 #[derive(Default)]
 pub(super) struct Scope<'s> {
-    pub(super) values: ValueNames<'s>,
+    /// The first of the values that a name stands for, and how many there are.
+    pub(super) values: NameTable<'s, (ValueId, u32)>,
     /// Stand-ins for values that are used before they are defined, with where.
     pending: HashMap<(&'s [u8], u32), (ValueId, usize)>,
     pub(super) blocks: BlockNames<'s>,
@@ -124,7 +125,7 @@ impl<'s> Parser<'s> {
     #[inline]
     pub fn resolve(&mut self, name: OperandName, ty: Type) -> Parsed<ValueId> {
         let spelling = self.spelling(name);
-        let value = match self.scope.values.get(spelling) {
+        let value = match self.scope.values.get(spelling).copied() {
             Some((first, count)) if name.index < count => {
                 ValueId::new(first.index() + name.index as usize)
             }
@@ -207,7 +208,7 @@ impl<'s> Parser<'s> {
             return None;
         }
         let link = |(&(name, index), &(stand_in, _)): (&(&[u8], u32), &(ValueId, usize))| {
-            let (first, _) = self.scope.values.get(name).filter(|&(_, count)| index < count)?;
+            let (first, _) = self.scope.values.get(name).filter(|(_, count)| index < *count)?;
             let value = self.body.value(ValueId::new(first.index() + index as usize));
             (value.ty() == piece.body.value(stand_in).ty()).then_some((stand_in, value.id()))
         };

@@ -103,9 +103,9 @@ impl<'s> Parser<'s> {
         let end = self.end_of_sigil_name().unwrap_or(self.at);
         let name = &self.text[self.at..end];
         let spelling = match (self.attribute_aliases.get(name), self.type_aliases.get(name)) {
-            _ if self.byte_at(end) == b'<' => return Ok(false),
-            (Some(alias), _) => self.expand(alias.clone())?.to_string(),
-            (_, Some(alias)) => self.expand(alias.clone())?.to_string(),
+            _ if name.is_empty() || self.byte_at(end) == b'<' => return Ok(false),
+            (Some(alias), _) if self.peek() == b'#' => self.expand(alias.clone())?.to_string(),
+            (_, Some(alias)) if self.peek() == b'!' => self.expand(alias.clone())?.to_string(),
             _ => return Ok(false),
         };
         out.extend_from_slice(spelling.as_bytes());

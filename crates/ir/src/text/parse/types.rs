@@ -9,6 +9,8 @@ use crate::{Attribute, DYNAMIC, Shape, Signedness, Type, TypeKind};
 
 /// The longest spelling of a type that is worth remembering.
 const MAX_REMEMBERED_SPELLING: usize = 160;
+/// How many `>` are tried as its end.
+const MAX_REMEMBERED_BRACKETS: usize = 4;
 
 /// A short list of types.
 pub type Types = SmallVec<[Type; 6]>;
@@ -20,17 +22,19 @@ impl<'s> Parser<'s> {
         if !matches!(self.peek(), b't' | b'v' | b'm' | b'!') {
             return self.common_type().map_or_else(|| self.unremembered_type(), Ok);
         }
-        // A model repeats a few shaped types many times over.
-        let spelling = self.bracketed_spelling();
-        if let Some(known) = spelling.and_then(|own| self.types_by_spelling.get(own)).cloned() {
-            self.advance(spelling.map_or(0, <[u8]>::len));
-            return self.expand(known);
+        // A model repeats a few shaped types many times over, and most end at the first `>`.
+        let near = &self.rest()[..self.rest().len().min(MAX_REMEMBERED_SPELLING)];
+        for end in memchr::memchr_iter(b'>', near).take(MAX_REMEMBERED_BRACKETS) {
+            if let Some(known) = self.types_by_spelling.get(&near[..=end]).cloned() {
+                self.advance(end + 1);
+                return self.expand(known);
+            }
         }
         let start = self.at;
         let read @ Alias { value, .. } = self.measured(Self::unremembered_type)?;
-        if let Some(spelling) = spelling
-            && self.text[start..self.at].trim_ascii_end() == spelling
-        {
+        let spelling = self.text[start..self.at].trim_ascii_end();
+        // A comment after the type could end in `>` too.
+        if spelling.len() <= near.len() && spelling.ends_with(b">") && !spelling.contains(&b'/') {
             self.types_by_spelling.insert(spelling, read);
         }
         Ok(value)
@@ -47,21 +51,6 @@ impl<'s> Parser<'s> {
         };
         (!is_identifier_byte(self.byte_at(self.at + len))).then(|| self.advance(len))?;
         Some(ty)
-    }
-
-    /// The text from here to the `>` that closes the first `<`, if that is near.
-    #[inline]
-    fn bracketed_spelling(&self) -> Option<&'s [u8]> {
-        let rest = self.rest();
-        let near = &rest[..rest.len().min(MAX_REMEMBERED_SPELLING)];
-        let mut open = 0;
-        for index in memchr::memchr2_iter(b'<', b'>', near) {
-            open += if near[index] == b'<' { 1 } else { -1 };
-            if open <= 0 {
-                return Some(&near[..=index]);
-            }
-        }
-        None
     }
 
     fn unremembered_type(&mut self) -> Parsed<Type> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use hashbrown::HashTable;
+use smallvec::{SmallVec, smallvec};
 
 use crate::intern::hash_of;
 use crate::{Block, Body, Op, OpId, Region, Value};
@@ -39,10 +40,10 @@ pub(super) struct Start {
 
 /// The names in one body.
 pub(super) struct Names {
-    values: Vec<Name>,
-    blocks: Vec<u32>,
+    values: SmallVec<[Name; 16]>,
+    blocks: SmallVec<[u32; 4]>,
     letters: Vec<u8>,
-    words: Vec<Range<u32>>,
+    words: SmallVec<[Range<u32>; 8]>,
     isolated: HashMap<OpId, Start>,
 }
 
@@ -50,10 +51,10 @@ impl Names {
     /// In generic syntax no op names its results, and no number is used twice in a file.
     pub(super) fn new(body: &Body, start: Start, is_generic: bool) -> Self {
         let names = Self {
-            values: vec![Name::Number(0); body.value_id_bound()],
-            blocks: vec![0; body.block_id_bound()],
-            letters: Vec::new(),
-            words: Vec::new(),
+            values: smallvec![Name::Number(0); body.value_id_bound()],
+            blocks: smallvec![0; body.block_id_bound()],
+            letters: Vec::with_capacity(64),
+            words: SmallVec::new(),
             isolated: HashMap::default(),
         };
         let mut namer = Namer { names, next: start, is_generic, taken: HashTable::new() };
@@ -96,12 +97,14 @@ enum Pending<'a> {
     Isolated(OpId, &'a Body),
 }
 
+type Stack<'a> = SmallVec<[Pending<'a>; 2]>;
+
 impl Namer {
     /// Names a region before those inside it, and of sibling regions the last first.
     fn name_all(&mut self, body: &Body) {
-        let mut pending: Vec<_> =
+        let mut pending: Stack<'_> =
             body.regions().map(|region| Pending::Region(region, self.next.clone(), 0)).collect();
-        let mut in_scope = Vec::new();
+        let mut in_scope = SmallVec::<[u32; 8]>::new();
         while let Some(next) = pending.pop() {
             match next {
                 Pending::Isolated(op, body) => {
@@ -122,12 +125,7 @@ impl Namer {
         }
     }
 
-    fn schedule<'a>(
-        &mut self,
-        holders: &[Op<'a>],
-        in_scope: &[u32],
-        pending: &mut Vec<Pending<'a>>,
-    ) {
+    fn schedule<'a>(&mut self, holders: &[Op<'a>], in_scope: &[u32], pending: &mut Stack<'a>) {
         let mut inside_isolated = None;
         for &op in holders {
             match op.isolated_body() {
