@@ -53,7 +53,7 @@ pub enum TypeKind {
     /// `tuple<i32, f32>`
     Tuple(Box<[Type]>),
     /// `(i32) -> f32`
-    Function { inputs: Box<[Type]>, results: Box<[Type]> },
+    Function { inputs: SmallVec<[Type; 4]>, results: SmallVec<[Type; 4]> },
     /// `tensor<2x?xf32>`
     Tensor { shape: Shape, element: Type, encoding: Option<Attribute> },
     /// `tensor<*xf32>`

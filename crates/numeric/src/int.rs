@@ -107,7 +107,10 @@ impl Int {
     pub fn from_le_bytes(width: u32, bytes: &[u8]) -> Self {
         let bytes = &bytes[..bytes.len().min(width.div_ceil(8) as usize)];
         if width <= 64 {
-            let word = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+            let word = match *bytes {
+                [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+                _ => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            };
             Self::from_u64(width, word)
         } else {
             Self::from_unsigned(width, BigUint::from_bytes_le(bytes))

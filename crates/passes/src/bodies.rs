@@ -25,12 +25,14 @@ fn visit<S, T: Send>(
     job: &(impl Fn(&mut S, &mut Body) -> Option<T> + Sync),
     results: &mut Vec<T>,
 ) {
-    body.prefetch();
     if body.nested().nth(1).is_some() && body.is_worth_threads() {
         let mut nested: Vec<&mut Body> = body.nested_mut().collect();
         let run = |run: &mut [&mut Body]| {
             let (mut own, mut results) = (state(), Vec::new());
-            run.iter_mut().for_each(|nested| visit(nested, &mut own, state, job, &mut results));
+            for batch in run.chunks_mut(Body::PREFETCHED) {
+                Body::prefetch(batch.iter().map(|nested| &**nested));
+                batch.iter_mut().for_each(|body| visit(body, &mut own, state, job, &mut results));
+            }
             results
         };
         let len = nested.len().div_ceil(rayon::current_num_threads() * RUNS_PER_THREAD);

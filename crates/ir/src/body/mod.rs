@@ -10,6 +10,7 @@ mod edges;
 mod edit;
 mod new_op;
 mod op;
+mod prefetch;
 mod region;
 mod relocate;
 mod value;
@@ -264,25 +265,6 @@ impl Body {
                 nested.walk_all(visit);
             }
         });
-    }
-
-    /// Reads a little of each arena. The waits for memory then overlap, where a walk over a small
-    /// body would take them one after another.
-    #[inline]
-    pub fn prefetch(&self) {
-        fn sample<T>(arena: &[T], read: impl Fn(&T) -> bool) -> usize {
-            let per_cache_line = (64 / size_of::<T>()).max(1);
-            arena.iter().step_by(per_cache_line).take(8).filter(|entry| read(entry)).count()
-        }
-        std::hint::black_box(
-            sample(&self.ops, |op| op.block.is_some())
-                + sample(&self.links, |links| links.next.is_some())
-                + sample(&self.values, |value| value.first_use.is_some())
-                + sample(&self.uses, |operand| operand.next.is_some())
-                + sample(&self.attributes, Option::is_some)
-                + sample(&self.blocks, |block| block.first.is_some())
-                + sample(&self.regions, |region| region.first.is_some()),
-        );
     }
 
     /// Sets the width of `index` here and in nested bodies, unless the `attributes` of the op that

@@ -68,7 +68,7 @@ fn verify_region(region: Region<'_>, scope: &Scope<'_>) -> Result<(), Diagnostic
 /// An op's own verifiers run after its regions are verified, so that they can rely on them.
 #[inline]
 fn verify_in(op: Op<'_>, scope: &Scope<'_>) -> Result<(), Diagnostic> {
-    op.isolated_body().inspect(|body| body.prefetch());
+    op.prefetch_siblings();
     declaration::check(op).and_then(|()| check_structure(op)).map_err(|why| op.error(why))?;
     if let Some(body) = op.isolated_body() {
         let own = op.has(Traits::SYMBOL_TABLE).then(|| SymbolTable::new(op)).transpose()?;

@@ -3,6 +3,7 @@
 use std::iter::repeat_n;
 
 use num_bigint::BigUint;
+use num_traits::PrimInt;
 
 use crate::{FloatFormat, Int};
 
@@ -72,6 +73,19 @@ fn digits_in(bits: u64) -> u32 {
     (bits * 59 / 196) as u32
 }
 
+fn digits_of(number: u128) -> u32 {
+    u64::try_from(number).map_or_else(|_| number.ilog10(), u64::ilog10) + 1
+}
+
+/// `number / unit` to the nearest, without its trailing zeros, and how many those were.
+fn rounded<T: PrimInt + From<u8> + Into<u128>>(number: T, unit: T) -> (u128, u32) {
+    let (mut rest, mut zeros, ten) = ((number + (unit >> 1)) / unit, 0, <T as From<u8>>::from(10));
+    while (rest % ten).is_zero() {
+        (rest, zeros) = (rest / ten, zeros + 1);
+    }
+    (rest.into(), zeros)
+}
+
 /// `digits * 10^power`, with no trailing zero in the digits.
 struct Decimal {
     digits: u128,
@@ -97,25 +111,25 @@ impl Decimal {
             1u128.checked_shl(count)
         };
         let exact = scale.and_then(|scale| scale.checked_mul(significand));
-        let (mut digits, cut) = if let Some(exact) = exact {
+        let (digits, cut) = if let Some(exact) = exact {
             let cut = surplus(u64::from(exact.ilog2()) + 1);
-            (exact / TENS[cut as usize], cut)
+            // Tens are taken out as fives and twos where they can be, since dividing is slow.
+            match count.checked_sub(cut).filter(|_| exponent < 0) {
+                Some(fives) => ((significand * FIVES[fives as usize]) >> cut, cut),
+                None => (exact / TENS[cut as usize], cut),
+            }
         } else {
             let exact = BigUint::from(base).pow(count) * significand;
             let cut = surplus(exact.bits());
             (Int::from_unsigned(128, exact / BigUint::from(10u8).pow(cut)).low_u128(), cut)
         };
-        let mut power = exponent.min(0) + cut as i32;
-        if let Some(extra @ 1..) = (digits.ilog10() + 1).checked_sub(length) {
-            let unit = TENS[extra as usize];
-            digits = (digits + unit / 2) / unit;
-            power += extra as i32;
-        }
-        while digits % 10 == 0 {
-            digits /= 10;
-            power += 1;
-        }
-        Self { digits, power }
+        let (power, count) = (exponent.min(0) + cut as i32, digits_of(digits));
+        let extra = count.saturating_sub(length);
+        let (digits, dropped) = match u64::try_from(digits) {
+            Ok(narrow @ ..0x8000_0000_0000_0000) => rounded(narrow, TENS[extra as usize] as u64),
+            _ => rounded(digits, TENS[extra as usize]),
+        };
+        Self { digits, power: power + (extra + dropped) as i32 }
     }
 
     /// Whether a number of [`SHORT_DIGITS`] lies within the last of `precision` bits of this one,

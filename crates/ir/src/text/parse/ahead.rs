@@ -66,13 +66,14 @@ impl<'s> Parser<'s> {
             let readers: Vec<_> = ranges.iter().map(|own| self.guessing_at(own.start)).collect();
             let read = |(reader, range): (Self, &Range<usize>)| reader.piece(range.clone());
             let (do_fit, round): (_, Vec<_>) = rayon::join(
-                || pieces.drain(..).all(|piece| self.adopt(piece, block)),
+                || pieces.iter_mut().all(|piece| self.adopt(piece, block)),
                 || readers.into_par_iter().zip(&ranges).map(read).collect(),
             );
             if !do_fit {
                 return;
             }
-            pieces.extend(round.into_iter().map_while(|piece| piece));
+            // Freeing a piece any sooner would contend for the heap of the thread that read it.
+            pieces = round.into_iter().map_while(|piece| piece).collect();
             let is_whole = pieces.iter().map(|piece| &piece.range).eq(&ranges);
             next = ranges.last().filter(|_| is_whole).map(|last| last.end);
         }
@@ -108,13 +109,13 @@ impl<'s> Parser<'s> {
     }
 
     /// Appends `piece` to `block`, if it fits here. Says which.
-    fn adopt(&mut self, piece: Piece<'s>, block: BlockId) -> bool {
-        let Piece { range, mut reader, block: own_block } = piece;
-        let links = (range.start == self.at).then(|| self.links_to(&reader)).flatten();
+    fn adopt(&mut self, piece: &mut Piece<'s>, block: BlockId) -> bool {
+        let Piece { range, reader, block: own_block } = piece;
+        let links = (range.start == self.at).then(|| self.links_to(reader)).flatten();
         let Some(links) = links else { return false };
         let mut moved = Relocation::default();
         self.body.absorb(&mut reader.body, &mut moved);
-        self.body.inline_block(moved.block(own_block), Place::End(block));
+        self.body.inline_block(moved.block(*own_block), Place::End(block));
         for (stand_in, value) in links {
             self.body.append_uses(moved.value(stand_in), value);
         }
@@ -125,7 +126,7 @@ impl<'s> Parser<'s> {
         self.expansion.join(reader.expansion);
         self.signs = self.signs.and(reader.signs);
         self.at = range.end;
-        self.source.release(range);
+        self.source.release(range.clone());
         true
     }
 }

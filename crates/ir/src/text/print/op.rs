@@ -167,7 +167,7 @@ impl Printer<'_> {
         }
         self.results(op);
         let inner_names = op.isolated_body().map(|body| {
-            body.prefetch();
+            op.prefetch_siblings();
             let start = self.names.as_ref().map(|names| names.start_inside(op.id()));
             Arc::new(Names::new(body, start.unwrap_or_default(), self.options.generic))
         });
