@@ -85,3 +85,8 @@ pub fn run(module: &Module, arguments: &[Tensor]) -> Result<Values, Fault> {
 pub fn join(items: impl IntoIterator<Item: ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
+
+/// `function` in a module whose `index` has `width` bits.
+pub fn with_index_width(width: u32, function: &str) -> String {
+    format!("module attributes {{dlti.dl_spec = #dlti.dl_spec<index = {width}>}} {{ {function} }}")
+}

@@ -1,9 +1,9 @@
 //! What the interpreter makes of each op.
 
 use foldir_numeric::{Element, Fault, Int, Tensor};
-use foldir_testing::{parse, run};
+use foldir_testing::{parse, run, with_index_width};
 
-use crate::support::{function, with_index_width};
+use crate::support::function;
 
 fn describe(outcome: Result<foldir_ir::Values, Fault>) -> String {
     let lane = |value: &Tensor, index| match (value.element(), value.get(index)) {

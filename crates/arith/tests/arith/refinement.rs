@@ -1,11 +1,11 @@
 //! Rewritten code refines the original, checked on every input of a narrow type.
 
 use foldir_numeric::{Element, Int, Tensor};
-use foldir_testing::{canonicalize, listing, parse, run};
+use foldir_testing::{canonicalize, listing, parse, run, with_index_width};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::support::{function, with_index_width};
+use crate::support::function;
 
 const FLAGS: &[&str] = &["", "overflow<nsw>", "overflow<nuw>", "overflow<nsw, nuw>"];
 

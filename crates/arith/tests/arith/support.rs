@@ -10,11 +10,6 @@ pub(crate) fn function(arguments: &str, body: &str) -> String {
     format!("func.func @main({arguments}) -> ({results}) {{\n{body}\n}}")
 }
 
-/// The same in a module whose `index` has `width` bits.
-pub(crate) fn with_index_width(width: u32, function: &str) -> String {
-    format!("module attributes {{dlti.dl_spec = #dlti.dl_spec<index = {width}>}} {{ {function} }}")
-}
-
 pub(crate) fn canonicalized(arguments: &str, body: &str) -> String {
     listing(&canonicalize(&function(arguments, body)))
 }

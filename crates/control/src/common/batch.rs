@@ -4,6 +4,9 @@
 /// More are made at once, or the time would be quadratic.
 pub(crate) const LONG_RUN: usize = 16;
 
+/// Likewise, in a body of up to this many blocks, dead ones wait for the end of a sweep.
+pub(crate) const MANY_BLOCKS: usize = 64;
+
 /// The first of `matches` alone, or all if they are a [`LONG_RUN`]. Nothing if there is none.
 pub(crate) fn one_or_many<T>(matches: impl Iterator<Item = T>) -> Option<Vec<T>> {
     let mut matches: Vec<T> = matches.collect();

@@ -1,9 +1,10 @@
 //! The edges of branches, as rules see them.
 
 use foldhash::HashMap;
-use foldir_ir::{Block, BlockId, Matched, NewOp, Op, Operands, Place, Rewrite, Value};
+use foldir_arith::Unreachable;
+use foldir_ir::{Block, BlockId, Body, Matched, NewOp, Op, Operands, Place, Rewrite, Value};
 
-use super::batch::LONG_RUN;
+use super::batch::{LONG_RUN, MANY_BLOCKS};
 use crate::Branch;
 
 /// A block, and the values that a branch passes to it.
@@ -35,7 +36,34 @@ impl<'a> Edge<'a> {
 
     /// Replaces the root by a `cf.br` along this edge.
     pub(crate) fn take(self, rewrite: &mut Rewrite) -> Matched {
-        rewrite.replace_with(self.into_branch())
+        let root = rewrite.root();
+        rewrite.replace_with(self.into_branch())?;
+        if root.body().block_id_bound() <= MANY_BLOCKS {
+            return Some(());
+        }
+        let targets = root.successors().map(Block::id).collect();
+        rewrite.edit(move |body| cut_off_orphans(body, targets))
+    }
+}
+
+/// Takes the edges from those of `blocks` to which no branch leads, and so on from their targets.
+///
+/// The rewriter erases such blocks after each sweep, as MLIR does. Until then they would keep
+/// their targets from merging, and a chain of decisions would take a sweep for each.
+fn cut_off_orphans(body: &mut Body, mut blocks: Vec<BlockId>) {
+    while let Some(block) = blocks.pop().map(|id| body.block(id)) {
+        if !block.is_entry()
+            && block.predecessors().len() == 0
+            && let Some(last) = block.last_op()
+            && last.is_pure()
+            && last.successors().len() > 0
+        {
+            blocks.extend(last.successors().map(Block::id));
+            let (mut end, last) = (Unreachable::new(), last.id());
+            end.origin = body.op(last).origin();
+            body.insert(Place::Before(last), end);
+            body.erase(last);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What decides where control goes at run time.
 
-use foldir_ir::{Eval, Evaluated, Op};
+use foldir_ir::{Eval, Evaluated, Op, Type};
 use foldir_numeric::{Fault, Int, Tensor};
 
 /// The scalar that decides where control goes, which must not be poison.
@@ -9,6 +9,11 @@ pub(crate) fn deciding_bits(value: &Tensor) -> Result<Int, Fault> {
         return Err(Fault::undefined("control flow depends on poison"));
     }
     Ok(value.get(0))
+}
+
+/// The `bits` of a value of type `ty` in `op`. An `index` is held in 64 bits, whatever its width.
+pub(crate) fn at_true_width(op: Op, ty: Type, bits: Int) -> Int {
+    if ty == Type::INDEX { bits.sign_extend(op.body().index_width()) } else { bits }
 }
 
 /// Sends control, and the values that `op` passes, to its successor at `index`.

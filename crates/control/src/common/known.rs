@@ -4,7 +4,7 @@ use foldir_arith::{AddI, Constant, Overflow, XOrI};
 use foldir_ir::{Attribute, Index, Matched, Op, Rewrite, Type, Value, require};
 use foldir_numeric::Int;
 
-use super::evaluation::Counting;
+use super::evaluation::{Counting, at_true_width};
 
 /// The value of a constant condition.
 pub(crate) fn truth(condition: Value) -> Option<bool> {
@@ -39,12 +39,12 @@ pub(crate) fn assume_condition<'a>(
     require(constant.is_some())
 }
 
-/// The bits of a loop's bound or step, if that is constant.
-fn bits_of(bound: Index) -> Option<Int> {
-    match bound {
-        Index::Static(number) => Some(Int::from_i64(64, number)),
-        Index::Dynamic(value) => value.splat_bits(),
-    }
+/// The bits of a bound or step of the loop `op`, if that is constant.
+fn bits_of(op: Op, bound: Index) -> Option<Int> {
+    Some(match bound {
+        Index::Static(number) => at_true_width(op, Type::INDEX, Int::from_i64(64, number)),
+        Index::Dynamic(value) => at_true_width(op, value.ty(), value.splat_bits()?),
+    })
 }
 
 /// The constant by which `upper` exceeds `lower`, without wrapping.
@@ -53,7 +53,7 @@ fn distance(lower: Index, upper: Index, is_signed: bool) -> Option<Int> {
     let sum = upper.defined_by::<AddI>()?;
     require(sum.overflow().contains(if is_signed { Overflow::NSW } else { Overflow::NUW }))?;
     require(Index::Dynamic(sum.lhs()) == lower)?;
-    sum.rhs().splat_bits()
+    bits_of(*sum, Index::Dynamic(sum.rhs()))
 }
 
 /// A lower bound, an upper bound and a step.
@@ -68,18 +68,18 @@ pub(crate) enum Trips {
 }
 
 impl Trips {
-    pub(crate) fn of([lower, upper, step]: Axis, is_signed: bool) -> Option<Self> {
+    pub(crate) fn of(op: Op, [lower, upper, step]: Axis, is_signed: bool) -> Option<Self> {
         if lower == upper {
             return Some(Self::Zero);
         }
-        let (lower, upper) = bits_of(lower).zip(bits_of(upper)).or_else(|| {
+        let (lower, upper) = bits_of(op, lower).zip(bits_of(op, upper)).or_else(|| {
             let distance = distance(lower, upper, is_signed)?;
             Some((Int::zero(distance.width()), distance))
         })?;
         if lower.compare(&upper, is_signed).is_ge() {
             return Some(Self::Zero);
         }
-        let mut counting = Counting::new([lower, upper, bits_of(step)?], is_signed).ok()?;
+        let mut counting = Counting::new([lower, upper, bits_of(op, step)?], is_signed).ok()?;
         Some(if counting.nth(1).is_some() { Self::Many } else { Self::One })
     }
 }

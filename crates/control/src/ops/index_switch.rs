@@ -1,12 +1,13 @@
 //! The choice among many regions.
 
 use foldir_ir::{
-    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, Matched, NewOp, Parsed,
-    Parser, Printer, Region, Rewrite, Type, Value, Values, Verified, ensure, op,
+    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, Index, Matched, NewOp,
+    Parsed, Parser, Printer, Region, Rewrite, Type, Value, Values, Verified, ensure, op,
 };
+use foldir_numeric::Int;
 
 use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
-use crate::common::evaluation::deciding_bits;
+use crate::common::evaluation::at_true_width;
 use crate::common::structured::{
     block_of, parse_body, print_body, replace_with_block, verify_yields,
 };
@@ -37,9 +38,9 @@ op! {
 impl<'a> IndexSwitch<'a> {
     /// The region that runs for `selector`.
     pub fn region_for(self, selector: i64) -> Region<'a> {
-        self.region(
-            self.cases().iter().position(|&case| case == selector).map_or(0, |case| case + 1),
-        )
+        let bits = |index| at_true_width(*self, Type::INDEX, Int::from_i64(64, index));
+        let case = self.cases().iter().position(|&case| bits(case) == bits(selector));
+        self.region(case.map_or(0, |case| case + 1))
     }
 }
 
@@ -96,8 +97,7 @@ fn verify_index_switch(op: IndexSwitch) -> Verified {
 
 fn evaluate_index_switch(op: IndexSwitch, eval: &mut Eval) -> Evaluated {
     let [selector] = eval.operands();
-    let selector = deciding_bits(selector)?.sign_extend(64).low_u64() as i64;
-    eval.run(op.region_for(selector), Values::new())
+    eval.run(op.region_for(Index::read(selector)?), Values::new())
 }
 
 /// `index_switch 1 case 1 { a } …` → `a`

@@ -1,7 +1,7 @@
 //! What the ops compute.
 
 use foldir_numeric::Fault;
-use foldir_testing::{parse, run};
+use foldir_testing::{canonicalize, parse, run, with_index_width};
 
 /// The elements of `%r`, of type `ty`, after `ops`.
 fn elements(ty: &str, ops: &str) -> Result<Vec<i64>, Fault> {
@@ -62,4 +62,25 @@ fn forall_keeps_every_write() {
           }
         }";
     assert_eq!(elements("tensor<2x4xindex>", ops), Ok(vec![0, 9, 2, 9, 1, 9, 3, 9]));
+}
+
+#[test]
+fn an_index_has_the_width_of_the_data_layout() {
+    let function = "func.func @main() -> (index, index) {
+        %least = arith.constant -2147483648 : index  %near = arith.constant 2147483632 : index
+        %c0 = arith.constant 0 : index  %c32 = arith.constant 32 : index
+        %last = scf.for unsigned %i = %near to %least step %c32 iter_args(%a = %c0) -> index {
+          scf.yield %i : index
+        }
+        %chosen = scf.index_switch %least -> index
+          case 2147483648 { scf.yield %c32 : index }
+          default { scf.yield %c0 : index }
+        return %last, %chosen : index, index
+    }";
+    let text = with_index_width(32, function);
+    for module in [parse(&text), canonicalize(&text)] {
+        let results = run(&module, &[]).unwrap();
+        let results: Vec<_> = results.iter().map(|result| result.get(0).to_i64()).collect();
+        assert_eq!(results, [Some(2147483632), Some(32)]);
+    }
 }

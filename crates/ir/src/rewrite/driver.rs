@@ -153,6 +153,8 @@ impl<'o> Rewriter<'o> {
     ) -> Result<(), Diagnostic> {
         let mut fuel = (body.op_id_bound() + body.value_id_bound()) * MAX_REWRITES_PER_OP;
         let mut frozen = foldhash::HashSet::default();
+        // A sweep after which there are fewer blocks is progress, however many it takes.
+        let mut pruning_sweeps = 0;
         for sweep in 0..self.options.max_sweeps.unwrap_or(usize::MAX) {
             let mut changed =
                 sweep == 0 && !self.options.keep_regions && erase_unreachable_blocks(body);
@@ -174,7 +176,7 @@ impl<'o> Rewriter<'o> {
                     if rewrites % (2 * self.in_order.len()) == 0 {
                         frozen = ops_at_cycles(body);
                     }
-                    if rewrites > fuel || sweep > MAX_SWEEPS {
+                    if rewrites > fuel || sweep - pruning_sweeps > MAX_SWEEPS {
                         let message = format!("is rewritten without end, last by the rule {rule}");
                         return Err(body.op(op).error(message));
                     }
@@ -186,7 +188,9 @@ impl<'o> Rewriter<'o> {
             }
             fuel -= rewrites;
             if !self.options.keep_regions {
-                changed |= erase_unreachable_blocks(body) | erase_dead_values(body);
+                let is_pruned = erase_unreachable_blocks(body);
+                pruning_sweeps += usize::from(is_pruned);
+                changed |= is_pruned | erase_dead_values(body);
             }
             if !changed {
                 break;

@@ -3,7 +3,8 @@
 use foldir_arith::IndexCast;
 use foldir_ir::{
     ANY, Block, ElementsData, Eval, Evaluated, INDEX, Index, Matched, Op, Operands, RANKED_TENSOR,
-    Region, Rewrite, Shape, Type, ValueId, Verified, element_of, ensure, one, op, require, same,
+    Region, Rewrite, Shape, Traits, Type, Value, ValueId, Verified, element_of, ensure, one, op,
+    require, same,
 };
 use foldir_numeric::{Fault, Tensor};
 
@@ -150,7 +151,20 @@ fn extract_of_generate(op: Extract, rewrite: &mut Rewrite) -> Matched {
     let generate = op.tensor().defined_by::<Generate>()?;
     ops_left_after(generate.body(), MAX_COPIED_OPS)?;
     require(generate.is_pure() && !generate.body().contains(op.block()))?;
-    let (block, extract) = (generate.body().entry()?.id(), op.id());
+    let block = generate.body().entry()?;
+    let yielded = block.last_op()?.operand(0);
+    if yielded.block() != Some(block) {
+        return rewrite.replace(yielded);
+    }
+    if yielded.argument_of().is_some() {
+        return rewrite.replace(op.indices().get(yielded.position()?)?);
+    }
+    // The rewriter cannot check a copy, so that must bring no constant to a user that looks at it.
+    let is_checked = |value: Value| value.users().any(|user| user.has(Traits::CHECKS_CONSTANTS));
+    require(
+        !(block.arguments().any(is_checked) || yielded.is_constant() && is_checked(op.result())),
+    )?;
+    let (block, extract) = (block.id(), op.id());
     let indices: Vec<ValueId> = op.indices().ids().collect();
     rewrite.edit(move |body| {
         let element = body.copy_block(block, extract, &indices);

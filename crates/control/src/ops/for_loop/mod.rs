@@ -12,7 +12,7 @@ use foldir_numeric::Tensor;
 
 use self::rules::*;
 use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
-use crate::common::evaluation::{Counting, deciding_bits};
+use crate::common::evaluation::{Counting, at_true_width, deciding_bits};
 use crate::common::structured::{
     block_of, parse_body, print_body, print_result_list, verify_flow, verify_yields,
 };
@@ -115,10 +115,12 @@ fn verify_for(op: For) -> Verified {
 fn evaluate_for(op: For, eval: &mut Eval) -> Evaluated {
     let [lower, upper, step] = eval.operands();
     let bounds = [deciding_bits(lower)?, deciding_bits(upper)?, deciding_bits(step)?];
+    let bounds = bounds.map(|bits| at_true_width(*op, op.lower().ty(), bits));
     let mut carried: Values = eval.group(op.initial()).into();
     for counter in Counting::new(bounds, !op.is_unsigned())? {
         eval.machine().charge(1)?;
-        carried.insert(0, Tensor::scalar(lower.element(), counter));
+        let element = lower.element();
+        carried.insert(0, Tensor::scalar(element, counter.sign_extend(element.width())));
         carried = eval.run(op.code(), carried)?;
     }
     Ok(carried)

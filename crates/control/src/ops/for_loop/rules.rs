@@ -15,7 +15,11 @@ use crate::common::structured::{
 /// body, or those values
 pub(super) fn drop_trivial_loop<'a>(op: For<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let block = block_of(op.code());
-    match Trips::of([op.lower(), op.upper(), op.step()].map(Index::Dynamic), !op.is_unsigned())? {
+    match Trips::of(
+        *op,
+        [op.lower(), op.upper(), op.step()].map(Index::Dynamic),
+        !op.is_unsigned(),
+    )? {
         Trips::Zero => rewrite.replace_all(op.initial()),
         Trips::One => {
             let arguments: Vec<_> = once(op.lower()).chain(op.initial()).collect();

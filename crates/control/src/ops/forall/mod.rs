@@ -15,7 +15,7 @@ use foldir_numeric::{Fault, Int, Tensor};
 use self::rules::*;
 pub use self::write::InParallel;
 use self::write::{Write, writes_in};
-use crate::common::evaluation::Counting;
+use crate::common::evaluation::{Counting, at_true_width};
 use crate::common::structured::{
     block_of, parse_body, print_body, print_result_list, terminator_of, verify_flow, verify_indices,
 };
@@ -148,18 +148,22 @@ fn verify_forall(op: Forall) -> Verified {
         "may only write to its own shared outputs"
     );
     let mapping = op.mapping().unwrap_or_default();
-    let is_mask = |item: &&Attribute| matches!(item, Attribute::Opaque(text, _) if text.starts_with(b"gpu.mask"));
     let mapped = mapping.iter().filter(|item| !is_mask(item)).count();
     ensure!(mapping.is_empty() || mapped == rank, "has {rank} dimensions, but maps {mapped}");
     Ok(())
+}
+
+/// Whether an entry of a mapping says which threads run, and so stands for no dimension.
+fn is_mask(item: &Attribute) -> bool {
+    matches!(item, Attribute::Opaque(text, _) if text.starts_with(b"gpu.mask"))
 }
 
 fn evaluate_forall(op: Forall, eval: &mut Eval) -> Evaluated {
     let element = eval.element(Type::INDEX)?;
     let [lower, upper, step] = op.bounds().map(|list| list.evaluate(eval));
     let lists = [lower?, upper?, step?];
-    let axis =
-        |at: usize| Counting::new(lists.each_ref().map(|list| Int::from_i64(64, list[at])), true);
+    let bits = |index| at_true_width(*op, Type::INDEX, Int::from_i64(64, index));
+    let axis = |at: usize| Counting::new(lists.each_ref().map(|list| bits(list[at])), true);
     let axes = (0..op.rank()).map(axis).collect::<Result<Vec<_>, Fault>>()?;
 
     let mut shared: Values = eval.group(op.initial()).into();
@@ -170,7 +174,7 @@ fn evaluate_forall(op: Forall, eval: &mut Eval) -> Evaluated {
     };
     'points: loop {
         eval.machine().charge(1)?;
-        let counters = point.iter().map(|counter| Tensor::scalar(element, counter.clone()));
+        let counters = point.iter().map(|counter| Tensor::scalar(element, counter.sign_extend(64)));
         let written = eval.run(op.code(), counters.chain(shared.iter().cloned()).collect())?;
         for (output, value) in op.writes().filter_map(|write| op.output_of(write)).zip(written) {
             shared[output] = value;

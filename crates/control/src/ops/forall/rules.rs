@@ -90,7 +90,7 @@ pub(super) fn drop_trivial_axes<'a>(op: Forall<'a>, rewrite: &mut Rewrite<'a>) -
     require(op.mapping().unwrap_or_default().is_empty())?;
     let (mut kept, mut fixed) = (Vec::new(), Vec::new());
     for (axis, counter) in axes(op).into_iter().zip(block_of(op.code()).arguments()) {
-        match Trips::of(axis, true) {
+        match Trips::of(*op, axis, true) {
             Some(Trips::Zero) => return rewrite.replace_all(op.initial()),
             Some(Trips::One) => fixed.push((counter, index_value(rewrite, axis[0]))),
             _ => kept.push(axis),
@@ -125,7 +125,7 @@ fn inline_iteration<'a>(
 pub(super) fn fix_single_trip_counter<'a>(op: Forall<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let mut matched = None;
     for (axis, counter) in axes(op).into_iter().zip(block_of(op.code()).arguments()) {
-        if !counter.is_unused() && Trips::of(axis, true) == Some(Trips::One) {
+        if !counter.is_unused() && Trips::of(*op, axis, true) == Some(Trips::One) {
             let lower = index_value(rewrite, axis[0]);
             matched = rewrite.replace_uses(counter, lower);
         }

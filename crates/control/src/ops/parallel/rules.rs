@@ -18,7 +18,7 @@ pub(super) fn drop_trivial_parallel_axes<'a>(
     for (((lower, upper), step), counter) in
         op.lower().zip(op.upper()).zip(op.step()).zip(block.arguments())
     {
-        match Trips::of([lower, upper, step].map(Index::Dynamic), true) {
+        match Trips::of(*op, [lower, upper, step].map(Index::Dynamic), true) {
             Some(Trips::Zero) => return rewrite.replace_all(op.initial()),
             Some(Trips::One) => fixed.push((counter, lower)),
             _ => kept.push([lower, upper, step]),

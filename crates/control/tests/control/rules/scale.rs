@@ -1,8 +1,8 @@
 //! Long runs of like changes are made in one step, with the results that single steps give.
 
-use foldir_ir::Module;
+use foldir_ir::{Module, RewriteOptions};
 use foldir_numeric::{Element, Int, Tensor};
-use foldir_testing::{canonicalize, count_hits, join, parse, run};
+use foldir_testing::{canonicalize, count_hits, join, parse, rewrite, run};
 
 const COUNT: usize = 40;
 
@@ -168,4 +168,25 @@ fn a_chain_of_blocks_that_is_written_backwards() {
     let after =
         canonicalize(&format!("func.func @f() {{ cf.br ^b{COUNT}  ^b0: return  {blocks} }}"));
     assert_eq!([count_ops(&after, "cf.br"), count_ops(&after, "t.a")], [0, COUNT]);
+}
+
+#[test]
+fn a_chain_of_decisions_takes_one_sweep() {
+    let diamonds = lines(|n| {
+        format!(
+            "^join{n}(%p{n}: i1): cf.cond_br %p{n}, ^yes{n}, ^no{n}
+             ^yes{n}: \"t.a\"() : () -> ()  cf.br ^join{0}(%true : i1)
+             ^no{n}: \"t.never\"() : () -> ()  cf.br ^join{0}(%c : i1)",
+            n + 1
+        )
+    });
+    let text = format!(
+        "func.func @f(%c: i1) {{
+           %true = arith.constant true  cf.br ^join0(%true : i1)
+           {diamonds}  ^join{COUNT}(%p: i1): return
+         }}"
+    );
+    let after =
+        rewrite(&text, &RewriteOptions { max_sweeps: Some(1), ..RewriteOptions::default() });
+    assert_eq!([count_ops(&after, "t.a"), count_ops(&after, "t.never")], [COUNT, 0]);
 }

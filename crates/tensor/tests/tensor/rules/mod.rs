@@ -1,5 +1,5 @@
 //! What the rules make of programs, as input and expected text.
 
-mod families;
-mod headline;
+mod by_family;
 mod scale;
+mod slices_reshapes_casts;

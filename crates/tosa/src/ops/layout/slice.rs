@@ -87,11 +87,9 @@ fn slice_of_all(op: Slice, rewrite: &mut Rewrite) -> Matched {
     require(op.input().ty() == op.ty() && op.ty().has_static_shape())?;
     // Any other bounds are an error, which must not be folded away.
     if let (Some(starts), Some(sizes)) = (constant_shape(op.start()), constant_shape(op.size())) {
-        let mut bounds = starts.iter().zip(&sizes).zip(op.ty().shape()?);
-        require(
-            bounds
-                .all(|((&start, &size), &extent)| start == 0 && [extent, IMPLIED].contains(&size)),
-        )?;
+        let is_whole = |(&size, &extent): (&i64, &i64)| size == extent || size == IMPLIED;
+        require(starts.iter().all(|&start| start == 0))?;
+        require(sizes.iter().zip(op.ty().shape()?).all(is_whole))?;
     }
     rewrite.replace(op.input())
 }

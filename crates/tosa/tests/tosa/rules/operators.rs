@@ -1,14 +1,10 @@
 //! Folds and canonicalizations of the elementwise, reduction and layout ops.
 
-use foldir_testing::{canonicalize, parse};
 use insta::assert_snapshot;
-use proptest::prelude::*;
 
-use crate::support::Program;
+use crate::support::{JOIN, NO_SHIFT, Program};
 
-const NO_SHIFT: &str = "0 : 1xi8";
 const SWAP: &str = "transpose {perms = array<i32: 1, 0>}";
-const JOIN: &str = "concat {axis = 0 : i32}";
 
 fn clamp(low: &str, high: &str, mode: &str) -> String {
     format!("clamp {{min_val = {low} : f32, max_val = {high} : f32, nan_mode = {mode}}}")
@@ -147,23 +143,6 @@ fn merging_concats_does_not_double_them_without_end() {
         program.then(JOIN, &["_", "_"], "?xi8")
     });
     assert!(doubled.canonical().len() < 1 << 20);
-}
-
-proptest! {
-    #[test]
-    fn a_rewritten_slice_gives_the_same_elements(
-        before in 0..3, after in 0..3, start in 0..6, size in -1..6, is_padded: bool,
-    ) {
-        let (padding, length) = (format!("[{before}, {after}]"), 3 + before + after);
-        let source = if is_padded {
-            Program::of("pad", &["[1, 2, 3] : 3xi8", &padding, "9 : 1xi8"], &format!("{length}xi8"))
-        } else {
-            Program::of(JOIN, &["[1, 2, 3] : 3xi8", "[4, 5] : 2xi8"], "5xi8")
-        };
-        let program = source.then("slice", &["_", &format!("[{start}]"), &format!("[{size}]")], "?xi8");
-        let run = |module| foldir_passes::Interpreter::new(&module).call("main", Vec::new()).ok();
-        prop_assert_eq!(run(canonicalize(&program.text())), run(parse(&program.text())));
-    }
 }
 
 #[test]

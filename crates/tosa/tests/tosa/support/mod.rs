@@ -95,6 +95,7 @@ impl Program {
     }
 }
 
+pub(crate) const JOIN: &str = "concat {axis = 0 : i32}";
 pub(crate) const NO_SHIFT: &str = "0 : 1xi8";
 
 /// An op, its operands, its result type, and what is expected of it.

@@ -383,3 +383,17 @@ fn a_poison_element_leaves_the_others_alone() {
     return %cst : tensor<2xi8>
     ");
 }
+
+#[test]
+fn a_generated_element_is_not_made_a_constant_that_its_user_refuses() {
+    let ops = canonicalized(
+        r#"func.func @f(%n: index) {
+          %c0 = arith.constant 0 : index
+          %t = tensor.generate { ^element(%i: index): tensor.yield %i : index } : tensor<4xindex>
+          %step = tensor.extract %t[%c0] : tensor<4xindex>
+          scf.parallel (%j) = (%c0) to (%n) step (%step) { "t.use"(%j) : (index) -> () }
+          return
+        }"#,
+    );
+    assert!(ops.contains("step (%extracted)"), "{ops}");
+}
