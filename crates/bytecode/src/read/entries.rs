@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldir_ir::{Attribute, EncodedFields, Level, Parsed, Parser, Type, ensure};
+use foldir_ir::{
+    Attribute, EncodedFields, Level, Location, LocationKind, Parsed, Parser, Type, ensure,
+};
 use foldir_numeric::Source;
 
 use super::locations::is_location;
-use super::tables::Entry;
+use super::tables::{Encoded, Entry};
 use super::{Cursor, Read, Reader, Table, Tables, undecodable};
 
 /// An attribute or a type.
@@ -17,6 +19,11 @@ pub(super) trait Tabled: Clone + 'static {
     fn table<'s>(tables: &'s Tables) -> &'s Table<Self>;
 
     fn parse(parser: &mut Parser) -> Parsed<Self>;
+
+    /// What an [`Entry::Position`] stands for.
+    fn position(_: &mut Reader, _start: (u32, u32)) -> Read<Self> {
+        unreachable!("only attributes are read as positions")
+    }
 
     /// The step of nesting that the builtin encoding with this code takes.
     fn level(_code: u64) -> Level {
@@ -36,6 +43,11 @@ impl Tabled for Attribute {
 
     fn parse(parser: &mut Parser) -> Parsed<Self> {
         parser.attribute()
+    }
+
+    fn position(reader: &mut Reader, start: (u32, u32)) -> Read<Self> {
+        let name = reader.original_name()?.clone();
+        Ok(Self::Location(Location::new(LocationKind::File { name, start, end: start })))
     }
 
     fn level(code: u64) -> Level {
@@ -111,11 +123,13 @@ impl<'s> Reader<'s> {
     #[inline(always)]
     pub(super) fn entry_at<T: Tabled>(&mut self, user: Cursor, index: u64) -> Read<Cow<'s, T>> {
         let table = T::table(self.tables);
-        let entry = user.pick(&table.entries, index)?;
-        let Some(kept) = entry.kept.map(|kept| &table.decoded[kept as usize]) else {
-            return self.decode(entry).map(Cow::Owned);
+        let entry = match *user.pick(&table.entries, index)? {
+            Entry::Encoded(index) => &table.encoded[index as usize],
+            Entry::Position(line, column) => {
+                return T::position(self, (line, column)).map(Cow::Owned);
+            }
         };
-        if let Some((value, bulk)) = kept.get() {
+        if let Some((value, bulk)) = entry.decoded.get() {
             self.allowance.expansion.repeat(*bulk, self.allowance.len_as_text)?;
             return Ok(Cow::Borrowed(value));
         }
@@ -123,13 +137,13 @@ impl<'s> Reader<'s> {
         // An entry that contains itself meets the limit on nesting.
         let mark = self.allowance.expansion.mark();
         let decoded = (self.decode(entry)?, self.allowance.expansion.since(mark));
-        Ok(Cow::Borrowed(&kept.get_or_init(|| decoded).0))
+        Ok(Cow::Borrowed(&entry.decoded.get_or_init(|| decoded).0))
     }
 
-    fn decode<T: Tabled>(&mut self, entry: &Entry) -> Read<T> {
+    fn decode<T: Tabled>(&mut self, entry: &Encoded<T>) -> Read<T> {
         let tables = self.tables;
         let mut data = Cursor::within(tables.source.bytes(), entry.range.clone());
-        let dialect = entry.dialect.map(|dialect| &tables.dialects[usize::from(dialect)]);
+        let dialect = entry.dialect.map(|dialect| &tables.dialects[dialect as usize]);
         let level = if dialect.is_some() { T::level(data.clone().varint()?) } else { Level::Whole };
         self.allowance.expansion.enter(level)?;
         let value = match dialect {

@@ -13,36 +13,33 @@ pub(super) fn is_location(code: u64) -> bool {
     matches!(code, CALL_SITE..=UNKNOWN_LOCATION | FILE_RANGE)
 }
 
-impl<'s> Reader<'s> {
-    /// Takes the file that the first position is in for the text that all was made from.
-    pub(super) fn find_original(&mut self) -> Read<Option<Text>> {
-        let first = self.tables.attributes.entries.iter().find_map(|entry| self.position(entry));
-        let Some(mut fields) = first else { return Ok(None) };
-        let (number, name) = (fields.clone().varint()?, self.name(&mut fields)?);
-        self.original = Some((number, Level::Location.weigh(name.len())));
-        Ok(Some(name))
+impl Reader<'_> {
+    /// Reads the name that all of the tables' positions have.
+    pub(super) fn read_original(&mut self, user: Cursor) -> Read {
+        if let Some(number) = self.tables.original {
+            self.original = self.entry_at::<Attribute>(user, number)?.as_text().cloned();
+            self.original_name()?;
+        }
+        Ok(())
     }
 
-    /// The fields of `entry`, if it is a position in a file.
+    /// That name, for one more position.
     #[inline]
-    fn position(&self, entry: &Entry) -> Option<Cursor<'s>> {
-        let mut data = Cursor::within(self.tables.source.bytes(), entry.range.clone());
-        (entry.kept.is_none() && data.varint().is_ok()).then_some(data)
+    pub(super) fn original_name(&mut self) -> Read<&Text> {
+        let name =
+            self.original.as_ref().ok_or("the bytecode is corrupt: a file's name is no string")?;
+        self.allowance.spend(Level::Location.weigh(name.len())).map(|()| name)
     }
 
     /// The origin of an op or argument whose location has the number that comes next.
     #[inline]
     pub(super) fn origin(&mut self, input: &mut Cursor) -> Read<Origin> {
         let mut past = *input;
-        if let Some(mut fields) = self.position(past.one_of(&self.tables.attributes.entries)?)
-            && let Some((name, weight)) = self.original
-            && fields.varint()? == name
-            && let offset @ Some(_) = SourceFile::offset_for(fields.number()?, fields.number()?)
+        if let Entry::Position(line, column) = *past.one_of(&self.tables.attributes.entries)?
+            && let offset @ Some(_) = SourceFile::offset_for(line, column)
         {
-            fields.finish()?;
-            self.allowance.spend(weight)?;
             *input = past;
-            return Ok(Origin { offset, location: None });
+            return self.original_name().map(|_| Origin { offset, location: None });
         }
         Ok(Origin { offset: None, location: Some(self.location(input)?) })
     }

@@ -52,8 +52,8 @@ impl Allowance {
 struct Reader<'s> {
     tables: &'s Tables<'s>,
     allowance: Allowance,
-    /// The number of the name of the text that the file was made from, and what a use of it weighs.
-    original: Option<(u64, usize)>,
+    /// The name of the text that the file was made from.
+    original: Option<Text>,
     /// The names of resources that the text of an unknown dialect mentions.
     quoted_resources: HashSet<Text>,
 }
@@ -62,7 +62,8 @@ impl Reader<'_> {
     /// A reader for another thread, to [`Self::join`] later.
     fn fork(&self) -> Self {
         let allowance = Allowance { expansion: self.allowance.expansion.fork(), ..self.allowance };
-        Self { allowance, quoted_resources: HashSet::default(), ..*self }
+        let (tables, original) = (self.tables, self.original.clone());
+        Self { tables, allowance, original, quoted_resources: HashSet::default() }
     }
 
     fn join(&mut self, fork: Self) -> Read {
@@ -112,6 +113,7 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
         resources: Vec::new(),
         attributes: Table::default(),
         types: Table::default(),
+        original: None,
     };
     let len_as_text = source.bytes().len().saturating_mul(DENSITY);
     let mut allowance = Allowance { expansion: Expansion::default(), len_as_text };
@@ -126,8 +128,8 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
 
     let mut reader =
         Reader { tables: &tables, allowance, original: None, quoted_resources: HashSet::default() };
-    let original = reader.find_original()?;
-    let file = original.map_or_else(|| file.clone(), |name| file.made_from(name));
+    reader.read_original(input)?;
+    let file = reader.original.clone().map_or_else(|| file.clone(), |name| file.made_from(name));
     let (body, region) = ops::read_top_level(&mut reader, required(section::IR)?)?;
     let mut module = Module::assemble(body, region, Some(file), groups);
     let builtin = tables.resources.iter().flatten();

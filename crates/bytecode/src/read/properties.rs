@@ -61,11 +61,10 @@ impl<'s> Reader<'s> {
         for difference in 0..=MAX_DIFFERENCE {
             for slots in name.layouts.get_or_init(|| layouts(def)) {
                 self.fit(&mut search, slots, data, difference)?;
-                if let Some(fit) = &search.found {
+                if let Some(fit) = &mut search.found {
                     ensure!(!search.is_ambiguous, "{}", unknown());
-                    for (slot, value) in fit {
-                        op.set_slot(*slot, Some(Attribute::clone(value)));
-                    }
+                    fit.drain(..)
+                        .for_each(|(slot, value)| op.set_slot(slot, Some(value.into_owned())));
                     return Ok(());
                 }
             }

@@ -1,8 +1,9 @@
 //! What the file's ops refer to by number. All threads that read ops share it.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use foldir_ir::{Attribute, Bulk, OpDef, Registry, Resource, Text, Type};
+use foldir_ir::{Attribute, Bulk, Level, OpDef, Registry, Resource, Text, Type, require};
 use foldir_numeric::Source;
 
 use super::properties::Layouts;
@@ -21,6 +22,8 @@ pub(super) struct Tables<'s> {
     pub(super) resources: Vec<Option<Arc<Resource>>>,
     pub(super) attributes: Table<Attribute>,
     pub(super) types: Table<Type>,
+    /// The number of the name of the text that the file was made from: that of its first position.
+    pub(super) original: Option<u64>,
 }
 
 /// An op's name, and whether the file's producer knew that op.
@@ -30,25 +33,32 @@ pub(super) struct OpName {
     pub(super) layouts: OnceLock<Layouts>,
 }
 
-/// The attributes or the types. Each is decoded when it is first used.
+/// The attributes or the types.
 pub(super) struct Table<T> {
     pub(super) entries: Vec<Entry>,
-    pub(super) decoded: Vec<OnceLock<(T, Bulk)>>,
+    pub(super) encoded: Vec<Encoded<T>>,
 }
 
-pub(super) struct Entry {
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    /// A line and column of the original text. There is one for each op, so it takes little room.
+    Position(u32, u32),
+    /// Its place in [`Table::encoded`].
+    Encoded(u32),
+}
+
+/// An entry that is decoded when it is first used.
+pub(super) struct Encoded<T> {
     /// Where its data lies in the file.
-    pub(super) range: std::ops::Range<usize>,
+    pub(super) range: Range<usize>,
     /// The dialect whose encoding it has, unless it is text.
-    pub(super) dialect: Option<u16>,
-    /// Its place among those that are decoded. A position in a file has none, since there is
-    /// one for each op, and it is as quick to decode again.
-    pub(super) kept: Option<u32>,
+    pub(super) dialect: Option<u32>,
+    pub(super) decoded: OnceLock<(T, Bulk)>,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { entries: Vec::new(), decoded: Vec::new() }
+        Self { entries: Vec::new(), encoded: Vec::new() }
     }
 }
 
@@ -67,7 +77,7 @@ impl Tables<'_> {
     /// Most strings are in locations, and so all are weighed like those.
     pub(super) fn string(&self, input: &mut Cursor, allowance: &mut Allowance) -> Read<Text> {
         let string = input.one_of(&self.strings)?;
-        allowance.spend(foldir_ir::Level::Location.weigh(string.len())).map(|()| string.clone())
+        allowance.spend(Level::Location.weigh(string.len())).map(|()| string.clone())
     }
 
     pub(super) fn read_names(&mut self, mut input: Cursor, allowance: &mut Allowance) -> Read {
@@ -102,36 +112,46 @@ impl Tables<'_> {
 
     pub(super) fn locate_entries(&mut self, mut sizes: Cursor, mut data: Cursor) -> Read {
         let (attributes, types) = (sizes.number()?, sizes.number()?);
-        let is_position = |mut data: Cursor| data.varint() == Ok(attribute::FILE_POSITION);
-        self.attributes = self.locate(attributes, &mut sizes, &mut data, is_position)?;
-        self.types = self.locate(types, &mut sizes, &mut data, |_| false)?;
+        let mut original = None;
+        let position = |mut data: Cursor| {
+            require(data.varint().ok()? == attribute::FILE_POSITION)?;
+            let (name, line, column) =
+                (data.varint().ok()?, data.number().ok()?, data.number().ok()?);
+            (data.is_empty() && *original.get_or_insert(name) == name)
+                .then_some(Entry::Position(line, column))
+        };
+        self.attributes = self.locate(attributes, &mut sizes, &mut data, position)?;
+        self.types = self.locate(types, &mut sizes, &mut data, |_| None)?;
+        self.original = original;
         sizes.finish()
     }
 
+    /// Finds `count` entries. `read_now` may read one that has a builtin encoding at once.
     fn locate<T>(
         &self,
         count: usize,
         sizes: &mut Cursor,
         data: &mut Cursor,
-        is_position: impl Fn(Cursor) -> bool,
+        mut read_now: impl FnMut(Cursor) -> Option<Entry>,
     ) -> Read<Table<T>> {
-        let (mut entries, mut kept) = (Vec::with_capacity(count.min(sizes.rest().len())), 0..);
+        let (mut entries, mut encoded) =
+            (Vec::with_capacity(count.min(sizes.rest().len())), Vec::new());
         while entries.len() < count {
-            let dialect: u16 = sizes.number()?;
+            let dialect: u32 = sizes.number()?;
             let is_builtin = **sizes.pick(&self.dialects, dialect.into())? == *b"builtin";
             for _ in 0..sizes.varint()? {
                 let (len, is_binary) = sizes.flagged()?;
                 sizes.check(len > 0, "an entry is empty")?;
-                sizes.check(kept.start < u32::MAX, "there are too many entries")?;
+                sizes.check(encoded.len() < u32::MAX as usize, "there are too many entries")?;
                 let data = data.take(len)?;
-                let is_kept = !(is_binary && is_builtin && is_position(data));
-                entries.push(Entry {
-                    range: data.range(),
-                    dialect: is_binary.then_some(dialect),
-                    kept: if is_kept { kept.next() } else { None },
-                });
+                let read = if is_binary && is_builtin { read_now(data) } else { None };
+                entries.push(read.unwrap_or_else(|| {
+                    let (range, dialect) = (data.range(), is_binary.then_some(dialect));
+                    encoded.push(Encoded { range, dialect, decoded: OnceLock::new() });
+                    Entry::Encoded(encoded.len() as u32 - 1)
+                }));
             }
         }
-        Ok(Table { entries, decoded: (0..kept.start).map(|_| OnceLock::new()).collect() })
+        Ok(Table { entries, encoded })
     }
 }

@@ -21,7 +21,7 @@ use foldir_ir::{
 };
 
 use self::entries::Entries;
-use self::output::Output;
+use self::output::{Output, Payload};
 use crate::format::{LATEST_VERSION, MAGIC, section};
 
 /// Writes `module` as bytecode. `out` needs no buffer of its own, and constants are streamed to it.
@@ -43,7 +43,7 @@ pub fn write(module: &Module, registry: &Registry, out: &mut dyn io::Write) -> i
     file.section(section::IR, ir);
     writer.resource_sections(module.resource_groups(), &mut file)?;
     writer.finish(&mut file);
-    file.write(out)
+    Payload::Nested(file).write(out)
 }
 
 /// Numbers distinct items in the order in which they come.

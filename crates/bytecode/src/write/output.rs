@@ -11,6 +11,7 @@ pub(super) enum Payload {
     Blob(Blob),
     Tensor(Tensor),
     Padding(u64),
+    Nested(Output),
 }
 
 impl Payload {
@@ -19,18 +20,34 @@ impl Payload {
             Self::Blob(blob) => blob.len() as u64,
             Self::Tensor(value) => value.len() as u64 * value.element().stored_bytes() as u64,
             Self::Padding(len) => *len,
+            Self::Nested(output) => output.len(),
         }
     }
 
-    fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+    fn add_pieces<'a>(&'a self, pieces: &mut Vec<Piece<'a>>) {
         static RUN: [u8; 4096] = [PADDING; 4096];
-        let (data, padding) = match self {
-            Self::Blob(blob) => (Some(Piece::BlobBytes(blob)), 0),
-            Self::Tensor(value) => (Some(Piece::TensorBytes(value)), 0),
-            Self::Padding(len) => (None, *len as usize),
-        };
-        let runs = (1..=padding).rev().step_by(RUN.len());
-        data.into_iter().chain(runs.map(|left| Piece::Bytes(&RUN[..left.min(RUN.len())])))
+        match self {
+            Self::Blob(blob) => pieces.push(Piece::BlobBytes(blob)),
+            Self::Tensor(value) => pieces.push(Piece::TensorBytes(value)),
+            Self::Padding(len) => {
+                let runs = (1..=*len as usize).rev().step_by(RUN.len());
+                pieces.extend(runs.map(|left| Piece::Bytes(&RUN[..left.min(RUN.len())])));
+            }
+            Self::Nested(Output { bytes, payloads, .. }) => {
+                let mut done = 0;
+                for (at, data) in payloads {
+                    pieces.push(Piece::Bytes(&bytes[std::mem::replace(&mut done, *at)..*at]));
+                    data.add_pieces(pieces);
+                }
+                pieces.push(Piece::Bytes(&bytes[done..]));
+            }
+        }
+    }
+
+    pub(super) fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        let mut pieces = Vec::new();
+        self.add_pieces(&mut pieces);
+        write_pieces(pieces, out)
     }
 }
 
@@ -148,7 +165,7 @@ impl Output {
 
     /// Makes small data a part of the bytes.
     pub(super) fn copy(&mut self, data: &Payload) {
-        write_pieces(data.pieces(), &mut self.bytes).expect("writing to memory does not fail");
+        data.write(&mut self.bytes).expect("writing to memory does not fail");
     }
 
     pub(super) fn align(&mut self, alignment: u32) {
@@ -156,10 +173,7 @@ impl Output {
     }
 
     pub(super) fn append(&mut self, other: Self) {
-        let start = self.bytes.len();
-        self.payloads.extend(other.payloads.into_iter().map(|(at, data)| (start + at, data)));
-        self.payload_len += other.payload_len;
-        self.bytes(&other.bytes);
+        self.payload(Payload::Nested(other));
     }
 
     pub(super) fn section(&mut self, id: u8, contents: Self) {
@@ -174,15 +188,5 @@ impl Output {
         self.varint(alignment.into());
         self.align(alignment);
         self.append(contents);
-    }
-
-    pub(super) fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        let (mut pieces, mut done) = (Vec::new(), 0);
-        for (at, data) in &self.payloads {
-            pieces.push(Piece::Bytes(&self.bytes[std::mem::replace(&mut done, *at)..*at]));
-            pieces.extend(data.pieces());
-        }
-        pieces.push(Piece::Bytes(&self.bytes[done..]));
-        write_pieces(pieces, out)
     }
 }

@@ -31,7 +31,7 @@ impl Writer<'_> {
         }
         let number = match entry.len() {
             0 => self.types.add_text(ty),
-            _ => self.types.add(true, |data| data.append(entry)),
+            _ => self.types.add(true, |data| data.bytes(entry.own_bytes())),
         };
         self.type_numbers.insert(ty, number);
         number
