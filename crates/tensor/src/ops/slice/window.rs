@@ -23,11 +23,11 @@ impl<'a> Window<'a> {
     #[inline]
     pub(crate) fn of(op: Op<'a>) -> Self {
         let first_group = op.def().operands.len() - 3;
-        let [offsets, sizes, strides] = [0, 1, 2].map(|slot| IndexList {
+        let list = |slot| IndexList {
             numbers: I64Array::read(op.slot(slot)),
             values: op.operand_group(first_group + slot),
-        });
-        Self { offsets, sizes, strides }
+        };
+        Self { offsets: list(0), sizes: list(1), strides: list(2) }
     }
 
     /// The offsets, sizes and strides, for a rule to alter.
