@@ -2,8 +2,7 @@
 //! is freed with its last use.
 
 use std::borrow::Cow;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -294,23 +293,10 @@ impl Attribute {
     /// A hash of all dense elements, where [`Hash`] takes only a sample. It tells apart constants
     /// that differ in few places, so that each need not be compared with all the others.
     pub fn digest(&self) -> u64 {
-        struct Sink(DefaultHasher);
-        impl io::Write for Sink {
-            fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-                self.0.write(bytes);
-                Ok(bytes.len())
-            }
-
-            fn flush(&mut self) -> io::Result<()> {
-                Ok(())
-            }
+        match self.as_elements().map(Elements::data) {
+            Some(ElementsData::Dense(value)) => value.digest(),
+            _ => 0,
         }
-        let Some(ElementsData::Dense(value)) = self.as_elements().map(Elements::data) else {
-            return 0;
-        };
-        let mut sink = Sink(DefaultHasher::new());
-        let is_hashed = value.splat_value().is_none() && value.write_bytes(&mut sink).is_ok();
-        if is_hashed { sink.0.finish() } else { 0 }
     }
 
     /// The bytes of tensor data that this attribute adds to a module.

@@ -1,9 +1,9 @@
 //! Conversions between element kinds.
 
-use num_traits::AsPrimitive;
-
-use crate::elementwise::{Real, Shortcut, Word, by_real, by_word, evaluate, held};
-use crate::{Element, Fault, FloatFormat, Int, NoWrap, Outcome, Predicate, Rounding, Tensor};
+use crate::elementwise::{
+    Machine, Real, Shortcut, Word, by_real, by_word, evaluate, held, settling,
+};
+use crate::{Element, Fault, FloatFormat, Int, NoWrap, Outcome, Rounding, Tensor};
 
 /// A way to convert elements. [`Tensor::bitcast`] is the one that keeps their bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,12 +41,6 @@ impl Cast {
     /// Converts each element to the kind `to`.
     pub fn apply(self, operand: &Tensor, to: Element) -> Result<Tensor, Fault> {
         let from = operand.element();
-        if self == Self::NonZero
-            && to == Element::BOOL
-            && from != Element::Float(FloatFormat::F8E8M0FNU)
-        {
-            return Predicate::NE.or_unordered().apply(operand, &Tensor::zeros(from, &[]), false);
-        }
         evaluate([operand], to, &|[value]| self.scalar(value, from, to), &|| {
             self.shortcut(from, to)
         })
@@ -89,8 +83,7 @@ impl Cast {
                 by_word!(from, truncate(to, flags))
             }
             (Self::IntToFloat { signed }, Integer(from), Float(to)) => {
-                let bits = if from == 32 && !signed { 64 } else { from };
-                by_word!(bits, int_to_float(from, signed, to))
+                int_to_float(from, signed, to)
             }
             (Self::FloatToInt { signed }, Float(from), Integer(to @ 1..)) => {
                 by_real!(from, float_to_int(to, signed, false))
@@ -98,11 +91,14 @@ impl Cast {
             (Self::SaturatingToInt { signed }, Float(from), Integer(to @ 1..)) => {
                 by_real!(from, float_to_int(to, signed, true))
             }
-            (Self::Float(rounding), Float(from), Float(to))
-                if rounding == Rounding::NearestEven || to.includes(from) =>
-            {
-                by_real!(from, float_to_float(to))
+            (Self::Float(rounding), Float(from), Float(to)) => {
+                // Reading is exact and writing rounds, so the wider machine float does it all.
+                let [from, to] = [from.machine_format()?, to.machine_format()?];
+                let wider = if from.width() > to.width() { from } else { to };
+                by_real!(wider, quiet()).map(|copy: Shortcut| copy.rounding(rounding))
             }
+            (Self::NonZero, Integer(from), Element::BOOL) => by_word!(from, non_zero()),
+            (Self::NonZero, Float(from), Element::BOOL) => by_real!(from, non_zero()),
             _ => None,
         }
     }
@@ -131,48 +127,38 @@ fn truncate<W: Word>(to: u32, flags: NoWrap) -> Shortcut<'static> {
     Shortcut::new(move |[a]: [W; 1]| {
         (a, (flags.signed & (a.sign_extended(to) != a)) | !(a & must_be_clear).is_zero())
     })
+    .sharp()
 }
 
-/// An `f32` that rounds to any narrower format as `value` does: if inexact, it is the odd one of
-/// the two neighbours, and so never a tie.
-#[inline(always)]
-fn round_to_odd(value: f64) -> f32 {
-    let nearest = value as f32;
-    let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
-    f32::from_bits(toward_zero | u32::from(f64::from(nearest) != value))
-}
-
-fn int_to_float<W: Word>(from: u32, signed: bool, to: FloatFormat) -> Option<Shortcut<'static>> {
-    const EXACT_IN_F64: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-    let reading = W::reading(from, signed);
-    let read = move |a: W| (a & reading, !signed & (a & reading < W::zero()));
-    Some(match to.machine_format()? {
-        FloatFormat::F64 => Shortcut::new(move |[a]: [W; 1]| {
-            let (value, is_misread) = read(a);
-            (AsPrimitive::<f64>::as_(value), is_misread)
-        }),
-        _ if to == FloatFormat::F32 || from <= f32::MANTISSA_DIGITS => {
-            Shortcut::new(move |[a]: [W; 1]| {
-                let (value, is_misread) = read(a);
-                (AsPrimitive::<f32>::as_(value), is_misread)
-            })
-        }
-        _ => Shortcut::new(move |[a]: [W; 1]| {
-            let (value, is_misread) = read(a);
-            let wide: f64 = value.as_();
-            (round_to_odd(wide), is_misread | (wide.abs() >= EXACT_IN_F64))
-        }),
+fn int_to_float(from: u32, signed: bool, to: FloatFormat) -> Option<Shortcut<'static>> {
+    let is_single = to.machine_format()? == FloatFormat::F32;
+    let magnitude_bits = from.saturating_sub(signed.into());
+    if magnitude_bits < 32
+        && (to == FloatFormat::F32 || (is_single && from <= f32::MANTISSA_DIGITS))
+    {
+        let reading = i32::reading(from, signed);
+        return Some(Shortcut::new(move |[a]: [i32; 1]| ((a & reading) as f32, false)));
+    }
+    // Where `f64` would round before a narrower format does, the lowest bits are folded into one.
+    let low_bits = if to == FloatFormat::F64 { 0 } else { (1 << (64 - f64::MANTISSA_DIGITS)) - 1 };
+    let reading = i64::reading(from, signed);
+    (from <= 64).then(|| {
+        Shortcut::new(move |[a]: [i64; 1]| {
+            let a = a & reading;
+            let magnitude = if signed { a.unsigned_abs() } else { a as u64 };
+            let low_bits = if magnitude >> f64::MANTISSA_DIGITS == 0 { 0 } else { low_bits };
+            let folded = ((magnitude | ((magnitude & low_bits) + low_bits)) & !low_bits) as f64;
+            (if signed & (a < 0) { -folded } else { folded }, false)
+        })
     })
 }
 
-fn float_to_float<R: Real>(to: FloatFormat) -> Option<Shortcut<'static>> {
-    Some(match to.machine_format()? {
-        FloatFormat::F64 => Shortcut::new(|[a]: [R; 1]| (AsPrimitive::<f64>::as_(a), a.is_nan())),
-        _ if to == FloatFormat::F32 || size_of::<R>() == size_of::<f32>() => {
-            Shortcut::new(|[a]: [R; 1]| (AsPrimitive::<f32>::as_(a), a.is_nan()))
-        }
-        _ => Shortcut::new(|[a]: [R; 1]| (round_to_odd(a.as_()), a.is_nan())),
-    })
+fn non_zero<T: Machine>() -> Shortcut<'static> {
+    Shortcut::new(|[value]: [T; 1]| (u8::from(value != T::zeroed()), false))
+}
+
+fn quiet<R: Real>() -> Shortcut<'static> {
+    settling(|[value]: [R; 1]| value)
 }
 
 fn float_to_int<R: Real>(width: u32, signed: bool, saturates: bool) -> Option<Shortcut<'static>> {
@@ -183,12 +169,8 @@ fn float_to_int<R: Real>(width: u32, signed: bool, saturates: bool) -> Option<Sh
     }
 }
 
-/// Rust's own conversion saturates one element at a time, so this adds a number whose last place
-/// is worth one, which leaves the nearest integer in the low bits of the sum.
 fn float_to_word<R: Real, W: Word>(width: u32, signed: bool, saturates: bool) -> Shortcut<'static> {
-    const ANCHOR: f64 = (3u64 << 51) as f64;
     const REACH: f64 = (1u64 << 51) as f64;
-    let nearest = |value: f64| W::wrap((value + ANCHOR).to_bits().wrapping_sub(ANCHOR.to_bits()));
     let end = libm::ldexp(1.0, (width - u32::from(signed)) as i32);
     let (least, greatest) = (if signed { -end } else { 0.0 }, end - 1.0);
     if saturates {
@@ -197,13 +179,15 @@ fn float_to_word<R: Real, W: Word>(width: u32, signed: bool, saturates: bool) ->
             let raised = if value < least { least } else { value };
             let limited = if raised > greatest { greatest } else { raised };
             let is_within_reach = limited.abs() < REACH;
-            (nearest(limited), !is_within_reach)
+            (W::nearest(limited), !is_within_reach)
         });
     }
+    let is_within_reach = end <= REACH;
     let (least, end) = (R::nearest(least.max(-REACH)), R::nearest(end.min(REACH)));
-    Shortcut::new(move |[a]: [R; 1]| {
+    let shortcut = Shortcut::new(move |[a]: [R; 1]| {
         let whole = a.trunc();
         let fits = (whole >= least) & (whole < end);
-        (nearest(whole.as_()), !fits)
-    })
+        (W::nearest(whole.as_()), !fits)
+    });
+    if is_within_reach { shortcut.sharp() } else { shortcut }
 }

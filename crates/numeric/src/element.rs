@@ -1,5 +1,7 @@
 //! What the elements of a tensor are.
 
+use crate::Fault;
+
 macro_rules! float_formats {
     ($($variant:ident = ($name:literal, $width:literal),)*) => {
         /// One of MLIR's floating-point formats.
@@ -76,5 +78,21 @@ impl Element {
     /// The bytes that one element takes in MLIR's dense data.
     pub const fn stored_bytes(self) -> usize {
         self.width().div_ceil(8) as usize
+    }
+
+    #[inline]
+    pub(crate) fn int_width(self) -> Result<u32, Fault> {
+        match self {
+            Self::Int(width) => Ok(width),
+            Self::Float(_) => Err(Fault::unsupported("an integer operation on floats")),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn float_format(self) -> Result<FloatFormat, Fault> {
+        match self {
+            Self::Float(format) => Ok(format),
+            Self::Int(_) => Err(Fault::unsupported("a float operation on integers")),
+        }
     }
 }

@@ -2,33 +2,36 @@
 //!
 //! An op is defined once, exactly, on [`Int`]s; that alone serves scalars, splats and rare types.
 //! For dense data it may add a [`Shortcut`]: a vector loop on machine numbers that is right in the
-//! ordinary case and *doubts* the rest, such as a NaN or an overflow. Doubted elements go back to
-//! the definition, so the rules for poison, faults and NaNs are written only there.
+//! ordinary case and *doubts* the rest, such as an overflow. Doubted elements go back to the
+//! definition, so the rules for poison and faults are written only there.
 
 mod compare;
+mod dense;
+mod directed;
 mod fixed_point;
 mod float;
 mod function;
 mod int;
 mod machine;
+mod narrow;
 mod select;
 mod shortcut;
 
 use std::borrow::Cow;
-use std::sync::{Mutex, PoisonError};
-
-use smallvec::SmallVec;
 
 pub use self::compare::{Extremum, NanMode, Order, Predicate};
+use self::dense::Kernel;
 pub use self::fixed_point::Rescale;
+pub(crate) use self::float::settling;
 pub use self::float::{FastMath, FloatOp};
 pub use self::function::FloatUnary;
 pub use self::int::{IntOp, IntUnary, NoWrap};
 pub(crate) use self::int::{check_product_work, overflows};
 pub(crate) use self::machine::{Machine, Real, Word, by_real, by_word};
-pub(crate) use self::shortcut::{Shortcut, Stage, vectorized};
-use crate::tensor::{Lanes, Output, fill_lanes};
-use crate::{Element, Fault, FloatFormat, Int, Tensor};
+pub(crate) use self::narrow::Narrow;
+pub(crate) use self::shortcut::{Shortcut, Stage};
+use crate::tensor::element_count;
+use crate::{Element, Fault, Int, Tensor};
 
 /// What an op makes of one element: a value, poison (`None`), or a fault.
 pub type Outcome = Result<Option<Int>, Fault>;
@@ -38,9 +41,8 @@ type Definition<'a, const N: usize> = &'a (dyn Fn([&Int; N]) -> Outcome + Sync);
 /// The elements that pass through all the stages of a shortcut together, within the cache.
 pub(crate) const RUN: usize = 4096;
 
-/// The elements that go back to the definition when one of them is doubted. Fewer than this are
-/// not worth a shortcut at all.
-const PIECE: usize = 16;
+/// Fewer elements than this are not worth a shortcut.
+const FEW: usize = 4;
 
 /// The work in applying a definition to an element, where copying a byte is 1.
 pub(crate) const DEFINITION_COST: usize = 128;
@@ -116,13 +118,10 @@ fn evaluate_shaped<'a, const N: usize>(
     let result = if let Some(values) = splat_values(operands) {
         splat_of(definition(values)?, element, &shape)
     } else {
-        let operands = operands.iter().map(|operand| streamable(operand, &shape));
-        let operands: SmallVec<[_; 3]> = operands.collect::<Result<_, _>>()?;
-        let operands = std::array::from_fn(|index| &operands[index]);
-        let pipeline = (operands[0].len() >= PIECE).then(shortcut).flatten();
+        let pipeline = (element_count(&shape) >= FEW).then(shortcut).flatten();
         let pipeline = pipeline.and_then(|shortcut| shortcut.between(&operands, element));
-        let (inherited, poison) = (inherited.as_ref(), Mutex::default());
-        Dense { operands, element, definition, pipeline, inherited, poison }.evaluate()?
+        let kernel = Kernel { element, definition, pipeline: pipeline.as_ref() };
+        kernel.apply(operands, &shape, inherited.as_ref())?
     };
     match inherited {
         Some(mask) => result.add_poison(&mask),
@@ -167,130 +166,6 @@ fn splat_values<const N: usize>(operands: [&Tensor; N]) -> Option<[&Int; N]> {
         *value = operand.stored_splat()?;
     }
     Some(values)
-}
-
-fn streamable(operand: &Tensor, shape: &[usize]) -> Result<Tensor, Fault> {
-    Ok(operand.clone().without_poison().broadcast(shape)?.streamable()?.into_owned())
-}
-
-/// An op at work on operands of one shape, not all of them splats.
-struct Dense<'a, const N: usize> {
-    operands: [&'a Tensor; N],
-    element: Element,
-    definition: Definition<'a, N>,
-    pipeline: Option<shortcut::Pipeline<'a>>,
-    inherited: Option<&'a Tensor>,
-    /// The poison that the op itself makes, once there is any.
-    poison: Mutex<Option<Output>>,
-}
-
-impl<const N: usize> Dense<'_, N> {
-    fn evaluate(self) -> Result<Tensor, Fault> {
-        let shape = self.operands[0].shape();
-        let elements = self.operands.iter().map(|operand| operand.element()).chain([self.element]);
-        let widest = elements.map(Element::lane_bytes).fold(8, usize::max);
-        let cost = self.pipeline.as_ref().map_or(DEFINITION_COST, |pipeline| pipeline.cost());
-        let mut output = Output::new(self.element, shape, &self.operands)?;
-        let cost_per_byte = cost.div_ceil(self.element.lane_bytes());
-        output.fill(RUN * 8 / widest, cost_per_byte, |start, out| self.fill_run(start, out))?;
-        Ok(match self.poison.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            Some(mask) => output.finish().with_poison(mask.finish()),
-            None => output.finish(),
-        })
-    }
-
-    fn fill_run(&self, start: usize, out: &mut [u8]) -> Result<(), Fault> {
-        let lane_bytes = self.element.lane_bytes();
-        let len = out.len() / lane_bytes;
-        let loaded: [Lanes<u8>; N] = self.operands.map(|operand| operand.lanes(start..start + len));
-        let inputs = |first: usize, count: usize| -> [&[u8]; N] {
-            std::array::from_fn(|index| {
-                let lane_bytes = self.operands[index].element().lane_bytes();
-                &loaded[index][first * lane_bytes..][..count * lane_bytes]
-            })
-        };
-        let is_settled = |first: usize, out: &mut [u8]| {
-            let count = out.len() / lane_bytes;
-            self.pipeline.as_ref().is_some_and(|fast| fast.run(&inputs(first, count), out, count))
-        };
-        if is_settled(0, out) {
-            return Ok(());
-        }
-        let mut poison = Vec::new();
-        for (first, piece) in (0..).step_by(PIECE).zip(out.chunks_mut(PIECE * lane_bytes)) {
-            if is_settled(first, piece) {
-                continue;
-            }
-            for (index, lane) in (first..).zip(piece.chunks_exact_mut(lane_bytes)) {
-                match self.define(start + index, inputs(index, 1))? {
-                    Some(value) => fill_lanes(&value, lane),
-                    None => {
-                        lane.fill(0);
-                        poison.push(start + index);
-                    }
-                }
-            }
-        }
-        self.mark_poison(&poison)
-    }
-
-    fn define(&self, index: usize, lanes: [&[u8]; N]) -> Outcome {
-        if self.inherited.is_some_and(|mask| !mask.get(index).is_zero()) {
-            return Ok(None);
-        }
-        let values: [Int; N] = std::array::from_fn(|operand| {
-            Int::from_le_bytes(self.operands[operand].element().width(), lanes[operand])
-        });
-        (self.definition)(values.each_ref())
-    }
-
-    fn mark_poison(&self, indices: &[usize]) -> Result<(), Fault> {
-        if indices.is_empty() {
-            return Ok(());
-        }
-        let mut poison = self.poison.lock().unwrap_or_else(PoisonError::into_inner);
-        let mask = match &mut *poison {
-            Some(mask) => mask,
-            None => {
-                let mut mask =
-                    Output::new(Element::BOOL, self.operands[0].shape(), &self.operands)?;
-                mask.lanes_mut::<u8>().fill(0);
-                poison.insert(mask)
-            }
-        };
-        let flags = mask.lanes_mut::<u8>();
-        indices.iter().for_each(|&index| flags[index] = 1);
-        Ok(())
-    }
-}
-
-impl Tensor {
-    /// The element kind of both tensors.
-    #[inline]
-    fn common_element(&self, other: &Self) -> Result<Element, Fault> {
-        if self.element() != other.element() {
-            return Err(Fault::undefined("the operands' element types differ"));
-        }
-        Ok(self.element())
-    }
-}
-
-impl Element {
-    #[inline]
-    pub(crate) fn int_width(self) -> Result<u32, Fault> {
-        match self {
-            Self::Int(width) => Ok(width),
-            Self::Float(_) => Err(Fault::unsupported("an integer operation on floats")),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn float_format(self) -> Result<FloatFormat, Fault> {
-        match self {
-            Self::Float(format) => Ok(format),
-            Self::Int(_) => Err(Fault::unsupported("a float operation on integers")),
-        }
-    }
 }
 
 /// The fault for a result, such as a NaN or a negative number, that its float format lacks.

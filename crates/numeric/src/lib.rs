@@ -12,6 +12,7 @@ mod nn;
 mod reduce;
 mod storage;
 mod tensor;
+mod vector;
 
 pub use cast::Cast;
 pub use element::{Element, FloatFormat};

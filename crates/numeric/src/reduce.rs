@@ -4,12 +4,12 @@
 //! neither storage nor threads. As with elementwise ops, a vector loop does the ordinary work and
 //! hands the results that it doubts to an exact definition.
 
+mod lines;
 mod sweep;
 
-use std::ops::Range;
-
-use crate::elementwise::{DEFINITION_COST, RUN, check_product_work, held};
-use crate::tensor::{Output, element_count, fill_lanes};
+use self::lines::Lines;
+use crate::elementwise::{DEFINITION_COST, check_product_work, held};
+use crate::tensor::element_count;
 use crate::{
     Cast, Element, Extremum, Fault, FloatFormat, FloatOp, Int, IntOp, NanMode, NoWrap, Order,
     Rounding, Tensor,
@@ -53,8 +53,8 @@ impl Reduction {
     /// of its elements is.
     pub fn apply(self, tensor: &Tensor, axis: usize) -> Result<Tensor, Fault> {
         let mut shape = tensor.shape().to_vec();
-        let extent = shape.get_mut(axis).ok_or(Fault::undefined("the axis is beyond the rank"))?;
-        let len = std::mem::replace(extent, 1);
+        let len = tensor.extent(axis)?;
+        shape[axis] = 1;
         let element = self.result(tensor.element());
         if let Some(mask) = tensor.poison_mask() {
             // A whole line is cleared, since its other elements must not raise a fault either.
@@ -76,6 +76,9 @@ impl Reduction {
                 &shape,
                 self.of_copies(tensor.element(), value, len)?,
             ));
+        }
+        if len == 1 && matches!(self, Self::Extreme(..)) {
+            return Ok(tensor.clone());
         }
         let inner = element_count(&shape[axis..]);
         Lines { tensor: &*tensor.streamable()?, len, inner }.reduce(self, &shape)
@@ -176,7 +179,8 @@ impl Reduction {
                     let next = narrow.from_f64(if is_product { x * value } else { x + value });
                     next.map_or(f64::NAN, |next| narrow.to_f64(&next)).to_bits()
                 };
-                f64::from_bits(repeat(f64::from(u8::from(is_product)).to_bits(), count, step)?)
+                let start = narrow.to_f64(&held(narrow.from_f64(u8::from(is_product).into()))?);
+                f64::from_bits(repeat(start.to_bits(), count, step)?)
             }
             _ => return Ok(None),
         }))
@@ -224,70 +228,4 @@ fn repeat<T: Copy + PartialEq>(start: T, count: usize, step: impl Fn(T) -> T) ->
         value = next;
     }
     if count <= MAX_SPLAT_STEPS { Ok(value) } else { Err(long_splat()) }
-}
-
-/// A dense tensor as groups of `len` rows of `inner` elements. Each column of a group is a line,
-/// and gives one result.
-#[derive(Clone, Copy)]
-struct Lines<'a> {
-    tensor: &'a Tensor,
-    len: usize,
-    inner: usize,
-}
-
-impl Lines<'_> {
-    fn reduce(self, reduction: Reduction, shape: &[usize]) -> Result<Tensor, Fault> {
-        let element = reduction.result(self.tensor.element());
-        let lane_bytes = element.lane_bytes();
-        let sweep = sweep::for_lines(reduction, self);
-        let cost = self.len * if sweep.is_some() { 1 } else { DEFINITION_COST };
-        let mut output = Output::new(element, shape, &[self.tensor])?;
-        output.fill(self.lines_per_task(), cost, |first, out: &mut [u8]| {
-            let lines = first..first + out.len() / lane_bytes;
-            let doubted = match &sweep {
-                Some(sweep) => sweep(lines, out),
-                None => lines.collect(),
-            };
-            doubted.into_iter().try_for_each(|line| {
-                let result = reduction.of(self.tensor.element(), self.elements(line))?;
-                fill_lanes(&result, &mut out[(line - first) * lane_bytes..][..lane_bytes]);
-                Ok(())
-            })
-        })?;
-        self.tensor.release();
-        Ok(output.finish())
-    }
-
-    /// Enough lines to read long runs of storage, and few enough to share among threads.
-    fn lines_per_task(self) -> usize {
-        if self.inner >= RUN / 2 {
-            return RUN / 2;
-        }
-        self.inner * (RUN / (self.len * self.inner)).max(1)
-    }
-
-    /// The position in the tensor of an element of a line.
-    fn position(self, line: usize, row: usize) -> usize {
-        (line / self.inner * self.len + row) * self.inner + line % self.inner
-    }
-
-    fn elements(self, line: usize) -> impl Iterator<Item = Int> {
-        (0..self.len).map(move |row| self.tensor.get(self.position(line, row)))
-    }
-
-    /// Splits `lines` into ranges that are whole groups or part of one. Each comes with how many
-    /// of its rows to read at once, which lie side by side in the tensor.
-    fn blocks(self, mut lines: Range<usize>) -> impl Iterator<Item = (Range<usize>, usize)> {
-        std::iter::from_fn(move || {
-            let to_edge = self.inner - lines.start % self.inner;
-            let (count, rows) = if to_edge < self.inner || lines.len() < self.inner {
-                (to_edge.min(lines.len()), 1)
-            } else {
-                let groups = (RUN / (self.len * self.inner)).clamp(1, lines.len() / self.inner);
-                (groups * self.inner, (RUN / self.inner).clamp(1, self.len))
-            };
-            lines.start += count;
-            (count > 0).then_some((lines.start - count..lines.start, rows))
-        })
-    }
 }

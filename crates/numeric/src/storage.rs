@@ -2,6 +2,7 @@
 
 mod blob;
 mod buffer;
+pub(crate) mod hex;
 mod scratch;
 mod source;
 

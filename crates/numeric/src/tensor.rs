@@ -2,10 +2,12 @@
 
 mod assemble;
 mod block;
+mod cells;
 mod compare;
 mod indexed;
 mod lanes;
 mod layout;
+mod palette;
 mod poison;
 mod view;
 mod views;
@@ -17,16 +19,21 @@ use std::sync::{Arc, LazyLock};
 use bitvec::prelude::*;
 use smallvec::SmallVec;
 
+use self::cells::Cells;
 pub use self::indexed::Indexing;
 pub use self::lanes::MAX_TENSOR_BYTES;
 pub(crate) use self::lanes::{Lanes, Output, fill_lanes, for_each_chunk};
 use self::layout::Layout;
-use self::view::{Cells, View};
+pub(crate) use self::palette::PALETTE_LEN;
+use self::view::View;
 pub use self::views::Span;
 pub use self::write::{Piece, write_pieces};
 use crate::{Blob, Element, Fault, Int};
 
 type Shape = SmallVec<[usize; 4]>;
+
+/// A view up to this size costs less to decode than the pages under it cost to map again.
+const SMALL_VIEW_BYTES: usize = 16 << 10;
 
 /// The eight booleans that each byte packs.
 static FLAGS_OF_BYTE: LazyLock<[[u8; 8]; 256]> = LazyLock::new(|| {
@@ -171,6 +178,15 @@ impl Tensor {
         self.element
     }
 
+    /// The element kind of both tensors.
+    #[inline]
+    pub(crate) fn common_element(&self, other: &Self) -> Result<Element, Fault> {
+        if self.element() != other.element() {
+            return Err(Fault::undefined("the operands' element types differ"));
+        }
+        Ok(self.element())
+    }
+
     /// The extent of each dimension.
     #[inline]
     pub fn shape(&self) -> &[usize] {
@@ -230,13 +246,16 @@ impl Tensor {
         Ok(Self { element, ..self.clone() })
     }
 
-    /// The same value, no longer pinning an owned buffer much larger than itself.
+    /// The same value, no longer pinning an owned buffer much larger than itself, nor reading a few
+    /// elements out of hex again and again.
     #[must_use]
     pub fn compact(mut self) -> Self {
         self.poison = self.poison.map(|mask| Arc::new(Arc::unwrap_or_clone(mask).compact()));
         let is_wasteful = self.view().is_some_and(|view| {
             let needed = view.layout.distinct().len() * self.element.lane_bytes();
+            let is_whole = view.layout.is_contiguous() && view.layout.len() == view.cells.len();
             view.cells.blob.pinned_bytes() > 2 * needed + 1024
+                || (needed <= SMALL_VIEW_BYTES && !is_whole && !view.is_decoded())
         });
         if is_wasteful { self.repacked().unwrap_or(self) } else { self }
     }

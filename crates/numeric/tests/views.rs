@@ -5,7 +5,9 @@ mod model;
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 
-use foldir_numeric::{Blob, Element, Fault, Int, Piece, Source, Span, Tensor, write_pieces};
+use foldir_numeric::{
+    Blob, Cast, Element, Fault, Int, IntOp, Piece, Source, Span, Tensor, write_pieces,
+};
 use model::Model;
 use proptest::prelude::*;
 use proptest::test_runner::TestRng;
@@ -77,7 +79,7 @@ proptest! {
         }
         let bytes = dense_bytes(&tensor);
         prop_assert_eq!(&written(|out| tensor.write_bytes(out)), &bytes);
-        prop_assert_eq!(written(|out| tensor.write_hex(out)), const_hex::encode_upper(bytes).into_bytes());
+        prop_assert_eq!(written(|out| write_pieces([Piece::TensorHex(&tensor)], out)), const_hex::encode_upper(bytes).into_bytes());
     }
 
     #[test]
@@ -90,13 +92,26 @@ proptest! {
         let hasher = RandomState::new();
         prop_assert_eq!(&tensor, &copy);
         prop_assert_eq!(hasher.hash_one(&tensor), hasher.hash_one(&copy));
+        prop_assert_eq!(tensor.digest(), copy.digest());
         let uniform = values.first().filter(|&first| values.iter().all(|value| value == first));
         prop_assert_eq!(copy.splat_value(), uniform.cloned());
         prop_assert_eq!(tensor.splat_value(), uniform.cloned());
         if !values.is_empty() {
             let changed = rng.random_range(0..values.len());
             values[changed] = Int::from_u64(element.width(), values[changed].is_zero().into());
-            prop_assert_ne!(tensor, Tensor::from_ints(element, &model.shape, values).unwrap());
+            let changed = Tensor::from_ints(element, &model.shape, values).unwrap();
+            let are_splats = tensor.splat_value().is_some() && changed.splat_value().is_some();
+            prop_assert!(are_splats || tensor.digest() != changed.digest());
+            prop_assert_ne!(tensor, changed);
+        }
+    }
+
+    #[test]
+    fn kernel_after_kernel_reads_the_same(mut rng in model::rng(), element in model::element()) {
+        let shape = model::shape(&mut rng);
+        let (tensor, model) = model::operand(&mut rng, element, &shape);
+        for _ in 0..3 {
+            model.assert_matches(&IntOp::And.apply(&tensor, &tensor).unwrap());
         }
     }
 
@@ -109,6 +124,24 @@ proptest! {
             prop_assert_eq!(packed[index / 8] >> (index % 8) & 1 == 1, flag);
         }
         prop_assert_eq!(Tensor::from_packed_bits(&[flags.len()], &packed), Some(tensor));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(24))]
+
+    #[test]
+    fn views_of_widened_bytes_match_the_model(mut rng in model::rng(), to in model::element()) {
+        let from = Element::Int([1, 4, 8][rng.random_range(0..3)]);
+        let (bytes, model) = model::operand(&mut rng, from, &[17, 19, 13]);
+        let mut tensor = Cast::Extend { signed: true }.apply(&bytes, to).unwrap();
+        let widen = |value: Option<Int>| value.map(|value| value.sign_extend(to.width()));
+        let mut model = Model { values: model.values.into_iter().map(widen).collect(), ..model };
+        for _ in 0..3 {
+            model.assert_matches(&tensor);
+            assert_eq!(written(|out| tensor.write_bytes(out)), dense_bytes(&tensor));
+            (tensor, model) = random_view(&mut rng, &tensor, &model);
+        }
     }
 }
 

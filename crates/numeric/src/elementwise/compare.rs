@@ -1,6 +1,7 @@
 //! Comparisons, and the ops that pick an operand by comparing.
 
 use std::cmp::Ordering;
+use std::hint::cold_path;
 
 use super::{IntOp, Machine, Real, Shortcut, Word, by_real, by_word, evaluate, held};
 use crate::{Element, Fault, FloatFormat, Int, Tensor};
@@ -35,12 +36,6 @@ impl Predicate {
     pub const GE: Self = Self { equal: true, ..Self::GT };
     /// Holds unless an operand is a NaN.
     pub const ORDERED: Self = Self { equal: true, ..Self::NE };
-
-    /// The predicate that also holds for a NaN.
-    #[must_use]
-    pub const fn or_unordered(self) -> Self {
-        Self { unordered: true, ..self }
-    }
 
     /// Whether the predicate holds for operands in this order.
     pub fn holds(self, order: Option<Ordering>) -> bool {
@@ -101,6 +96,18 @@ pub enum NanMode {
     Ignore,
 }
 
+impl NanMode {
+    /// `picked`, which is the minimum or maximum of `a` and `b` unless one of them is a NaN.
+    #[inline(always)]
+    pub(crate) fn amend<R: Real>(self, picked: R, a: R, b: R) -> R {
+        if !(a.is_nan() | b.is_nan()) {
+            return picked;
+        }
+        cold_path();
+        if a.is_nan() == (self == Self::Propagate) { a } else { b }.settled([a, b])
+    }
+}
+
 /// How to order elements of any kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Order {
@@ -125,7 +132,7 @@ impl Extremum {
         let element = a.common_element(b)?;
         let Element::Float(format) = element else { return self.on_ints(order).apply(a, b) };
         let definition = |[a, b]: [&Int; 2]| self.scalar(element, a, b, order).map(Some);
-        evaluate([a, b], element, &definition, &|| by_real!(format, self.shortcut()))
+        evaluate([a, b], element, &definition, &|| by_real!(format, self.shortcut(order.nans)))
     }
 
     /// Picks from two values of kind `element`.
@@ -163,8 +170,8 @@ impl Extremum {
         if (a < b) == (self == Self::Min) { a } else { b }
     }
 
-    fn shortcut<R: Real>(self) -> Shortcut<'static> {
-        Shortcut::new(move |[a, b]: [R; 2]| (self.pick(a, b), a.is_nan() | b.is_nan()))
+    fn shortcut<R: Real>(self, nans: NanMode) -> Shortcut<'static> {
+        Shortcut::new(move |[a, b]: [R; 2]| (nans.amend(self.pick(a, b), a, b), false))
     }
 }
 
@@ -184,7 +191,8 @@ impl Tensor {
         evaluate([self], element, &definition, &|| match element {
             Element::Int(width) => by_word!(width, clamp_ints([low, high], order.signed)),
             Element::Float(format) => {
-                by_real!(format, clamp_floats([low, high].map(|bound| format.to_f64(bound))))
+                let bounds = [low, high].map(|bound| format.to_f64(bound));
+                by_real!(format, clamp_floats(bounds, order.nans))
             }
         })
     }
@@ -196,9 +204,10 @@ fn clamp_ints<W: Word>(bounds: [&Int; 2], signed: bool) -> Shortcut<'static> {
     Shortcut::new(move |[a]: [W; 1]| ((a ^ key).max(low).min(high) ^ key, false))
 }
 
-fn clamp_floats<R: Real>(bounds: [f64; 2]) -> Shortcut<'static> {
+fn clamp_floats<R: Real>(bounds: [f64; 2], nans: NanMode) -> Shortcut<'static> {
     let [low, high] = bounds.map(R::nearest);
     Shortcut::new(move |[a]: [R; 1]| {
-        (Extremum::Min.pick(Extremum::Max.pick(a, low), high), a.is_nan())
+        let raised = nans.amend(Extremum::Max.pick(a, low), a, low);
+        (nans.amend(Extremum::Min.pick(raised, high), raised, high), false)
     })
 }

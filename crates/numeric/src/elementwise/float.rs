@@ -3,7 +3,7 @@
 use num_traits::AsPrimitive;
 
 use super::function::in_machine_format;
-use super::{Extremum, NanMode, Real, Shortcut, by_real, evaluate, held};
+use super::{Extremum, NanMode, Real, Shortcut, by_real, directed, evaluate, held};
 use crate::float::Arithmetic;
 use crate::{Element, Fault, FloatFormat, Int, Rounding, Tensor};
 
@@ -40,7 +40,7 @@ impl FloatOp {
         let element = a.common_element(b)?;
         let format = element.float_format()?;
         let definition = |[a, b]: [&Int; 2]| self.scalar(format, a, b).map(Some);
-        evaluate([a, b], element, &definition, &|| by_real!(format, self.shortcut()))
+        evaluate([a, b], element, &definition, &|| self.shortcut(format))
     }
 
     /// Applies the operation to two values of `format`.
@@ -68,34 +68,50 @@ impl FloatOp {
         })
     }
 
-    fn shortcut<R: Real>(self) -> Option<Shortcut<'static>> {
-        let checked = |result: R| (result, result.is_nan());
-        Some(match self {
-            Self::Add(Rounding::NearestEven) => Shortcut::new(move |[a, b]: [R; 2]| checked(a + b)),
-            Self::Sub(Rounding::NearestEven) => Shortcut::new(move |[a, b]: [R; 2]| checked(a - b)),
-            Self::Mul(Rounding::NearestEven) => Shortcut::new(move |[a, b]: [R; 2]| checked(a * b)),
-            Self::Div(Rounding::NearestEven) => Shortcut::new(move |[a, b]: [R; 2]| checked(a / b)),
-            Self::Add(_) | Self::Sub(_) | Self::Mul(_) | Self::Div(_) => return None,
-            Self::Rem => {
-                let rem = |a: R, b: R| R::nearest(libm::fmod(a.as_(), b.as_()));
-                Shortcut::new(move |[a, b]: [R; 2]| checked(rem(a, b))).slow()
-            }
-            Self::Min(_) | Self::Max(_) => {
+    fn shortcut(self, format: FloatFormat) -> Option<Shortcut<'static>> {
+        let (op, rounding) = match self {
+            Self::Add(rounding) => (Arithmetic::Add, rounding),
+            Self::Sub(rounding) => (Arithmetic::Sub, rounding),
+            Self::Mul(rounding) => (Arithmetic::Mul, rounding),
+            Self::Div(rounding) => (Arithmetic::Div, rounding),
+            _ => return by_real!(format, self.nearest_shortcut()),
+        };
+        match rounding {
+            Rounding::NearestEven => by_real!(format, self.nearest_shortcut()),
+            _ => directed::shortcut(op, format, rounding),
+        }
+    }
+
+    fn nearest_shortcut<R: Real>(self) -> Shortcut<'static> {
+        match self {
+            Self::Add(_) => settling(|[a, b]: [R; 2]| a + b),
+            Self::Sub(_) => settling(|[a, b]: [R; 2]| a - b),
+            Self::Mul(_) => settling(|[a, b]: [R; 2]| a * b),
+            Self::Div(_) => settling(|[a, b]: [R; 2]| a / b),
+            Self::Rem => settling(|[a, b]: [R; 2]| R::nearest(libm::fmod(a.as_(), b.as_()))).slow(),
+            Self::Min(nans) | Self::Max(nans) => {
                 let is_min = matches!(self, Self::Min(_));
                 Shortcut::new(move |[a, b]: [R; 2]| {
                     let is_less = (a < b) | ((a == b) & a.is_sign_negative());
-                    (if is_less == is_min { a } else { b }, a.is_nan() | b.is_nan())
+                    (nans.amend(if is_less == is_min { a } else { b }, a, b), false)
                 })
             }
             Self::Pow | Self::StrictPow => Shortcut::new(move |[a, b]: [R; 2]| {
                 let widen = AsPrimitive::<f64>::as_;
                 let is_allowed = self == Self::Pow || is_strict_power(widen(a), widen(b));
-                let (power, is_nan) = checked(a.power(b));
-                (power, is_nan || !is_allowed)
+                // The definition hands on quiet NaNs, for which a power may be 1.
+                (a.settled([a]).power(b.settled([b])).settled([a, b]), !is_allowed)
             })
             .slow(),
-        })
+        }
     }
+}
+
+/// The loop for a function that follows the rule for NaNs.
+pub(crate) fn settling<R: Real, const N: usize>(
+    function: impl Fn([R; N]) -> R + Copy + Sync + 'static,
+) -> Shortcut<'static> {
+    Shortcut::new(move |operands| (function(operands).settled(operands), false))
 }
 
 #[inline]
@@ -123,12 +139,9 @@ impl FastMath {
         if self == Self::default() {
             return op(operands);
         }
-        let guarded = self.guard_all(&operands)?;
+        let guarded = operands.iter().map(|&operand| self.guard(operand.clone()));
+        let guarded = guarded.collect::<Result<Vec<_>, _>>()?;
         self.guard(op(std::array::from_fn(|index| &guarded[index]))?)
-    }
-
-    fn guard_all(self, tensors: &[&Tensor]) -> Result<Vec<Tensor>, Fault> {
-        tensors.iter().map(|&tensor| self.guard(tensor.clone())).collect()
     }
 
     fn guard(self, tensor: Tensor) -> Result<Tensor, Fault> {

@@ -1,6 +1,6 @@
 //! Functions of one float.
 
-use super::{FloatOp, Real, Shortcut, Word, by_real, by_word, evaluate, held};
+use super::{FloatOp, Real, Shortcut, Word, by_real, by_word, evaluate, held, settling};
 use crate::float::Specials;
 use crate::{Fault, FloatFormat, Int, Rounding, Tensor};
 
@@ -104,10 +104,11 @@ impl FloatUnary {
 
     fn sign_shortcut<W: Word>(self, format: FloatFormat) -> Option<Shortcut<'static>> {
         let specials = format.layout().specials;
-        let sign = W::wrap(u64::MAX << (format.width() - 1));
+        let is_signed = specials != Specials::PowersOfTwo;
+        let sign = W::wrap(if is_signed { u64::MAX << (format.width() - 1) } else { 0 });
         let has_unsigned_zero = specials == Specials::NanForNegativeZero;
         let cleared = if self == Self::Abs { sign } else { W::zero() };
-        (specials != Specials::PowersOfTwo).then(|| {
+        (is_signed || self == Self::Abs).then(|| {
             Shortcut::new(move |[a]: [W; 1]| {
                 let is_fixed = has_unsigned_zero & (a & !sign).is_zero();
                 (if is_fixed { a } else { (a ^ sign) & !cleared }, false)
@@ -119,11 +120,12 @@ impl FloatUnary {
         let least_normal = R::nearest(libm::ldexp(1.0, 1 - format.layout().bias));
         let flush = move |x: R| if x.abs() < least_normal { R::zero().copysign(x) } else { x };
         Some(match self {
-            Self::FlushDenormal => doubting_nans(flush),
-            Self::Ceil => doubting_nans(R::ceil),
-            Self::Floor => doubting_nans(R::floor),
-            Self::Reciprocal => doubting_nans(R::recip),
-            Self::Rsqrt => doubting_nans(rsqrt::<R>),
+            // This alone keeps the bits of a NaN, which writing it would not.
+            Self::FlushDenormal => Shortcut::new(move |[x]: [R; 1]| (flush(x), x.is_nan())),
+            Self::Ceil => settling(|[x]: [R; 1]| x.ceil()),
+            Self::Floor => settling(|[x]: [R; 1]| x.floor()),
+            Self::Reciprocal => settling(|[x]: [R; 1]| x.recip()),
+            Self::Rsqrt => settling(|[x]: [R; 1]| rsqrt(x)),
             _ => return None,
         })
     }
@@ -135,14 +137,7 @@ fn rsqrt<R: Real>(x: R) -> R {
 }
 
 fn calling<R: Real>(function: fn(R) -> R) -> Shortcut<'static> {
-    doubting_nans(function).slow()
-}
-
-fn doubting_nans<R: Real>(function: impl Fn(R) -> R + Copy + Sync + 'static) -> Shortcut<'static> {
-    Shortcut::new(move |[x]: [R; 1]| {
-        let result = function(x);
-        (result, result.is_nan())
-    })
+    settling(move |[x]| function(x)).slow()
 }
 
 /// Applies an approximated function at the precision that serves `format`, and rounds to it.

@@ -160,7 +160,7 @@ impl IntOp {
     /// The bits that the shortcut wants in a machine word.
     fn bits(self, width: u32) -> u32 {
         match self {
-            Self::MulHigh { .. } => width.saturating_mul(2),
+            Self::MulHigh { .. } if width <= 32 => 2 * width,
             _ if self.is_division() && width == 32 => 64,
             _ => width,
         }
@@ -182,6 +182,7 @@ impl IntOp {
                     let sum = a.wrapping_add(&b);
                     (sum, overflows(a, b, sum, signed, unsigned))
                 })
+                .sharp()
             }
             Self::Sub(flags) => {
                 let (signed, unsigned) = tops(flags);
@@ -189,6 +190,7 @@ impl IntOp {
                     let difference = a.wrapping_sub(&b);
                     (difference, overflows(difference, b, a, signed, unsigned))
                 })
+                .sharp()
             }
             Self::Mul(NoWrap::NONE) => Shortcut::new(|[a, b]: [W; 2]| (a.wrapping_mul(&b), false)),
             Self::Mul(flags) => {
@@ -198,6 +200,13 @@ impl IntOp {
                     let estimate = AsPrimitive::<f32>::as_(a) * AsPrimitive::<f32>::as_(b);
                     let is_large = flags.unsigned & ((a | b) < zero);
                     (a.wrapping_mul(&b), (estimate.abs() >= limit) | is_large)
+                })
+            }
+            Self::MulHigh { signed } if width > 32 => {
+                let reading = if signed { -1 } else { (1 << width) - 1 };
+                Shortcut::new(move |words: [W; 2]| {
+                    let [a, b] = words.map(|word| AsPrimitive::<u64>::as_(word) as i64 as i128);
+                    (W::wrap(((a & reading).wrapping_mul(b & reading) >> width) as u64), false)
                 })
             }
             Self::MulHigh { signed } => {
@@ -210,10 +219,13 @@ impl IntOp {
                 division(width, signed, move |q: W, r, _| (q, exact & (r != zero)))
             }
             Self::CeilDiv { signed } => division(width, signed, move |q: W, r: W, b| {
-                (if (r != zero) & (r ^ b >= zero) { q.wrapping_add(&one) } else { q }, false)
+                (
+                    q.wrapping_add(&W::wrap(((r != zero) & (!signed | (r ^ b >= zero))).into())),
+                    false,
+                )
             }),
             Self::FloorDiv => division(width, true, move |q: W, r: W, b| {
-                (if (r != zero) & (r ^ b < zero) { q.wrapping_sub(&one) } else { q }, false)
+                (q.wrapping_sub(&W::wrap(((r != zero) & (r ^ b < zero)).into())), false)
             }),
             Self::Rem { signed } => division(width, signed, |_, r: W, _| (r, false)),
             Self::Shl(flags) => Shortcut::new(move |[a, b]: [W; 2]| {
@@ -221,15 +233,18 @@ impl IntOp {
                 let wraps = |signed| shr(shifted, b.as_(), signed) != shr(a, 0, signed);
                 let wraps = (flags.signed & wraps(true)) | (flags.unsigned & wraps(false));
                 (shifted, is_oversized(b) | wraps)
-            }),
+            })
+            .sharp(),
             Self::Shr { signed, exact } => Shortcut::new(move |[a, b]: [W; 2]| {
                 let lost = a & !(!zero).wrapping_shl(b.as_());
                 (shr(a, b.as_(), signed), is_oversized(b) | (exact & (lost != zero)))
-            }),
+            })
+            .sharp(),
             Self::RoundingShr { signed } => Shortcut::new(move |[a, b]: [W; 2]| {
                 let carry = a.wrapping_shl(1).wrapping_shr(b.as_()) & one;
                 (shr(a, b.as_(), signed).wrapping_add(&carry), is_oversized(b))
-            }),
+            })
+            .sharp(),
             Self::And => Shortcut::new(|[a, b]: [W; 2]| (a & b, false)),
             Self::Or => Shortcut::new(|[a, b]: [W; 2]| (a | b, false)),
             Self::Xor => Shortcut::new(|[a, b]: [W; 2]| (a ^ b, false)),
@@ -267,10 +282,25 @@ fn division<W: Word>(
     finish: impl Fn(W, W, W) -> (W, bool) + Copy + Sync + 'static,
 ) -> Shortcut<'static> {
     let (reading, least) = (W::reading(width, signed), W::wrap(u64::MAX << (width - 1)));
+    let is_undefined =
+        move |a: W, b: W| (b == W::zero()) | (signed & (a == least) & (b == !W::zero()));
+    let finish = move |a: W, b: W, q: W| finish(q, a.wrapping_sub(&q.wrapping_mul(&b)), b);
+    if width <= 32 {
+        // A quotient of such small numbers never rounds up to a whole one.
+        return Shortcut::new(move |[a, b]: [W; 2]| {
+            let (a, b) = (a & reading, b & reading);
+            let quotient = AsPrimitive::<f64>::as_(a) / AsPrimitive::<f64>::as_(b);
+            let (result, is_doubted) = finish(a, b, W::nearest(quotient.trunc()));
+            (result, is_doubted | is_undefined(a, b))
+        });
+    }
     let step = move |[a, b]: [W; 2]| {
         let (a, b) = (a & reading, b & reading);
-        let overflows = if signed { a == least && b == !W::zero() } else { a | b < W::zero() };
-        if overflows || b.is_zero() { (a, true) } else { finish(a / b, a % b, b) }
+        let unsigned = AsPrimitive::<u64>::as_;
+        match is_undefined(a, b) {
+            true => (a, true),
+            false => finish(a, b, if signed { a / b } else { W::wrap(unsigned(a) / unsigned(b)) }),
+        }
     };
     Shortcut::new(step).slow()
 }
@@ -341,7 +371,7 @@ impl IntUnary {
             Self::LeadingZeros => Shortcut::new(move |[a]: [W; 1]| {
                 (W::wrap(((a & unsigned).leading_zeros() - (W::BITS - width)).into()), false)
             }),
-            Self::NonNegative => Shortcut::new(move |[a]: [W; 1]| (a, a < zero)),
+            Self::NonNegative => Shortcut::new(move |[a]: [W; 1]| (a, a < zero)).sharp(),
         }
     }
 }

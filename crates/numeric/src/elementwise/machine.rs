@@ -1,17 +1,18 @@
 //! The machine numbers on which vector loops work, and their conversion from and to stored lanes.
 //!
 //! Keeping to four of them keeps the loops few: `i32` and `i64` stand in for all narrower integers,
-//! and `f32` for all narrower floats.
+//! and `f32` and `f64` for all narrower floats.
+
+use std::hint::cold_path;
 
 use bytemuck::Pod;
 use num_traits::{
     AsPrimitive, Float, PrimInt, WrappingAdd, WrappingMul, WrappingShl, WrappingShr, WrappingSub,
 };
 
-use super::Stage;
-use crate::float::{Layout, Specials};
+use super::{Narrow, Stage};
 use crate::int::low_mask;
-use crate::{Element, FloatFormat};
+use crate::{Element, FloatFormat, Rounding};
 
 /// A type that vector loops read and write.
 pub(crate) trait Machine: Pod + PartialOrd + Send + Sync {
@@ -21,7 +22,7 @@ pub(crate) trait Machine: Pod + PartialOrd + Send + Sync {
     }
 
     /// The loop from this type to an element's lanes, unless they are alike.
-    fn encoder(_: Element) -> Option<Stage<'static>> {
+    fn encoder(_: Element, _: Rounding) -> Option<Stage<'static>> {
         None
     }
 }
@@ -48,6 +49,16 @@ pub(crate) trait Word:
     /// The low bits of `bits`.
     fn wrap(bits: u64) -> Self;
 
+    /// The low bits of the integer nearest to `value`, whose magnitude must be below 2 to the 51.
+    ///
+    /// Rust's own conversion saturates one element at a time, so this adds a number whose last
+    /// place is worth one, which leaves the integer in the low bits of the sum.
+    #[inline(always)]
+    fn nearest(value: f64) -> Self {
+        const ANCHOR: f64 = (3u64 << 51) as f64;
+        Self::wrap((value + ANCHOR).to_bits().wrapping_sub(ANCHOR.to_bits()))
+    }
+
     /// The mask that turns a number read from `width` bits into their signed or unsigned reading.
     fn reading(width: u32, signed: bool) -> Self {
         Self::wrap(if signed { u64::MAX } else { low_mask(width) })
@@ -65,14 +76,45 @@ pub(crate) trait Word:
     }
 }
 
-/// A machine float. It is read exactly but for a NaN's bits, and rounded to nearest even when it
-/// is written, so a loop must doubt every NaN that it would write.
+/// A machine float. It is read exactly, and rounded when it is written. What the hardware makes of
+/// a NaN differs between CPUs, so a loop must write none that is not [settled](Self::settled).
 pub(crate) trait Real: Machine + Float + AsPrimitive<f32> + AsPrimitive<f64> {
+    /// The integer of the same size.
+    type Bits: Word;
+
+    /// The number of bits in the fraction.
+    const FRACTION: u32;
+    /// The bias of the exponent.
+    const BIAS: i32;
+    /// The positive quiet NaN.
+    const QUIET_NAN: Self;
+
     /// The nearest value.
     fn nearest(value: f64) -> Self;
 
     /// C's `pow`, the same on every CPU.
     fn power(self, exponent: Self) -> Self;
+
+    /// A NaN with its quiet bit set.
+    #[inline(always)]
+    fn quieted(self) -> Self {
+        let [bits, quiet]: [Self::Bits; 2] = [self, Self::QUIET_NAN].map(bytemuck::cast);
+        bytemuck::cast(bits | quiet)
+    }
+
+    /// The value, or for a NaN what [`FloatFormat::nan_result`] makes of `operands`.
+    #[inline(always)]
+    fn settled<const N: usize>(self, operands: [Self; N]) -> Self {
+        if !self.is_nan() {
+            return self;
+        }
+        cold_path();
+        let mut first = Self::QUIET_NAN;
+        for at in (0..N).rev() {
+            first = if operands[at].is_nan() { operands[at] } else { first };
+        }
+        first.quieted()
+    }
 }
 
 /// Calls a function that is generic over [`Word`] with the narrowest one that has `bits`, if any.
@@ -102,12 +144,11 @@ pub(crate) use {by_real, by_word};
 impl FloatFormat {
     /// `f32` or `f64`, if arithmetic in that and a second rounding give this format's own results.
     ///
-    /// That holds when it has over twice the precision, in this format's denormal range as well,
-    /// which rules out `tf32`.
+    /// That holds when it has over twice the precision, in this format's denormal range as well.
     pub(crate) fn machine_format(self) -> Option<Self> {
         match self {
-            Self::F8E8M0FNU | Self::TF32 | Self::F80 | Self::F128 => None,
-            Self::F64 => Some(Self::F64),
+            Self::F80 | Self::F128 => None,
+            Self::F8E8M0FNU | Self::TF32 | Self::F64 => Some(Self::F64),
             _ => Some(Self::F32),
         }
     }
@@ -133,7 +174,7 @@ macro_rules! machine_words {
                 })
             }
 
-            fn encoder(element: Element) -> Option<Stage<'static>> {
+            fn encoder(element: Element, _: Rounding) -> Option<Stage<'static>> {
                 let width = element.width();
                 (width != Self::BITS).then(|| match element.lane_bytes() {
                     1 => truncate::<Self, u8>(width),
@@ -160,33 +201,35 @@ fn truncate<W: Word + AsPrimitive<L>, L: Pod>(width: u32) -> Stage<'static> {
 /// A boolean, as 0 or 1.
 impl Machine for u8 {}
 
-impl Real for f64 {
-    #[inline(always)]
-    fn nearest(value: f64) -> Self {
-        value
-    }
+macro_rules! machine_reals {
+    ($($real:ty: $bits:ty, quiet_nan = $nan:literal, power = $power:path;)*) => {$(
+        impl Real for $real {
+            type Bits = $bits;
 
-    fn power(self, exponent: Self) -> Self {
-        libm::pow(self, exponent)
-    }
+            const FRACTION: u32 = Self::MANTISSA_DIGITS - 1;
+            const BIAS: i32 = Self::MAX_EXP - 1;
+            const QUIET_NAN: Self = Self::from_bits($nan);
+
+            #[inline(always)]
+            fn nearest(value: f64) -> Self {
+                value as Self
+            }
+
+            fn power(self, exponent: Self) -> Self {
+                $power(self, exponent)
+            }
+        }
+    )*};
 }
 
-impl Machine for f64 {}
-
-impl Real for f32 {
-    #[inline(always)]
-    fn nearest(value: f64) -> Self {
-        value as Self
-    }
-
-    fn power(self, exponent: Self) -> Self {
-        pxfm::f_powf(self, exponent)
-    }
+machine_reals! {
+    f32: i32, quiet_nan = 0x7FC0_0000, power = pxfm::f_powf;
+    f64: i64, quiet_nan = 0x7FF8_0000_0000_0000, power = libm::pow;
 }
 
 impl Machine for f32 {
     fn decoder(element: Element) -> Option<Stage<'static>> {
-        let narrow = Narrow::of(element)?;
+        let narrow = narrow::<Self>(element, Rounding::NearestEven)?;
         Some(match element {
             Element::Float(FloatFormat::BF16) => {
                 Stage::new(|[lane]: [u16; 1]| (u32::from(lane) << 16, false))
@@ -196,95 +239,50 @@ impl Machine for f32 {
         })
     }
 
-    fn encoder(element: Element) -> Option<Stage<'static>> {
-        let narrow = Narrow::of(element)?;
-        Some(if element.lane_bytes() == 1 {
-            narrow.encoder::<u8>()
-        } else {
-            narrow.encoder::<u16>()
+    fn encoder(element: Element, rounding: Rounding) -> Option<Stage<'static>> {
+        narrow::<Self>(element, rounding).map(|narrow| match element.lane_bytes() {
+            1 => narrow.encoder::<u8>(),
+            _ => narrow.encoder::<u16>(),
         })
     }
 }
 
-/// The bits in an `f32`'s fraction, and the bias of its exponent.
-const F32_FRACTION: u32 = 23;
-const F32_BIAS: i32 = 127;
-
-/// A signed format of up to 16 bits, as seen from `f32`.
-#[derive(Clone, Copy)]
-struct Narrow {
-    specials: Specials,
-    /// The position of the sign bit.
-    sign_at: u32,
-    /// How many more fraction bits an `f32` has.
-    shift: u32,
-    /// What to add to a normal magnitude's bits, once shifted, to make them an `f32`'s.
-    rebias: u32,
-    /// The bits of the greatest finite magnitude.
-    largest: u32,
-    least_normal: f32,
-    least_denormal: f32,
-}
-
-impl Narrow {
-    fn of(element: Element) -> Option<Self> {
-        let layout = element.float_format().ok()?.layout();
-        let Layout { width, precision, bias, specials, .. } = layout;
-        (width <= 16).then(|| Self {
-            specials,
-            sign_at: width - 1,
-            shift: F32_FRACTION + 1 - precision,
-            rebias: ((F32_BIAS - bias) as u32) << F32_FRACTION,
-            largest: layout.largest() as u32,
-            least_normal: libm::ldexpf(1.0, 1 - bias),
-            least_denormal: libm::ldexpf(1.0, 2 - bias - precision as i32),
+impl Machine for f64 {
+    fn decoder(element: Element) -> Option<Stage<'static>> {
+        narrow::<Self>(element, Rounding::NearestEven).map(|narrow| match element.lane_bytes() {
+            1 => narrow.decoder::<u8>(),
+            2 => narrow.decoder::<u16>(),
+            _ if element.width() == 32 => {
+                Stage::new(|[value]: [f32; 1]| (resized::<_, Self>(value), false))
+            }
+            _ => narrow.decoder::<u32>(),
         })
     }
 
-    fn decoder<L: Pod + Into<u32>>(self) -> Stage<'static> {
-        let sign = 1 << self.sign_at;
-        let unless_absent = |is_present: bool, bits: u32| if is_present { bits } else { u32::MAX };
-        let infinity = unless_absent(self.specials == Specials::Ieee, self.largest + 1);
-        let lone_nan = unless_absent(self.specials == Specials::NanForNegativeZero, sign);
-        Stage::new(
-            #[inline(always)]
-            move |[lane]: [L; 1]| {
-                let bits: u32 = lane.into();
-                let code = bits & (sign - 1);
-                let normal = f32::from_bits((code << self.shift) + self.rebias);
-                let denormal = code as i32 as f32 * self.least_denormal;
-                let finite = if normal < self.least_normal { denormal } else { normal };
-                let special = if code == infinity { f32::INFINITY } else { f32::NAN };
-                let is_special = (code > self.largest) | (bits == lone_nan);
-                let magnitude = if is_special { special } else { finite };
-                (magnitude.to_bits() | bits >> self.sign_at << 31, false)
-            },
-        )
+    fn encoder(element: Element, rounding: Rounding) -> Option<Stage<'static>> {
+        narrow::<Self>(element, rounding).map(|narrow| match element.lane_bytes() {
+            1 => narrow.encoder::<u8>(),
+            2 => narrow.encoder::<u16>(),
+            _ if element.width() == 32 && rounding == Rounding::NearestEven => {
+                Stage::new(|[value]: [Self; 1]| (resized::<_, f32>(value), false))
+            }
+            _ => narrow.encoder::<u32>(),
+        })
     }
+}
 
-    fn encoder<L: Pod>(self) -> Stage<'static>
-    where
-        u32: AsPrimitive<L>,
-    {
-        let saturates = self.specials == Specials::None;
-        let has_negative_zero = self.specials != Specials::NanForNegativeZero;
-        let overflow = self.largest + u32::from(!saturates);
-        // In a sum with this, the last place is worth one denormal, so the hardware rounds.
-        let anchor = self.least_denormal * (1 << F32_FRACTION) as f32;
-        let under_half = (1 << (self.shift - 1)) - 1;
-        Stage::new(
-            #[inline(always)]
-            move |[value]: [f32; 1]| {
-                let magnitude = value.abs();
-                let bits = magnitude.to_bits();
-                let rounded = bits + under_half + (bits >> self.shift & 1);
-                let normal = rounded.wrapping_sub(self.rebias) >> self.shift;
-                let denormal = (magnitude + anchor).to_bits().wrapping_sub(anchor.to_bits());
-                let code = if magnitude < self.least_normal { denormal } else { normal };
-                let is_negative = value.is_sign_negative() & (has_negative_zero | (code != 0));
-                let lane = code.min(overflow) | u32::from(is_negative) << self.sign_at;
-                (lane.as_(), saturates & (magnitude == f32::INFINITY))
-            },
-        )
-    }
+/// How `R` holds `element`, unless they are alike.
+fn narrow<R: Real>(element: Element, rounding: Rounding) -> Option<Narrow<R>> {
+    let format = element.float_format().ok()?;
+    (format.width() < R::Bits::BITS).then(|| Narrow::new(format, rounding))
+}
+
+/// The hardware's conversion, but a NaN keeps its sign and the top of its payload, quieted.
+#[inline(always)]
+fn resized<From: Real, To: Real>(value: From) -> To {
+    let bits: u64 = bytemuck::cast::<_, From::Bits>(value).as_();
+    let payload = bits << (u64::BITS - From::FRACTION) >> (u64::BITS - To::FRACTION);
+    let nan = bytemuck::cast::<_, To>(To::Bits::wrap(payload)).quieted();
+    let nan = if value.is_sign_negative() { -nan } else { nan };
+    if value.is_nan() { nan } else { To::nearest(value.as_()) }
 }

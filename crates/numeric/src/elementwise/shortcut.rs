@@ -5,19 +5,13 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use crate::storage::Scratch;
-use crate::{Element, Tensor};
+use crate::vector::vectorized;
+use crate::{Element, Rounding, Tensor};
 
-/// Runs `body` with the widest vector instructions that this CPU has. Only code that is inlined
-/// into it gains, so mark the closure `#[inline(always)]`.
-#[multiversion::multiversion(targets(
-    "x86_64+avx2+fma+bmi2+lzcnt+avx512f+avx512bw+avx512cd+avx512dq+avx512vl",
-    "x86_64+avx2+fma+bmi2+lzcnt",
-))]
-pub(crate) fn vectorized<R>(body: impl FnOnce() -> R) -> R {
-    body()
-}
+/// A flag for each element that says whether it is doubted, if any is.
+pub(crate) type Doubts = Option<Scratch<u8>>;
 
-type Sweep<'a> = dyn Fn(&[&[u8]], &mut [u8]) -> bool + Sync + 'a;
+type Sweep<'a> = dyn Fn(&[&[u8]], &mut [u8]) -> Doubts + Sync + 'a;
 
 /// One loop over runs of equal length, with its types erased so that all else is compiled once.
 pub(crate) struct Stage<'a>(Box<Sweep<'a>>);
@@ -33,13 +27,25 @@ impl<'a> Stage<'a> {
             let out: &mut [U] = cast_slice_mut(out);
             vectorized(
                 #[inline(always)]
-                move || sweep(inputs, out, step),
+                move || {
+                    if !sweep(inputs, out, step) {
+                        return None;
+                    }
+                    let mut doubts = Scratch::new(out.len());
+                    sweep(
+                        inputs,
+                        &mut doubts,
+                        #[inline(always)]
+                        |values| (u8::from(step(values).1), false),
+                    );
+                    Some(doubts)
+                },
             )
         }))
     }
 
-    /// Fills `out`, and tells whether all of it is beyond doubt.
-    pub(crate) fn run(&self, inputs: &[&[u8]], out: &mut [u8]) -> bool {
+    /// Fills `out`.
+    pub(crate) fn run(&self, inputs: &[&[u8]], out: &mut [u8]) -> Doubts {
         self.0(inputs, out)
     }
 
@@ -51,6 +57,7 @@ impl<'a> Stage<'a> {
     }
 }
 
+/// Fills `out`, and tells whether any of it is doubted.
 #[inline(always)]
 fn sweep<T: Pod, U, const N: usize>(
     mut inputs: [&[T]; N],
@@ -70,22 +77,21 @@ fn sweep<T: Pod, U, const N: usize>(
         out[index] = result;
         is_doubted |= doubt;
     }
-    !is_doubted
-}
-
-/// What the rest of a pipeline needs to know of a [`Machine`] type.
-#[derive(Clone, Copy)]
-struct Port {
-    bytes: usize,
-    adapter: fn(Element) -> Option<Stage<'static>>,
+    is_doubted
 }
 
 /// An op's loop on machine numbers.
 pub(crate) struct Shortcut<'a> {
     stage: Stage<'a>,
-    input: Port,
-    output: Port,
-    cost: usize,
+    input_bytes: usize,
+    output_bytes: usize,
+    decoder: fn(Element) -> Option<Stage<'static>>,
+    encoder: fn(Element, Rounding) -> Option<Stage<'static>>,
+    rounding: Rounding,
+    /// The work for one element, where copying a byte is 1.
+    pub(super) cost: usize,
+    /// Whether it doubts only elements that have no value, and all for the same reason.
+    pub(super) is_sharp: bool,
 }
 
 impl<'a> Shortcut<'a> {
@@ -95,23 +101,38 @@ impl<'a> Shortcut<'a> {
     ) -> Self {
         Self {
             stage: Stage::new(step),
-            input: Port { bytes: size_of::<T>(), adapter: T::decoder },
-            output: Port { bytes: size_of::<U>(), adapter: U::encoder },
+            input_bytes: size_of::<T>(),
+            output_bytes: size_of::<U>(),
+            decoder: T::decoder,
+            encoder: U::encoder,
+            rounding: Rounding::NearestEven,
             cost: size_of::<T>(),
+            is_sharp: false,
         }
     }
 
     /// Marks a loop that takes nanoseconds an element, so that it is threaded sooner.
     pub(crate) fn slow(self) -> Self {
-        Self { cost: 32, ..self }
+        Self { cost: 64, ..self }
+    }
+
+    /// Marks a loop that doubts only elements that have no value, all for the same reason. So if
+    /// one of them is poison, the rest need not go to the definition.
+    pub(crate) fn sharp(self) -> Self {
+        Self { is_sharp: true, ..self }
+    }
+
+    /// Says how results are rounded to a narrower float format.
+    pub(crate) fn rounding(self, rounding: Rounding) -> Self {
+        Self { rounding, ..self }
     }
 
     /// Adds the stages that read `operands` and write `result`.
     pub(super) fn between(self, operands: &[&Tensor], result: Element) -> Option<Pipeline<'a>> {
         let elements = operands.iter().map(|operand| operand.element());
         elements.clone().chain([result]).all(|element| element.width() > 0).then(|| Pipeline {
-            decoders: elements.map(self.input.adapter).collect(),
-            encoder: (self.output.adapter)(result),
+            decoders: elements.map(self.decoder).collect(),
+            encoder: (self.encoder)(result, self.rounding),
             shortcut: self,
         })
     }
@@ -120,28 +141,29 @@ impl<'a> Shortcut<'a> {
 /// A shortcut from stored lanes to stored lanes.
 pub(super) struct Pipeline<'a> {
     decoders: SmallVec<[Option<Stage<'static>>; 3]>,
-    shortcut: Shortcut<'a>,
+    pub(super) shortcut: Shortcut<'a>,
     encoder: Option<Stage<'static>>,
 }
 
 impl Pipeline<'_> {
-    /// The work for one element, where copying a byte is 1.
-    pub(super) fn cost(&self) -> usize {
-        self.shortcut.cost
-    }
-
-    /// Computes `len` elements, and tells whether all are beyond doubt.
-    pub(super) fn run(&self, inputs: &[&[u8]], out: &mut [u8], len: usize) -> bool {
-        let Shortcut { stage, input, output, .. } = &self.shortcut;
+    /// Computes `len` elements.
+    pub(super) fn run(&self, inputs: &[&[u8]], out: &mut [u8], len: usize) -> Doubts {
+        let Shortcut { stage, input_bytes, output_bytes, .. } = &self.shortcut;
         let decode = |(decoder, lanes): (&Option<Stage>, &&[u8])| {
-            decoder.as_ref().map(|decoder| decoder.collect(lanes, len * input.bytes))
+            decoder.as_ref().map(|decoder| decoder.collect(lanes, len * input_bytes))
         };
         let decoded: SmallVec<[_; 3]> = self.decoders.iter().zip(inputs).map(decode).collect();
         let numbers = decoded.iter().zip(inputs);
         let numbers: SmallVec<[&[u8]; 3]> =
             numbers.map(|(decoded, &lanes)| decoded.as_deref().unwrap_or(lanes)).collect();
         let Some(encoder) = &self.encoder else { return stage.run(&numbers, out) };
-        let mut results = Scratch::<u8>::new(len * output.bytes);
-        stage.run(&numbers, &mut results) && encoder.run(&[&results], out)
+        let mut results = Scratch::<u8>::new(len * output_bytes);
+        match (stage.run(&numbers, &mut results), encoder.run(&[&results], out)) {
+            (Some(mut doubts), Some(more)) => {
+                doubts.iter_mut().zip(more.iter()).for_each(|(doubt, more)| *doubt |= more);
+                Some(doubts)
+            }
+            (doubts, more) => doubts.or(more),
+        }
     }
 }

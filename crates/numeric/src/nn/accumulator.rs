@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use bytemuck::Pod;
 
 use super::{F32, F64, Quantized, map, require};
+use crate::elementwise::Real;
 use crate::{Cast, Element, Fault, FloatFormat, Rounding, Tensor};
 
 /// A machine number that holds the values of an accumulator.
@@ -45,8 +46,8 @@ macro_rules! lanes {
 }
 
 lanes! {
-    f32: F32, nan = f32::from_bits(0x7FC0_0000);
-    f64: F64, nan = f64::from_bits(0x7FF8 << 48);
+    f32: F32, nan = f32::QUIET_NAN;
+    f64: F64, nan = f64::QUIET_NAN;
     i32: Element::Int(32), nan = 0;
     i64: Element::Int(64), nan = 0;
 }

@@ -36,22 +36,24 @@ impl AveragePool {
     fn scale(&self, window: &Window, sums: &Tensor, input: Quantized) -> Result<Tensor, Fault> {
         let (width, channels) = (input.tensor.element().width(), sums.shape()[3]);
         let lowest = if input.unsigned { 0 } else { -1_i128 << width >> 1 };
-        let highest = lowest + (1 << width) - 1;
+        let [lowest, highest] = [lowest, lowest + (1 << width) - 1]
+            .map(|bound| bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
         let sums = convert(sums, Element::Int(64), false)?;
         let mut means = Output::new(Element::Int(64), sums.shape(), &[&sums])?;
         means.fill(4096_usize.next_multiple_of(channels.max(1)), 1, |start, out: &mut [i64]| {
-            let (sums, mut reads) = (sums.lanes::<i64>(start..start + out.len()), Vec::new());
+            let (sums, mut cursor) = (sums.lanes::<i64>(start..start + out.len()), window.cursor());
             let pixels = out.chunks_exact_mut(channels).zip(sums.chunks_exact(channels));
             for (position, (means, sums)) in (start / channels..).zip(pixels) {
-                window.find_reads(position, &mut reads);
-                let log = reads.len().next_power_of_two().ilog2();
-                let multiplier = (((1 << 30) + 1) << log) / reads.len() as i64;
-                let half = 1 << (29 + log);
+                let count = cursor.reads(position).len();
+                let log = count.next_power_of_two().ilog2();
+                let multiplier = (((1 << 30) + 1) << log) / count as i64;
+                let half: i64 = 1 << (29 + log);
+                let scalable = -half.min(1 << 31)..half.min(1 << 31);
+                let fits = sums.iter().all(|sum| scalable.contains(sum));
+                require(fits, "the sum is too large to scale")?;
                 for (mean, &sum) in means.iter_mut().zip(sums) {
-                    let fits = (-half..half).contains(&sum) && i32::try_from(sum).is_ok();
-                    require(fits, "the sum is too large to scale")?;
                     let scaled = ((sum * multiplier + half) >> (30 + log)) + self.output_zero_point;
-                    *mean = i128::from(scaled).clamp(lowest, highest) as i64;
+                    *mean = scaled.max(lowest).min(highest);
                 }
             }
             Ok(())

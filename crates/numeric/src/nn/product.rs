@@ -3,12 +3,15 @@
 //! Weights are packed into panels of [`COLUMNS`] output channels. A tile holds the sums of
 //! [`ROWS`] output positions for one panel, and reads the input in place through the window.
 
+use std::hint::black_box;
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 
 use super::accumulator::{Accumulator, Lane};
-use super::window::Window;
-use crate::elementwise::vectorized;
+use super::window::{Cursor, Window};
 use crate::tensor::{Output, element_count};
+use crate::vector::vectorized;
 use crate::{Fault, Tensor};
 
 /// The tile fills twelve 256-bit registers with `f32` sums, and leaves four for the operands.
@@ -106,9 +109,9 @@ impl<A: Accumulator> Product<'_, A> {
     fn compute(&self, position: usize, panels: &[[A::Lane; COLUMNS]], out: &mut [A::Lane]) {
         let (columns, tile_rows) = (self.columns, self.tile_rows);
         let end = position + out.len() / columns;
-        let tiles = (position..end).step_by(tile_rows);
+        let (tiles, cursor) = ((position..end).step_by(tile_rows), &mut self.window.cursor());
         let tiles: Vec<_> =
-            tiles.map(|first| self.steps(first..end.min(first + tile_rows))).collect();
+            tiles.map(|first| self.steps(first..end.min(first + tile_rows), cursor)).collect();
         let depth = self.window.taps() * self.zeros.len();
         for (column, panel) in (0..).step_by(COLUMNS).zip(panels.chunks_exact(depth)) {
             for (steps, out) in tiles.iter().zip(out.chunks_mut(tile_rows * columns)) {
@@ -124,15 +127,13 @@ impl<A: Accumulator> Product<'_, A> {
     }
 
     /// The taps that are multiplied for any of `positions`, in order.
-    fn steps(&self, positions: std::ops::Range<usize>) -> Vec<Step<'_, A::Lane>> {
+    fn steps(&self, positions: Range<usize>, cursor: &mut Cursor) -> Vec<Step<'_, A::Lane>> {
         let channels = self.zeros.len();
         let start = |tap| if self.skips_padding { usize::MAX } else { tap * channels };
         let mut steps: Vec<_> =
             (0..self.window.taps()).map(|tap| (start(tap), [self.zeros; ROWS])).collect();
-        let mut reads = Vec::new();
         for (row, position) in positions.enumerate() {
-            self.window.find_reads(position, &mut reads);
-            for &(tap, source) in &reads {
+            for &(tap, source) in cursor.reads(position) {
                 steps[tap].0 = tap * channels;
                 steps[tap].1[row] = &self.input[source * channels..][..channels];
             }
@@ -155,6 +156,8 @@ fn sum_tile<A: Accumulator>(
         let (panel, r1, r2) = (&panel[start..][..len], &r1[..len], &r2[..len]);
         let (r3, r4, r5) = (&r3[..len], &r4[..len], &r5[..len]);
         for (channel, weights) in panel.iter().enumerate() {
+            // Integer sums may be reordered, so the compiler would else lay vectors along this loop.
+            black_box(());
             add_products(accumulator, &mut s0, r0[channel], weights);
             add_products(accumulator, &mut s1, r1[channel], weights);
             add_products(accumulator, &mut s2, r2[channel], weights);

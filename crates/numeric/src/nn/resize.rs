@@ -2,8 +2,8 @@
 
 use super::accumulator::{Accumulator, Lane, Precision, convert, with_accumulator};
 use super::{F32, Quantized, dimensions, require, spread_poison};
-use crate::elementwise::vectorized;
 use crate::tensor::Output;
+use crate::vector::vectorized;
 use crate::{Element, Fault, Indexing, Int, Tensor};
 
 /// TOSA bounds the height and width of both images.

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::accumulator::Lane;
 use super::{dimensions, require};
-use crate::elementwise::vectorized;
 use crate::tensor::{Output, element_count};
+use crate::vector::vectorized;
 use crate::{Fault, Tensor};
 
 /// The window of a two-dimensional pool.
@@ -83,6 +83,16 @@ impl Slide {
         Ok(Self { input, output, kernel, before, stride, dilation: 1, transposed: true })
     }
 
+    /// Whether the kernel lies wholly on the input for output `at` and for the next.
+    fn glides(&self, at: usize) -> bool {
+        let origin = at as i64 * self.stride - self.before;
+        let reach = self.stride + (self.kernel as i64 - 1) * self.dilation;
+        !self.transposed
+            && at + 1 < self.output
+            && origin >= 0
+            && origin + reach < self.input as i64
+    }
+
     /// The kernel offsets that land on the input for output `at`, each with where it lands.
     fn reads(&self, at: usize) -> Reads {
         let (at, input, kernel) = (at as i64, self.input as i64, self.kernel as i64);
@@ -149,9 +159,13 @@ impl Window {
         element_count(&self.slides.iter().map(|slide| slide.kernel).collect::<SmallVec<[_; 3]>>())
     }
 
-    /// Replaces `reads` with each tap that lands on the input for the output at `position`, in
-    /// order, and the input position where it lands.
-    pub(super) fn find_reads(&self, mut position: usize, reads: &mut Vec<(usize, usize)>) {
+    /// A cursor that finds what each output reads.
+    pub(super) fn cursor(&self) -> Cursor<'_> {
+        Cursor { window: self, reads: Vec::new(), latest: None }
+    }
+
+    /// Replaces `reads` with what [`Cursor::reads`] gives.
+    fn find_reads(&self, mut position: usize, reads: &mut Vec<(usize, usize)>) {
         let mut coordinates = [0; 3];
         for (coordinate, slide) in coordinates.iter_mut().zip(&self.slides).rev() {
             (position, *coordinate) = (position / slide.output, position % slide.output);
@@ -184,15 +198,14 @@ impl Window {
         let mut output = Output::new(T::ELEMENT, &self.output_shape(channels), &[input])?;
         let run_len = 4096_usize.next_multiple_of(channels.max(1));
         output.fill(run_len, self.taps(), |start, out: &mut [T]| {
-            let mut reads = Vec::new();
+            let mut cursor = self.cursor();
             vectorized(
                 #[inline(always)]
                 || {
                     for (position, out) in (start / channels..).zip(out.chunks_exact_mut(channels))
                     {
-                        self.find_reads(position, &mut reads);
                         out.fill(T::zeroed());
-                        pixel(&reads, out);
+                        pixel(cursor.reads(position), out);
                         out.iter_mut().for_each(|lane| *lane = lane.canonical());
                     }
                 },
@@ -200,5 +213,32 @@ impl Window {
             Ok(())
         })?;
         Ok(output.finish())
+    }
+}
+
+/// Finds what outputs read, quickly for those that follow each other along a row.
+pub(super) struct Cursor<'a> {
+    window: &'a Window,
+    reads: Vec<(usize, usize)>,
+    /// The position that `reads` are for, and its coordinate in the last dimension.
+    latest: Option<(usize, usize)>,
+}
+
+impl Cursor<'_> {
+    /// Each tap that lands on the input for the output at `position`, in order, and the input
+    /// position where it lands.
+    pub(super) fn reads(&mut self, position: usize) -> &[(usize, usize)] {
+        let last = self.window.slides.last();
+        match (last, self.latest) {
+            (Some(slide), Some((latest, at))) if position == latest + 1 && slide.glides(at) => {
+                self.reads.iter_mut().for_each(|read| read.1 += slide.stride as usize);
+                self.latest = Some((position, at + 1));
+            }
+            _ => {
+                self.window.find_reads(position, &mut self.reads);
+                self.latest = last.map(|slide| (position, position % slide.output));
+            }
+        }
+        &self.reads
     }
 }

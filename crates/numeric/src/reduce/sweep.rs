@@ -5,11 +5,12 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::{Lines, Reduction};
-use crate::elementwise::{Machine, Real, Word, by_real, by_word, overflows, vectorized};
-use crate::{Element, Extremum, FloatFormat, Int, NanMode};
+use crate::elementwise::{Machine, Narrow, Real, Word, by_real, by_word, overflows};
+use crate::vector::vectorized;
+use crate::{Element, Extremum, FloatFormat, NanMode, Rounding};
 
-/// Writes the results of some lines as lanes, and gives the lines that it doubts.
-pub(super) type Sweep<'a> = Box<dyn Fn(Range<usize>, &mut [u8]) -> Vec<usize> + Sync + 'a>;
+/// Writes the results of some lines as lanes, and gives the places among them of those it doubts.
+pub(super) type Sweep = Box<dyn Fn(Lines, Range<usize>, &mut [u8]) -> Vec<usize> + Sync>;
 
 /// What a line has come to: a value, and a note that is its row for an argmax, and otherwise
 /// nonzero for doubt.
@@ -17,23 +18,16 @@ type State<T> = (T, u32);
 
 /// Takes in consecutive rows: the states' values and notes, the elements, their rows, and the
 /// number of lines in a group.
-type Absorb<'a, T> = dyn Fn(&mut [T], &mut [u32], &[T], Range<u32>, usize) + Sync + 'a;
+type Absorb<T> = Box<dyn Fn(&mut [T], &mut [u32], &[T], Range<u32>, usize) + Sync>;
 
-pub(super) fn for_lines(reduction: Reduction, lines: Lines<'_>) -> Option<Sweep<'_>> {
-    u32::try_from(lines.len).ok()?;
-    match lines.tensor.element() {
-        Element::Int(width) => by_word!(width, of_ints(reduction, lines, width)),
-        Element::Float(format)
-            if matches!(reduction, Reduction::Sum { .. } | Reduction::Product)
-                && reduction.accumulator(format).width() < 32 =>
-        {
-            of_narrow_floats(reduction, lines, format)
-        }
-        Element::Float(format) => by_real!(format, of_floats(reduction, lines)),
+pub(super) fn new(reduction: Reduction, element: Element) -> Option<Sweep> {
+    match element {
+        Element::Int(width) => by_word!(width, of_ints(reduction, width)),
+        Element::Float(format) => by_real!(format, of_floats(reduction, format)),
     }
 }
 
-fn of_ints<W: Word>(reduction: Reduction, lines: Lines<'_>, width: u32) -> Sweep<'_> {
+fn of_ints<W: Word>(reduction: Reduction, width: u32) -> Sweep {
     let (start, absorb) = match reduction {
         Reduction::Sum { signed } => {
             let top_if = |flag: bool| W::wrap(u64::from(flag) << (width - 1));
@@ -61,27 +55,19 @@ fn of_ints<W: Word>(reduction: Reduction, lines: Lines<'_>, width: u32) -> Sweep
             (W::min_value(), absorbing(pick))
         }
     };
-    sweep(reduction, lines, start, absorb, |_| false)
+    sweep(reduction, Element::Int(width), start, absorb)
 }
 
-fn of_floats<R: Real>(reduction: Reduction, lines: Lines<'_>) -> Sweep<'_> {
+fn of_floats<R: Real>(reduction: Reduction, format: FloatFormat) -> Sweep {
     let (start, absorb) = match reduction {
-        Reduction::Sum { .. } => (R::zero(), absorbing(|(sum, _): State<R>, x, _| (sum + x, 0))),
-        Reduction::Product => {
-            (R::one(), absorbing(|(product, _): State<R>, x, _| (product * x, 0)))
+        Reduction::Sum { .. } => accumulating(reduction, format, R::zero(), |a, b| a + b),
+        Reduction::Product => accumulating(reduction, format, R::one(), |a, b| a * b),
+        Reduction::Extreme(Extremum::Min, order) => {
+            picking(order.nans, |a, b| Extremum::Min.pick(a, b))
         }
-        Reduction::Extreme(Extremum::Min, _) => (
-            R::infinity(),
-            absorbing(|(best, doubt): State<R>, x, _| {
-                (Extremum::Min.pick(best, x), doubt | u32::from(x.is_nan()))
-            }),
-        ),
-        Reduction::Extreme(Extremum::Max, _) => (
-            R::neg_infinity(),
-            absorbing(|(best, doubt): State<R>, x, _| {
-                (Extremum::Max.pick(best, x), doubt | u32::from(x.is_nan()))
-            }),
-        ),
+        Reduction::Extreme(Extremum::Max, order) => {
+            picking(order.nans, |a, b| Extremum::Max.pick(a, b))
+        }
         Reduction::ArgMax(order) => {
             let nans_win = order.nans == NanMode::Propagate;
             let pick = move |best: State<R>, x: R, row| {
@@ -91,51 +77,60 @@ fn of_floats<R: Real>(reduction: Reduction, lines: Lines<'_>) -> Sweep<'_> {
             (if nans_win { R::neg_infinity() } else { R::nan() }, absorbing(pick))
         }
     };
-    sweep(reduction, lines, start, absorb, R::is_nan)
+    sweep(reduction, Element::Float(format), start, absorb)
 }
 
-/// Sums or products in `f32`, with each step rounded to the precision of `format`. A line that
-/// leaves the format's normal range is doubted.
-fn of_narrow_floats(
-    reduction: Reduction,
-    lines: Lines<'_>,
-    format: FloatFormat,
-) -> Option<Sweep<'_>> {
-    format.machine_format()?;
-    let fraction_bits = format.precision() - 1;
-    let least = format.to_f64(&Int::from_u64(format.width(), 1 << fraction_bits)) as f32;
-    let largest = format.to_f64(&format.largest()) as f32;
-    let dropped = f32::MANTISSA_DIGITS - format.precision();
-    let is_product = reduction == Reduction::Product;
-    let step = move |(total, doubt): State<f32>, x: f32, _| {
-        let next = if is_product { total * x } else { total + x };
-        let bits = next.to_bits();
-        let up_to_even = bits.wrapping_add((1 << (dropped - 1)) - 1 + (bits >> dropped & 1));
-        let is_ordinary = (next == 0.0) | ((least <= next.abs()) & (next.abs() <= largest));
-        (f32::from_bits(up_to_even >> dropped << dropped), doubt | u32::from(!is_ordinary))
+/// The start and the loops of a minimum or maximum.
+fn picking<R: Real>(
+    nans: NanMode,
+    pick: impl Fn(R, R) -> R + Copy + Sync + 'static,
+) -> (R, Absorb<R>) {
+    let step = move |(best, _): State<R>, x: R, row| {
+        let best = if row == 0 { x } else { best };
+        (nans.amend(pick(best, x), best, x), 0)
     };
-    Some(sweep(reduction, lines, f32::from(u8::from(is_product)), absorbing(step), f32::is_nan))
+    (R::zero(), absorbing(step))
+}
+
+/// The start and the loops of a sum or product, with each step rounded to its accumulator.
+fn accumulating<R: Real>(
+    reduction: Reduction,
+    format: FloatFormat,
+    identity: R,
+    op: impl Fn(R, R) -> R + Copy + Sync + 'static,
+) -> (R, Absorb<R>) {
+    let next = move |total: R, x: R| op(total, x).settled([total, x]);
+    let accumulator = reduction.accumulator(format);
+    if accumulator.width() == R::Bits::BITS {
+        return (identity, absorbing(move |(total, _), x, _| (next(total, x), 0)));
+    }
+    let narrow = Narrow::<R>::new(accumulator, Rounding::NearestEven);
+    let absorb = absorbing(
+        #[inline(always)]
+        move |(total, _), x, _| (narrow.round(next(total, x)), 0),
+    );
+    (narrow.round(identity), absorb)
 }
 
 /// The loops for `step`, which takes a line's state, its next element and that element's row.
 fn absorbing<T: Pod>(
     step: impl Fn(State<T>, T, u32) -> State<T> + Copy + Sync + 'static,
-) -> Box<Absorb<'static, T>> {
+) -> Absorb<T> {
     Box::new(move |values, notes, elements, rows, inner| {
         let groups = elements.chunks_exact(rows.len() * inner);
-        if inner == 1 {
-            for ((value, note), line) in values.iter_mut().zip(notes).zip(groups) {
-                let line = line.iter().zip(rows.clone());
-                (*value, *note) =
-                    line.fold((*value, *note), |state, (&x, row)| step(state, x, row));
-            }
-            return;
-        }
         let states = values.chunks_exact_mut(inner).zip(notes.chunks_exact_mut(inner));
         vectorized(
             #[inline(always)]
             move || {
                 for ((values, notes), group) in states.zip(groups) {
+                    if let ([value], [note]) = (&mut *values, &mut *notes) {
+                        let mut state = (*value, *note);
+                        for (&x, row) in group.iter().zip(rows.clone()) {
+                            state = step(state, x, row);
+                        }
+                        (*value, *note) = state;
+                        continue;
+                    }
                     for (elements, row) in group.chunks_exact(inner).zip(rows.clone()) {
                         for ((value, note), &x) in values.iter_mut().zip(&mut *notes).zip(elements)
                         {
@@ -148,16 +143,9 @@ fn absorbing<T: Pod>(
     })
 }
 
-fn sweep<'a, T: Machine>(
-    reduction: Reduction,
-    lines: Lines<'a>,
-    start: T,
-    absorb: Box<Absorb<'a, T>>,
-    is_nan: fn(T) -> bool,
-) -> Sweep<'a> {
-    let element = lines.tensor.element();
-    let (decoder, encoder) = (T::decoder(element), T::encoder(element));
-    Box::new(move |range, out| {
+fn sweep<T: Machine>(reduction: Reduction, element: Element, start: T, absorb: Absorb<T>) -> Sweep {
+    let (decoder, encoder) = (T::decoder(element), T::encoder(element, Rounding::NearestEven));
+    Box::new(move |lines, range, out| {
         let (mut values, mut notes) = (vec![start; range.len()], vec![0; range.len()]);
         for (block, step) in lines.blocks(range.clone()) {
             let states = block.start - range.start..block.end - range.start;
@@ -178,14 +166,10 @@ fn sweep<'a, T: Machine>(
             return Vec::new();
         }
         match &encoder {
-            Some(encoder) if !encoder.run(&[cast_slice(&values)], out) => return range.collect(),
-            Some(_) => {}
+            // The results are values of the format, or sums of a wider one that has infinities.
+            Some(encoder) => drop(encoder.run(&[cast_slice(&values)], out)),
             None => out.copy_from_slice(cast_slice(&values)),
         }
-        let states = range.zip(values.into_iter().zip(notes));
-        states
-            .filter(|&(_, (value, note))| note != 0 || is_nan(value))
-            .map(|(line, _)| line)
-            .collect()
+        (0..notes.len()).filter(|&line| notes[line] != 0).collect()
     })
 }

@@ -1,24 +1,13 @@
 //! Immutable bytes that may still be hex text in the input.
 
 use std::fmt;
-use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
-use super::{Buffer, Source};
-use crate::{Piece, write_pieces};
+use super::{Buffer, Source, hex};
 
 /// A run of at most this many digits is decoded at once, so its page is not needed again.
 const SHORT_DIGITS: usize = 1024;
-
-/// Digits checked at a time. The step that fails is searched with the next smaller size.
-const CHECK_STEPS: [usize; 3] = [4096, 256, 32];
-
-/// The digits that one thread checks at a time. A run no longer than this starts no thread.
-const SCAN_TASK: usize = 2 << 20;
 
 /// Immutable bytes: owned, a span of a [`Source`], or a span of hex digits in a source that is
 /// decoded on demand. Cloning and slicing are cheap.
@@ -41,7 +30,7 @@ impl Blob {
     /// Takes the longest run of hex digit pairs from `start`, and returns the offset after it.
     pub fn scan_hex(source: &Source, start: usize) -> (Self, usize) {
         let start = start.min(source.bytes().len());
-        let len = (end_of_digits(source, start) - start) / 2;
+        let len = (hex::end_of_digits(source, start) - start) / 2;
         let blob = Self { store: Store::Hex(source.clone()), start, len };
         let blob = if 2 * len <= SHORT_DIGITS { blob.to_vec().into() } else { blob };
         (blob, start + 2 * len)
@@ -84,16 +73,6 @@ impl Blob {
         bytes
     }
 
-    /// Writes the bytes as upper-case hex, with no prefix.
-    pub fn write_hex(&self, out: &mut dyn Write) -> io::Result<()> {
-        write_pieces([Piece::BlobHex(self)], out)
-    }
-
-    /// Writes the bytes.
-    pub fn write_bytes(&self, out: &mut dyn Write) -> io::Result<()> {
-        write_pieces([Piece::BlobBytes(self)], out)
-    }
-
     fn stored_range(&self, range: Range<usize>) -> Range<usize> {
         let scale = if matches!(self.store, Store::Hex(_)) { 2 } else { 1 };
         self.start + scale * range.start..self.start + scale * range.end
@@ -115,10 +94,7 @@ impl Blob {
     pub(crate) fn read(&self, start: usize, out: &mut [u8]) {
         match self.contents() {
             Contents::Bytes(bytes) => out.copy_from_slice(&bytes[start..][..out.len()]),
-            Contents::Digits(digits) => {
-                const_hex::decode_to_slice(&digits[2 * start..][..2 * out.len()], out)
-                    .expect("the digits were checked when the blob was made");
-            }
+            Contents::Digits(digits) => hex::decode(&digits[2 * start..][..2 * out.len()], out),
         }
     }
 
@@ -151,38 +127,6 @@ impl Blob {
 pub(crate) enum Contents<'a> {
     Bytes(&'a [u8]),
     Digits(&'a [u8]),
-}
-
-/// The offset of the first byte from `start` on that is not a hex digit.
-fn end_of_digits(source: &Source, start: usize) -> usize {
-    let text = source.bytes();
-    let (next, end) = (AtomicUsize::new(start), AtomicUsize::new(text.len()));
-    // Tasks are claimed in order, so at most one for each thread lies past the end.
-    let run_task = || {
-        let from = next.fetch_add(SCAN_TASK, Relaxed);
-        if from >= end.load(Relaxed) {
-            return false;
-        }
-        let digits = leading_digits(&text[from..text.len().min(from + SCAN_TASK)]);
-        source.release(from..from + digits);
-        if digits < SCAN_TASK {
-            end.fetch_min(from + digits, Relaxed);
-        }
-        digits == SCAN_TASK
-    };
-    if run_task() {
-        (0..rayon::current_num_threads()).into_par_iter().for_each(|_| while run_task() {});
-    }
-    end.into_inner()
-}
-
-fn leading_digits(text: &[u8]) -> usize {
-    let mut digits = 0;
-    for step in CHECK_STEPS {
-        let steps = text[digits..].chunks_exact(step);
-        digits += step * steps.take_while(|step| const_hex::check_raw(step)).count();
-    }
-    digits + text[digits..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count()
 }
 
 impl From<Vec<u8>> for Blob {

@@ -1,5 +1,5 @@
 //! Memory for results. Page faults cost more than most kernels, so large buffers sit on huge pages
-//! and the one freed last is used again.
+//! and those freed last are used again.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, PoisonError};
@@ -10,10 +10,15 @@ use crate::Fault;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// A freed buffer above this size goes back to the system rather than stay resident unused.
-const MAX_SPARE: usize = 128 << 20;
+/// The allocator reuses memory below this size well enough, and gives larger blocks back too soon.
+const LEAST_MAPPED: usize = 256 << 10;
 
-static SPARE: Mutex<Option<MmapMut>> = Mutex::new(None);
+/// The most that stays resident unused: in the buffer freed last, and in all those before it.
+const MAX_SPARE: usize = 128 << 20;
+const MAX_OLDER_SPARES: usize = 6 << 20;
+
+/// Freed pages, oldest first.
+static SPARES: Mutex<Vec<MmapMut>> = Mutex::new(Vec::new());
 
 /// Bytes of our own.
 pub(crate) struct Buffer {
@@ -30,11 +35,10 @@ enum Memory {
 impl Buffer {
     /// `len` bytes with arbitrary values, aligned for any lane type.
     pub(crate) fn new(len: usize) -> Result<Self, Fault> {
-        if len < HUGE_PAGE {
+        if len < LEAST_MAPPED {
             return Ok(Self { len, memory: Memory::Words(vec![0; len.div_ceil(8)]) });
         }
-        let fits = |spare: &MmapMut| (len..=len.saturating_mul(2)).contains(&spare.len());
-        let pages = swap_spare(None).filter(fits).or_else(|| map_pages(len));
+        let pages = take_spare(len).or_else(|| map_pages(len));
         let pages = pages.ok_or(Fault::limit("the system has no memory for the result"))?;
         Ok(Self { len, memory: Memory::Pages(pages) })
     }
@@ -46,20 +50,35 @@ impl From<Vec<u8>> for Buffer {
     }
 }
 
-fn swap_spare(pages: Option<MmapMut>) -> Option<MmapMut> {
-    std::mem::replace(&mut SPARE.lock().unwrap_or_else(PoisonError::into_inner), pages)
+fn take_spare(len: usize) -> Option<MmapMut> {
+    let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
+    let fits = |spare: &MmapMut| (len..=len.saturating_mul(2)).contains(&spare.len());
+    let spare = spares.iter().rposition(fits).map(|at| spares.remove(at));
+    if spare.is_none() && len >= HUGE_PAGE {
+        spares.clear();
+    }
+    spare
+}
+
+fn keep_spare(pages: MmapMut) {
+    let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
+    while spares.iter().map(|spare| spare.len()).sum::<usize>() > MAX_OLDER_SPARES {
+        spares.remove(0);
+    }
+    spares.push(pages);
 }
 
 fn map_pages(len: usize) -> Option<MmapMut> {
     // A whole number of huge pages makes the kernel align the map.
-    let pages = MmapMut::map_anon(len.checked_next_multiple_of(HUGE_PAGE)?).ok()?;
+    let is_huge = len >= HUGE_PAGE / 4 * 3;
+    let unit = if is_huge { HUGE_PAGE } else { LEAST_MAPPED / 4 };
+    let pages = MmapMut::map_anon(len.checked_next_multiple_of(unit)?).ok()?;
     // A short tail stays on small pages. If the advice is refused, so does the rest.
     #[cfg(target_os = "linux")]
-    let _ = pages.advise_range(
-        memmap2::Advice::HugePage,
-        0,
-        (len + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE,
-    );
+    if is_huge {
+        let rounded = (len + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE;
+        let _ = pages.advise_range(memmap2::Advice::HugePage, 0, rounded);
+    }
     Some(pages)
 }
 
@@ -68,7 +87,7 @@ impl Drop for Buffer {
         if let Memory::Pages(pages) = std::mem::replace(&mut self.memory, Memory::Given(Vec::new()))
             && pages.len() <= MAX_SPARE
         {
-            swap_spare(Some(pages));
+            keep_spare(pages);
         }
     }
 }

@@ -31,6 +31,12 @@ impl<T: Pod> Scratch<T> {
         }
         Self { words, len, lane: PhantomData }
     }
+
+    pub(crate) fn filled(len: usize, value: T) -> Self {
+        let mut scratch = Self::new(len);
+        scratch.fill(value);
+        scratch
+    }
 }
 
 impl<T> Drop for Scratch<T> {

@@ -12,7 +12,7 @@ impl Tensor {
         let mut shape = first.shape.clone();
         let mut total = 0_usize;
         for part in parts {
-            first.check_same_element(part)?;
+            first.common_element(part)?;
             shape[axis] = part.extent(axis)?;
             if shape != part.shape {
                 return Err(Fault::undefined("the parts differ in a dimension that is not joined"));
@@ -70,7 +70,7 @@ impl Tensor {
     /// This tensor with the elements at `spans` replaced by those of `source`, in row-major order.
     /// So `source` may leave out dimensions of extent 1.
     pub fn insert_slice(&self, source: &Self, spans: &[Span]) -> Result<Self, Fault> {
-        self.check_same_element(source)?;
+        self.common_element(source)?;
         Span::check(spans, &self.shape)?;
         let mut source = source.reshape(&spans.iter().map(|span| span.len).collect::<Shape>())?;
         if source.is_empty() {
@@ -107,11 +107,6 @@ impl Tensor {
     /// This tensor with the element at `coordinates` replaced by the one-element `value`.
     pub fn insert(&self, value: &Self, coordinates: &[i64]) -> Result<Self, Fault> {
         self.insert_slice(value, &Span::point(coordinates))
-    }
-
-    pub(super) fn check_same_element(&self, other: &Self) -> Result<(), Fault> {
-        let is_same = self.element == other.element;
-        is_same.then_some(()).ok_or(Fault::undefined("the operands' elements differ in kind"))
     }
 }
 

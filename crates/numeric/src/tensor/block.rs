@@ -5,8 +5,13 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
+use crate::vector::vectorized;
+
 /// A row shorter than this costs more to start than to copy.
-const SHORT_ROW: usize = 8;
+const SHORT_ROW: usize = 16;
+
+/// The side of the squares that are transposed in vector registers. Smaller ones compile to scalars.
+const SIDE: usize = 16;
 
 const UNIT: Dim = Dim { extent: 1, from: 1, to: 1 };
 
@@ -57,7 +62,8 @@ impl Block {
                 break;
             };
             let Dim { extent, from, to } = self.dims[widest];
-            let half = if extent > 32 { (extent / 2).next_multiple_of(16) } else { extent / 2 };
+            let half =
+                if extent > 2 * SIDE { (extent / 2).next_multiple_of(SIDE) } else { extent / 2 };
             let mut first = self.clone();
             first.dims[widest].extent = half;
             first.for_each_tile(max_len, visit);
@@ -90,9 +96,9 @@ impl Block {
     /// Copies elements of `lane_bytes` each. Both sides must be aligned for their lanes.
     pub(super) fn copy(mut self, lane_bytes: usize, source: &[u8], target: &mut [u8]) {
         match lane_bytes {
-            1 => self.copy_lanes::<u8, 16>(source, target),
-            2 => self.copy_lanes::<u16, 8>(cast_slice(source), cast_slice_mut(target)),
-            4 => self.copy_lanes::<u32, 4>(cast_slice(source), cast_slice_mut(target)),
+            1 => self.copy_lanes::<u8>(source, target),
+            2 => self.copy_lanes::<u16>(cast_slice(source), cast_slice_mut(target)),
+            4 => self.copy_lanes::<u32>(cast_slice(source), cast_slice_mut(target)),
             _ => {
                 let words = lane_bytes / 8;
                 (self.from, self.to) = (self.from * words, self.to * words);
@@ -100,32 +106,24 @@ impl Block {
                     (dim.from, dim.to) = (dim.from * words as isize, dim.to * words as isize);
                 }
                 self.dims.push(Dim { extent: words, ..UNIT });
-                self.copy_lanes::<u64, 2>(cast_slice(source), cast_slice_mut(target));
+                self.copy_lanes::<u64>(cast_slice(source), cast_slice_mut(target));
             }
         }
     }
 
-    /// `SIDE` lanes fill a 128-bit vector.
-    fn copy_lanes<T: Pod, const SIDE: usize>(mut self, source: &[T], target: &mut [T]) {
+    fn copy_lanes<T: Pod>(mut self, source: &[T], target: &mut [T]) {
         self.dims.retain(|dim| dim.extent > 1);
         let mut row = self.dims.pop().unwrap_or(UNIT);
         let is_column = |dim: &Dim| dim.from == 1 && dim.extent >= SIDE;
         if let Some(column) = self.dims.iter().position(is_column)
-            && (row.to == 1 && row.from != 1 && row.extent >= SIDE)
+            && (size_of::<T>() < 8 && row.to == 1 && row.from != 1 && row.extent >= SIDE)
         {
             let column = self.dims.remove(column);
             return self.for_each(|from, to| {
-                for j in square_starts(row.extent, SIDE) {
-                    for i in square_starts(column.extent, SIDE) {
-                        let (from, to) = (step(from + i, j, row.from), step(to + j, i, column.to));
-                        let lines = std::array::from_fn(|k| {
-                            *source[step(from, k, row.from)..].first_chunk().expect("in bounds")
-                        });
-                        for (k, line) in transposed::<T, SIDE>(lines).iter().enumerate() {
-                            target[step(to, k, column.to)..][..SIDE].copy_from_slice(line);
-                        }
-                    }
-                }
+                vectorized(
+                    #[inline(always)]
+                    || copy_squares(row, column, source, from, target, to),
+                );
             });
         }
         // Blocks stay in cache, so a long innermost loop matters more than a contiguous one.
@@ -139,19 +137,42 @@ impl Block {
     }
 }
 
-/// Where squares of `side` start to cover `extent`. The last may overlap the one before.
-fn square_starts(extent: usize, side: usize) -> impl Iterator<Item = usize> {
-    (0..extent.div_ceil(side)).map(move |square| (square * side).min(extent - side))
+/// Copies a matrix whose `column` is contiguous in the source and whose `row` is in the target.
+#[inline(always)]
+fn copy_squares<T: Pod>(
+    row: Dim,
+    column: Dim,
+    source: &[T],
+    from: usize,
+    target: &mut [T],
+    to: usize,
+) {
+    // The last square may overlap the one before.
+    let starts = |dim: Dim| (0..dim.extent).step_by(SIDE).map(move |at| at.min(dim.extent - SIDE));
+    for j in starts(row) {
+        for i in starts(column) {
+            let (from, to) = (step(from + i, j, row.from), step(to + j, i, column.to));
+            let mut lines = [[T::zeroed(); SIDE]; SIDE];
+            for (k, line) in lines.iter_mut().enumerate() {
+                line.copy_from_slice(&source[step(from, k, row.from)..][..SIDE]);
+            }
+            for (k, line) in transposed(lines).iter().enumerate() {
+                target[step(to, k, column.to)..][..SIDE].copy_from_slice(line);
+            }
+        }
+    }
 }
 
 /// Transposes a square by interleaving its halves again and again, which compiles to shuffles.
 #[inline(always)]
-fn transposed<T: Pod, const SIDE: usize>(mut lines: [[T; SIDE]; SIDE]) -> [[T; SIDE]; SIDE] {
+fn transposed<T: Pod>(mut lines: [[T; SIDE]; SIDE]) -> [[T; SIDE]; SIDE] {
     for _ in 0..SIDE.ilog2() {
         let before = lines;
         let (upper, lower) = before.as_flattened().split_at(SIDE * SIDE / 2);
-        let pairs = lines.as_flattened_mut().as_chunks_mut().0.iter_mut();
-        pairs.zip(upper.iter().zip(lower)).for_each(|(pair, (&a, &b))| *pair = [a, b]);
+        let pairs = lines.as_flattened_mut().as_chunks_mut().0;
+        for at in 0..SIDE * SIDE / 2 {
+            pairs[at] = [upper[at], lower[at]];
+        }
     }
     lines
 }
@@ -170,6 +191,14 @@ fn copy_row<T: Pod>(row: Dim, source: &[T], from: usize, target: &mut [T], to: u
         (-1, 1) => {
             let reversed = source[from + 1 - len..=from].iter().rev();
             target[to..][..len].iter_mut().zip(reversed).for_each(|(slot, lane)| *slot = *lane);
+        }
+        (1.., 1..) => {
+            // Whole chunks need no bounds checks, and only the last element lacks one.
+            let (last_from, last_to) = (step(from, len - 1, row.from), step(to, len - 1, row.to));
+            let lanes = source[from..last_from].chunks_exact(row.from as usize);
+            let slots = target[to..last_to].chunks_exact_mut(row.to as usize);
+            slots.zip(lanes).for_each(|(slot, lane)| slot[0] = lane[0]);
+            target[last_to] = source[last_from];
         }
         _ => (0..len).for_each(|i| target[step(to, i, row.to)] = source[step(from, i, row.from)]),
     }

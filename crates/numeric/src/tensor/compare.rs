@@ -1,7 +1,9 @@
 //! Equality, hashing and the test for splats, all of which read as little as they can.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
+
+use foldhash::quality::FixedState;
 
 use super::Tensor;
 use super::view::View;
@@ -11,14 +13,33 @@ use crate::Int;
 const SAMPLES: usize = 4;
 const SAMPLE_BYTES: usize = 128;
 
+/// A digest reads runs of this many elements, however they are stored.
+const DIGEST_RUN: usize = 8192;
+
 impl Tensor {
     /// The value of all the elements, if there are some and they are equal, however they are
     /// stored. Poison is not considered.
     #[inline]
     pub fn splat_value(&self) -> Option<Int> {
         let is_uniform =
-            |view: &View| *view.is_uniform.get_or_init(|| self.distinct().is_uniform());
+            |view: &View| *view.memo.is_uniform.get_or_init(|| self.distinct().is_uniform());
         (!self.is_empty() && self.view().is_none_or(is_uniform)).then(|| self.get(0))
+    }
+
+    /// A hash of all the values, where [`Hash`] takes only a sample. It tells apart tensors that
+    /// differ in few places, so that each need not be compared with all the others.
+    pub fn digest(&self) -> u64 {
+        let Some(view) = self.view().filter(|_| self.splat_value().is_none()) else { return 0 };
+        *view.memo.digest.get_or_init(|| {
+            let len = self.len();
+            self.hash_runs((0..len).step_by(DIGEST_RUN).map(|at| at..len.min(at + DIGEST_RUN)))
+        })
+    }
+
+    fn hash_runs(&self, runs: impl Iterator<Item = Range<usize>>) -> u64 {
+        let mut hasher = FixedState::default().build_hasher();
+        runs.for_each(|run| hasher.write(&self.lanes(run)));
+        hasher.finish()
     }
 
     fn is_uniform(&self) -> bool {
@@ -60,6 +81,10 @@ impl Tensor {
         if ours.layout == theirs.layout && ours.cells.is_same(&theirs.cells) {
             return true;
         }
+        let is_digested = |view: &View| view.memo.digest.get().is_some();
+        if (is_digested(ours) || is_digested(theirs)) && self.digest() != other.digest() {
+            return false;
+        }
         let mut runs = self.samples().chain(self.growing_runs());
         runs.all(|run| *self.lanes::<u8>(run.clone()) == *other.lanes::<u8>(run))
     }
@@ -87,15 +112,15 @@ impl Hash for Tensor {
         if self.is_empty() {
             return;
         }
-        self.get(0).hash(state);
-        if self.view().is_some() {
-            // Runs that only repeat the first element are left out, as they are for a splat.
+        let Some(view) = self.view() else { return self.get(0).hash(state) };
+        let (first, sample) = view.memo.sample.get_or_init(|| {
             let first = self.lanes::<u8>(0..1);
-            for lanes in self.samples().map(|run| self.lanes(run)) {
-                if !repeats(&lanes, &first) {
-                    state.write(&lanes);
-                }
-            }
-        }
+            let varies = self.samples().any(|run| !repeats(&self.lanes(run), &first));
+            let first = Int::from_le_bytes(self.element.width(), &first);
+            (first, varies.then(|| self.hash_runs(self.samples())))
+        });
+        first.hash(state);
+        // A sample that only repeats the first element is left out, as it is for a splat.
+        sample.iter().for_each(|&sample| state.write_u64(sample));
     }
 }

@@ -1,11 +1,14 @@
 //! Reading and writing at coordinates that another tensor holds.
 
 use bitvec::prelude::*;
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::assemble::common_value;
 use super::lanes::checked_len;
-use super::{Output, Shape, Tensor, element_count};
-use crate::{Cast, Element, Fault};
+use super::{Output, Shape, Tensor, element_count, for_each_chunk};
+use crate::elementwise::{Machine, RUN};
+use crate::storage::Buffer;
+use crate::{Element, Fault};
 
 /// How the indices of a gather or scatter address a tensor.
 ///
@@ -24,7 +27,7 @@ struct Rows {
     /// The transposition that brings the addressed dimensions to the front.
     perms: Shape,
     row_len: usize,
-    picked: Vec<usize>,
+    picked: Buffer,
     picked_shape: Shape,
 }
 
@@ -52,36 +55,31 @@ impl Rows {
             return Err(Fault::limit("the number of elements overflows"));
         }
 
-        let mut picked = vec![0; checked_len(Element::Int(64), positions, &[indices])?];
+        let count = checked_len(Element::Int(64), positions, &[indices])?;
+        let mut buffer = Buffer::new(count * size_of::<usize>())?;
+        let picked: &mut [usize] = cast_slice_mut(&mut buffer);
         let per_batch = element_count(&positions[batch_dims..]).max(1);
-        let indices = Cast::Extend { signed: true }.apply(indices, Element::Int(64))?;
-        let indices = indices.materialized()?;
-        let (indices, extents) = (indices.lanes::<i64>(0..indices.len()), &addressed[batch_dims..]);
-        let mut indices = indices.iter();
         for (batch, rows) in picked.chunks_mut(per_batch).enumerate() {
-            for row in rows {
-                *row = batch;
-                for (&extent, &index) in extents.iter().zip(&mut indices) {
-                    if !usize::try_from(index).is_ok_and(|index| index < extent) {
-                        return Err(Fault::undefined("an index is out of bounds"));
-                    }
-                    *row = row.wrapping_mul(extent).wrapping_add(index as usize);
-                }
-            }
+            rows.fill(batch);
         }
+        descend(picked, &*indices.streamable()?, &addressed[batch_dims..])?;
         let rest: Shape = rest.map(|dim| shape[dim]).collect();
         let picked_shape = positions.iter().chain(&rest).copied().collect();
-        Ok(Self { perms, row_len: element_count(&rest), picked, picked_shape })
+        Ok(Self { perms, row_len: element_count(&rest), picked: buffer, picked_shape })
+    }
+
+    fn picked(&self) -> &[usize] {
+        cast_slice(&self.picked)
     }
 
     fn has_repeats(&self, tensor: &Tensor) -> Result<bool, Fault> {
-        let rows = self.picked.iter().max().map_or(0, |last| last + 1);
+        let rows = self.picked().iter().max().map_or(0, |last| last + 1);
         let mut seen = bitvec![0; checked_len(Element::BOOL, &[rows], &[tensor])?];
-        Ok(self.picked.iter().any(|&row| seen.replace(row, true)))
+        Ok(self.picked().iter().any(|&row| seen.replace(row, true)))
     }
 
     fn read(&self, tensor: &Tensor) -> Result<Tensor, Fault> {
-        let Self { row_len, picked, picked_shape: shape, .. } = self;
+        let (row_len, picked, shape) = (self.row_len, self.picked(), &self.picked_shape);
         if shape.contains(&0) {
             return Ok(Tensor::zeros(tensor.element, shape));
         } else if let Some(value) = tensor.splat_value() {
@@ -122,12 +120,34 @@ impl Rows {
             self.row_len * tensor.element.lane_bytes(),
             &updates.lanes(0..updates.len()),
             output.lanes_mut(),
-            self.picked.iter().copied().enumerate().rev(),
+            self.picked().iter().copied().enumerate().rev(),
         );
         let mut inverse: Shape = (0..self.perms.len()).collect();
         inverse.sort_unstable_by_key(|&dim| self.perms[dim]);
         output.finish().transpose(&inverse)
     }
+}
+
+/// Moves each of `rows` down into the dimensions of `extents`, by its own coordinates in `indices`.
+fn descend(rows: &mut [usize], indices: &Tensor, extents: &[usize]) -> Result<(), Fault> {
+    let (rank, decoder) = (extents.len(), i64::decoder(indices.element));
+    for_each_chunk(rows, RUN, indices.len().saturating_mul(8), &|run, rows| {
+        let (start, len) = (run * RUN * rank, rows.len() * rank);
+        let lanes = indices.lanes::<u8>(start..start + len);
+        let widened = decoder.as_ref().map(|decoder| decoder.collect(&lanes, len * 8));
+        let indices: &[u64] = cast_slice(widened.as_deref().unwrap_or(&lanes));
+        for (dim, &extent) in extents.iter().enumerate() {
+            // A negative index reads as 2 to the 63 or more.
+            let end = (extent as u64).min(1 << 63);
+            for (row, coordinates) in rows.iter_mut().zip(indices.chunks_exact(rank)) {
+                if coordinates[dim] >= end {
+                    return Err(Fault::undefined("an index is out of bounds"));
+                }
+                *row = row.wrapping_mul(extent).wrapping_add(coordinates[dim] as usize);
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Copies the rows of `source` to those of `target`, for each pair of row numbers.
@@ -146,6 +166,7 @@ fn copy_rows(
         1 => pairs.for_each(|pair| copy(1, source, target, pair)),
         2 => pairs.for_each(|pair| copy(2, source, target, pair)),
         4 => pairs.for_each(|pair| copy(4, source, target, pair)),
+        8 => pairs.for_each(|pair| copy(8, source, target, pair)),
         _ => pairs.for_each(|pair| copy(row_bytes, source, target, pair)),
     }
 }
@@ -165,7 +186,7 @@ impl Tensor {
         updates: &Self,
         indexing: Indexing,
     ) -> Result<Self, Fault> {
-        self.check_same_element(updates)?;
+        self.common_element(updates)?;
         let rows = Rows::new(&self.shape, indices, indexing)?;
         let updates = updates.reshape(&rows.picked_shape)?;
         if !updates.is_empty() && rows.has_repeats(self)? {

@@ -6,12 +6,14 @@
 
 use std::borrow::Cow;
 use std::ops::{Deref, Range};
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use rayon::prelude::*;
 
+use super::cells::Cells;
 use super::layout::{Axis, Layout};
-use super::view::{Cells, View};
+use super::view::View;
 use super::{Data, Shape, Tensor, element_count};
 use crate::storage::{Buffer, Scratch};
 use crate::{Element, Fault, Int};
@@ -20,7 +22,10 @@ use crate::{Element, Fault, Int};
 pub const MAX_TENSOR_BYTES: usize = if cfg!(fuzzing) { 1 << 20 } else { 2 << 30 };
 
 /// Work below this many simple steps, such as bytes copied, is not worth waking threads for.
-const PARALLEL_WORK: usize = 1 << 20;
+const PARALLEL_WORK: usize = 4 << 20;
+
+/// How many kernels decode or rearrange a view for themselves before the result is kept.
+const UNKEPT_PASSES: usize = 3;
 
 impl Element {
     /// The bytes that one element takes while a kernel works on it.
@@ -35,7 +40,7 @@ impl Element {
 /// Writes `value` to every lane of `out`.
 pub(crate) fn fill_lanes(value: &Int, out: &mut [u8]) {
     let lane_bytes = Element::Int(value.width()).lane_bytes();
-    let mut filled = lane_bytes.min(out.len());
+    let filled = lane_bytes.min(out.len());
     match value.to_u64() {
         Some(word) if lane_bytes <= 8 => {
             out[..filled].copy_from_slice(&word.to_le_bytes()[..filled])
@@ -47,6 +52,11 @@ pub(crate) fn fill_lanes(value: &Int, out: &mut [u8]) {
             out[..filled].copy_from_slice(&lane);
         }
     }
+    repeat_start(out, filled);
+}
+
+/// Fills `out` with copies of its first `filled` bytes.
+pub(super) fn repeat_start(out: &mut [u8], mut filled: usize) {
     while filled < out.len() {
         let more = filled.min(out.len() - filled);
         out.copy_within(..more, filled);
@@ -113,15 +123,24 @@ impl Tensor {
     }
 
     /// The same tensor, stored so that short runs of it are cheap to read: a transposed view is
-    /// rearranged, and hex that a broadcast repeats is decoded, once.
+    /// rearranged, and hex that a broadcast repeats, or that kernel after kernel reads, is decoded.
     pub(crate) fn streamable(&self) -> Result<Cow<'_, Self>, Fault> {
-        let Some(view) = self.view().filter(|view| !view.layout.is_sweep()) else {
+        let is_ready = |view: &View| view.is_decoded() && view.layout.distinct().is_sweep();
+        let Some(view) = self.view().filter(|view| !is_ready(view)) else {
             return Ok(Cow::Borrowed(self));
         };
-        if view.is_decoded() && view.layout.distinct().is_sweep() {
+        if let Some(data) = view.memo.repacked.get() {
+            return Ok(Cow::Owned(Self { data: data.clone(), ..self.clone() }));
+        }
+        let is_kept = view.memo.passes.fetch_add(1, Relaxed) >= UNKEPT_PASSES;
+        if view.layout.is_sweep() && !is_kept {
             return Ok(Cow::Borrowed(self));
         }
-        self.repacked().map(Cow::Owned)
+        let repacked = self.repacked()?;
+        if is_kept {
+            view.memo.repacked.get_or_init(|| repacked.data.clone());
+        }
+        Ok(Cow::Owned(repacked))
     }
 
     /// The same tensor with its distinct elements copied, in order, to a buffer of its own.
@@ -150,6 +169,11 @@ impl Tensor {
     /// A copy of the values in a buffer of their own.
     pub(super) fn copied(&self) -> Result<Self, Fault> {
         Ok(Output::copy_of(self)?.finish())
+    }
+
+    /// Whether the elements are stored one after another, in order.
+    pub(crate) fn is_contiguous(&self) -> bool {
+        self.view().is_some_and(|view| view.layout.is_contiguous())
     }
 
     /// How many elements one task should load.
@@ -236,6 +260,10 @@ impl Output {
         for_each_chunk(&mut self.buffer, run_bytes, work, &|run, bytes| {
             task(run * run_len, cast_slice_mut(bytes))
         })
+    }
+
+    pub(super) fn into_buffer(self) -> Buffer {
+        self.buffer
     }
 
     pub(crate) fn finish(self) -> Tensor {

@@ -173,7 +173,7 @@ impl Tensor {
         })
     }
 
-    pub(super) fn extent(&self, axis: usize) -> Result<usize, Fault> {
+    pub(crate) fn extent(&self, axis: usize) -> Result<usize, Fault> {
         self.shape.get(axis).copied().ok_or(Fault::undefined("the axis is beyond the rank"))
     }
 

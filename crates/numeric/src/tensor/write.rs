@@ -7,12 +7,14 @@ use std::ops::Range;
 use std::sync::mpsc;
 
 use super::Tensor;
+use super::cells::respace;
 use crate::Blob;
-use crate::storage::{Contents, Scratch};
+use crate::storage::{Contents, Scratch, hex};
 
-/// The data in one job, and how much may be produced ahead of the writer.
-const JOB_BYTES: usize = 256 << 10;
-const AHEAD_BYTES: usize = 4 << 20;
+/// The data in one job, and how much may be produced ahead of the writer. Writes of a megabyte or
+/// two cost a file system a third less than those of a quarter of that.
+const JOB_BYTES: usize = 1 << 20;
+const AHEAD_BYTES: usize = 3 << 20;
 
 /// A part of a document. Hex is upper case and has no prefix; a tensor's bytes are in the layout of
 /// [`Tensor::from_blob`].
@@ -31,11 +33,6 @@ pub enum Piece<'a> {
 }
 
 impl Tensor {
-    /// Writes the elements in the layout of [`Self::from_blob`], as upper-case hex with no prefix.
-    pub fn write_hex(&self, out: &mut dyn Write) -> io::Result<()> {
-        write_pieces([Piece::TensorHex(self)], out)
-    }
-
     /// Writes the elements in the layout of [`Self::from_blob`].
     pub fn write_bytes(&self, out: &mut dyn Write) -> io::Result<()> {
         write_pieces([Piece::TensorBytes(self)], out)
@@ -59,7 +56,7 @@ fn write_jobs<'a>(jobs: &mut dyn Iterator<Item = Job<'a>>, out: &mut dyn Write) 
     let first = loop {
         let Some(job) = jobs.next() else { return Ok(()) };
         written += job.bytes;
-        if written > 4 * JOB_BYTES && rayon::current_thread_index().is_none() {
+        if written > JOB_BYTES && rayon::current_thread_index().is_none() {
             break job;
         }
         buffer = job.produce(buffer).write(out)?;
@@ -105,7 +102,7 @@ impl<'a> Part<'a> {
             Piece::Bytes(bytes) => PartData::Bytes(bytes),
             Piece::BlobBytes(blob) | Piece::BlobHex(blob) => PartData::Blob(blob.clone()),
             Piece::TensorBytes(tensor) | Piece::TensorHex(tensor) => {
-                let dense = tensor.view().and_then(|view| view.as_dense(tensor.element));
+                let dense = tensor.view().and_then(|view| view.as_dense());
                 dense.map_or(PartData::Elements(tensor, 0..tensor.len()), PartData::Blob)
             }
         };
@@ -152,11 +149,7 @@ impl<'a> Part<'a> {
             PartData::Bytes(bytes) => emit(bytes, out),
             PartData::Blob(blob) => match blob.contents() {
                 Contents::Bytes(bytes) => emit(bytes, out),
-                Contents::Digits(digits) if self.as_hex => {
-                    out.iter_mut()
-                        .zip(digits)
-                        .for_each(|(to, digit)| *to = digit.to_ascii_uppercase());
-                }
+                Contents::Digits(digits) if self.as_hex => hex::copy_upper(digits, out),
                 Contents::Digits(_) => blob.read(0, out),
             },
             PartData::Elements(tensor, run) => {
@@ -167,9 +160,7 @@ impl<'a> Part<'a> {
                     return emit(&lanes, out);
                 }
                 let mut cells = Scratch::new(self.data.bytes());
-                for (cell, lane) in cells.chunks_mut(cell_bytes).zip(lanes.chunks(lane_bytes)) {
-                    cell.copy_from_slice(&lane[..cell_bytes]);
-                }
+                respace(&lanes, lane_bytes, &mut cells, cell_bytes);
                 emit(&cells, out);
             }
         }
@@ -210,7 +201,7 @@ struct Produced<'a> {
 impl<'a> Job<'a> {
     fn gather(parts: &mut impl Iterator<Item = Part<'a>>) -> Option<Self> {
         let mut job = Self { parts: Vec::new(), bytes: 0 };
-        while job.bytes < JOB_BYTES / 2
+        while job.bytes < 3 * JOB_BYTES / 4
             && let Some(part) = parts.next()
         {
             job.bytes += part.data.bytes();
@@ -222,8 +213,8 @@ impl<'a> Job<'a> {
     fn produce(mut self, mut buffer: Vec<u8>) -> Produced<'a> {
         // Looking for lower case also faults the pages in, on this thread and not the writer's.
         let verbatim = self.parts.pop_if(|part| {
-            let is_ready = |text: &[u8]| !part.as_hex || !has_lower_case(text);
-            part.data.bytes() >= JOB_BYTES / 2 && part.verbatim().is_some_and(is_ready)
+            let is_ready = |text: &[u8]| !part.as_hex || !hex::has_lower_case(text);
+            part.data.bytes() >= JOB_BYTES / 4 && part.verbatim().is_some_and(is_ready)
         });
         let len = self.parts.iter().map(Part::output_len).sum();
         buffer.resize(buffer.len().max(len), 0);
@@ -247,9 +238,4 @@ impl Produced<'_> {
         }
         Ok(self.buffer)
     }
-}
-
-/// Of the hex digits, only `a` to `f` have both bit 5 and bit 6 set.
-fn has_lower_case(digits: &[u8]) -> bool {
-    digits.iter().fold(0, |seen, digit| seen | (digit & (digit << 1))) & 0x40 != 0
 }

@@ -31,7 +31,7 @@ fn by_slices(reduction: Reduction, tensor: &Tensor) -> Result<Tensor, Fault> {
     let mut rows = (0..len as i64).map(|at| row(at).unwrap());
     match (reduction, element) {
         (Reduction::Extreme(which, order), _) => {
-            rows.try_fold(row(0)?, |best, row| which.apply(&best, &row, order))
+            rows.skip(1).try_fold(row(0)?, |best, row| which.apply(&best, &row, order))
         }
         (Reduction::Sum { signed }, Element::Int(_)) => {
             let add = IntOp::Add(NoWrap::reading(signed));
@@ -68,7 +68,7 @@ proptest! {
     fn lines_fold_in_order(
         reduction in reduction(),
         element in any_element(),
-        shape in [1..4usize, 2..5usize, 1..5usize],
+        shape in [1..12usize, 1..6usize, 1..5usize],
         seeds in vec(any::<u128>(), 1..30),
     ) {
         let tensor = sample(element, shape, &seeds);
@@ -102,7 +102,8 @@ proptest! {
 
 #[test]
 fn long_and_wide_lines_are_read_in_blocks() {
-    for [outer, len, inner] in [[3, 5000, 1], [1500, 3, 1], [2, 700, 7], [3, 3, 2500], [900, 2, 3]]
+    for [outer, len, inner] in
+        [[3, 5000, 1], [70, 200, 1], [1500, 3, 1], [2, 700, 7], [3, 3, 2500], [900, 2, 3]]
     {
         let number = |index: usize| (index * index % 1009) as i64;
         let values: Vec<_> = (0..outer * len * inner).map(number).collect();

@@ -41,7 +41,7 @@ pub(crate) fn value(element: Element, seed: u128) -> Int {
         };
     };
     let nudged = |value: f64| format.from_f64(value).map(|bits| bits.wrapping_add(&nudge));
-    let edges = [0.0, -0.0, 1.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 0.5, -1.0];
+    let edges = [0.0, -0.0, 1.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, -f64::NAN, 0.5, -1.0];
     // One bit past a short significand is a tie for some narrower format or integer.
     let tie = f64::from(small) + 0.5f64.powi(i32::from(choice % 20));
     let chosen = match kind {

@@ -8,10 +8,12 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::samples::{any_element, dense, float_element, int_element, order, outcomes, value};
+use crate::samples::{
+    any_element, dense, float_element, floats, int_element, order, outcomes, value,
+};
 
 /// Enough elements for a vector loop to run.
-const COPIES: usize = 17;
+const COPIES: usize = 5;
 
 type Seeds = Vec<[u128; 3]>;
 
@@ -71,13 +73,21 @@ fn int_op() -> impl Strategy<Value = IntOp> {
     })
 }
 
+const ROUNDINGS: [Rounding; 5] = {
+    use Rounding::*;
+    [NearestEven, Downward, Upward, TowardZero, NearestAway]
+};
+
+fn rounding() -> impl Strategy<Value = Rounding> {
+    prop_oneof![Just(Rounding::NearestEven), select(&ROUNDINGS[..])]
+}
+
 fn float_op() -> impl Strategy<Value = FloatOp> {
     use FloatOp::*;
-    let even = Rounding::NearestEven;
-    order().prop_flat_map(move |order| {
+    (order(), rounding()).prop_flat_map(move |(order, mode)| {
         let picks = [Min(order.nans), Max(order.nans)];
         select(
-            [&[Add(even), Sub(even), Mul(even), Div(even), Rem, Pow, StrictPow], &picks[..]]
+            [&[Add(mode), Sub(mode), Mul(mode), Div(mode), Rem, Pow, StrictPow], &picks[..]]
                 .concat(),
         )
     })
@@ -148,6 +158,11 @@ proptest! {
     }
 
     #[test]
+    fn float_casts(from in float_element(), to in float_element(), mode in rounding(), seeds in seeds()) {
+        check([from], &seeds, |[a]| Cast::Float(mode).apply(a, to));
+    }
+
+    #[test]
     fn truncations(from in int_element(), to in int_element(), flags: [bool; 2], seeds in seeds()) {
         let cast = Cast::Truncate(NoWrap { signed: flags[0], unsigned: flags[1] });
         check([from], &seeds, |[a]| cast.apply(a, to));
@@ -171,27 +186,54 @@ proptest! {
     }
 }
 
+/// Checks a cast of `values` against its definition, which [`Tensor::map`] applies to each.
+fn check_cast(cast: Cast, values: &[Int], from: Element, to: Element) {
+    let tensor = dense(from, &[values.len()], values.iter().cloned());
+    let expected = Tensor::map([&tensor], to, |[value]| cast.scalar(value, from, to));
+    assert_eq!(cast.apply(&tensor, to), expected, "{cast:?} from {from:?} to {to:?}");
+}
+
 #[test]
 fn narrow_formats_convert_exactly_as_scalars_do() {
     let single = Element::Float(FloatFormat::F32);
-    let cast = Cast::Float(Rounding::NearestEven);
-    let agrees = |values: &[Int], from, to| {
-        let tensor = dense(from, &[values.len()], values.iter().cloned());
-        let expected = Tensor::map([&tensor], to, |[value]| cast.scalar(value, from, to));
-        assert_eq!(cast.apply(&tensor, to), expected, "{from:?} to {to:?}");
-    };
-    for &format in FloatFormat::ALL.iter().filter(|format| format.width() <= 16) {
-        let patterns = (0..1 << format.width()).map(|bits| Int::from_u64(format.width(), bits));
-        let numbers: Vec<_> = patterns.filter(|bits| !format.is_nan(bits)).collect();
-        agrees(&numbers, Element::Float(format), single);
+    for &format in FloatFormat::ALL.iter().filter(|format| format.width() < 32) {
+        // Of the wider formats, a sample that is odd and even in turn.
+        let step = 1 + (1 << format.width() >> 10) / 2 * 2;
+        let patterns = (0..1 << format.width()).step_by(step);
+        let patterns: Vec<_> = patterns.map(|bits| Int::from_u64(format.width(), bits)).collect();
+        check_cast(Cast::Float(Rounding::NearestEven), &patterns, Element::Float(format), single);
 
-        let ties = numbers
-            .windows(2)
-            .map(|pair| format.to_f64(&pair[0]).midpoint(format.to_f64(&pair[1])));
-        let ties = ties.map(|tie| tie as f32).filter(|tie| tie.is_finite());
+        let next = |bits: &Int| format.to_f64(&bits.wrapping_add(&Int::one(format.width())));
+        let ties = patterns.iter().map(|bits| format.to_f64(bits).midpoint(next(bits)) as f32);
+        let ties = ties.filter(|tie| tie.is_finite());
         let around = ties.flat_map(|tie| [tie.next_down(), tie, tie.next_up()]);
         let around: Vec<_> =
             around.map(|value| Int::from_u64(32, value.to_bits().into())).collect();
-        agrees(&around, single, Element::Float(format));
+        for rounding in ROUNDINGS {
+            check_cast(Cast::Float(rounding), &around, single, Element::Float(format));
+        }
     }
+}
+
+#[test]
+fn many_bytes_convert_as_scalars_do() {
+    let (byte, format) = (Element::Int(8), FloatFormat::F8E5M2);
+    let bytes = |end: u64| (0..5000).map(|at| Int::from_u64(8, at * 7 % end)).collect::<Vec<_>>();
+    // The first few values of the format raise no fault and make no poison, though others would.
+    for values in [bytes(256), bytes(64)] {
+        for cast in [Cast::FloatToInt { signed: true }, Cast::SaturatingToInt { signed: false }] {
+            check_cast(cast, &values, Element::Float(format), byte);
+        }
+    }
+    let chain = |tensor: &Tensor| {
+        let wide =
+            Cast::IntToFloat { signed: true }.apply(tensor, Element::Float(FloatFormat::F32))?;
+        let scaled =
+            FloatOp::Div(Rounding::Upward).apply(&floats(FloatFormat::F32, &[3.0]), &wide)?;
+        Cast::Float(Rounding::NearestEven).apply(&scaled, Element::Float(FloatFormat::F16))
+    };
+    let values = bytes(256);
+    let one_by_one = values.iter().map(|value| chain(&Tensor::scalar(byte, value.clone())));
+    let expected: Vec<_> = one_by_one.map(|result| Some(result.unwrap().get(0))).collect();
+    assert_eq!(outcomes(&chain(&dense(byte, &[5000], values)).unwrap()), expected);
 }

@@ -26,8 +26,8 @@ pub(crate) fn iota(shape: &[usize], first: usize) -> Tensor {
 
 /// [`iota`] as an attribute, without its type.
 pub(crate) fn literal(shape: &[usize], first: usize) -> String {
-    let mut hex = Vec::new();
-    iota(shape, first).write_hex(&mut hex).unwrap();
-    let hex = String::from_utf8(hex).unwrap();
+    let mut bytes = Vec::new();
+    iota(shape, first).write_bytes(&mut bytes).unwrap();
+    let hex: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
     if hex.is_empty() { "dense<>".into() } else { format!("dense<\"0x{hex}\">") }
 }
