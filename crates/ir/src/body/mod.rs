@@ -248,8 +248,10 @@ impl Body {
     }
 
     fn room_left_of(&self, ops: usize) -> Option<usize> {
-        self.nested()
-            .try_fold(ops.checked_sub(self.ops.len())?, |ops, nested| nested.room_left_of(ops))
+        // A pass spends about as long on setting up for a body as on this many ops.
+        const SET_UP: usize = 12;
+        let left = ops.checked_sub(SET_UP + self.ops.len())?;
+        self.nested().try_fold(left, |ops, nested| nested.room_left_of(ops))
     }
 
     /// Calls `visit` on each op, parents first, without entering the bodies of isolated ops.

@@ -64,3 +64,37 @@ fn a_name_that_does_not_fit_earlier_text_is_the_same_error() {
         assert_eq!(Err(error), read_on(1, &text));
     }
 }
+
+/// A constant of `3 x 200 x 100` numbers, with the first `old` past its middle replaced by `new`.
+fn long_literal(old: &str, new: &str) -> String {
+    let list = |items: Vec<String>| format!("[{}]", items.join(", "));
+    let row = |at: i32| list((0..100).map(|column| (100 * at + column).to_string()).collect());
+    let plane = |at: i32| list((0..200).map(|line| row(200 * at + line)).collect());
+    let literal = list((0..3).map(plane).collect());
+    let (front, back) = literal.split_at(literal.len() / 2);
+    let back = back.replacen(old, new, 1);
+    format!("\"any.op\"() {{a = dense<{front}{back}> : tensor<3x200x100xi24>}} : () -> ()")
+}
+
+#[test]
+fn a_long_literal_is_read_in_order() {
+    let hex: String = (0..60_000u32).map(|n| format!("{:06X}", n.swap_bytes() >> 8)).collect();
+    for (old, new) in [("", ""), (", ", " ,\n"), (", ", ", // 1, 2>\n"), ("], ", "] // ]\n,")] {
+        assert!(read_on(3, &long_literal(old, new)).unwrap().contains(&hex), "{new}");
+    }
+}
+
+#[test]
+fn an_irregular_long_literal_is_an_error() {
+    for (old, new, message) in [
+        ("], [", ", ", "the shape of this literal"),
+        ("]], [[", "], [", "the shape of this literal"),
+        ("40000, ", "", "the shape of this literal"),
+        ("50000, ", "// 50000,\n", "the shape of this literal"),
+        ("50000", "[50000]", "the shape of this literal"),
+        ("50000", "50000000", "out of range"),
+    ] {
+        let error = read_on(3, &long_literal(old, new)).unwrap_err();
+        assert!(error.contains(message), "{old}: {error}");
+    }
+}

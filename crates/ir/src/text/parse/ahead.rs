@@ -16,6 +16,8 @@ use crate::{BlockId, Place};
 
 /// The text that is worth a thread, and whose ops still fit in its cache.
 const PIECE: usize = 128 << 10;
+/// A piece has room for this many long ops, whose text is mostly constants that are quick to read.
+const LEAST_OPS: usize = 32;
 /// Several pieces for each thread even out their work.
 const PIECES_PER_THREAD: usize = 4;
 
@@ -79,7 +81,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn guessing_at(&self, start: usize) -> Self {
+    pub(super) fn guessing_at(&self, start: usize) -> Self {
         Self {
             expansion: self.expansion.fork(),
             default_dialect: self.default_dialect,
@@ -137,6 +139,7 @@ struct Cutter<'s> {
     line: memmem::Finder<'s>,
     /// From the line break to the op.
     indent: usize,
+    least_len: usize,
 }
 
 impl<'s> Cutter<'s> {
@@ -154,14 +157,16 @@ impl<'s> Cutter<'s> {
             text,
             line,
             indent: offset - line_break,
+            least_len: (parser.at - offset).saturating_mul(LEAST_OPS).clamp(PIECE, 16 * PIECE),
         })
     }
 
     /// The next few pieces from `start` on.
     fn round_from(&self, mut start: usize) -> Vec<Range<usize>> {
         let next = || {
-            let near = self.text.get(start + PIECE..)?;
-            let len = PIECE + self.line.find(&near[..near.len().min(16 * PIECE)])? + self.indent;
+            let near = self.text.get(start + self.least_len..)?;
+            let near = &near[..near.len().min(16 * PIECE)];
+            let len = self.least_len + self.line.find(near)? + self.indent;
             start += len;
             Some(start - len..start)
         };

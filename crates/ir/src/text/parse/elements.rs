@@ -163,6 +163,9 @@ impl Parser<'_> {
         if self.peek() == b'"' {
             return Err(self.error("expected an even number of hex digits after \"0x"));
         }
+        if let Some(bytes) = self.long_list(ty) {
+            return self.dense(ty, bytes, false, start);
+        }
         let mut bytes = Vec::new();
         let is_splat =
             self.items(ty, end, &mut |parser| parser.number_into(element, &mut bytes))?;

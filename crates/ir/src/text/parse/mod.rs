@@ -6,6 +6,7 @@ mod attribute;
 mod elements;
 mod file;
 mod location;
+mod long_list;
 mod name_table;
 mod number;
 mod op;
