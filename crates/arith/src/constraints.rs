@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use foldir_ir::{Type, TypeConstraint, Verified, ensure};
+use foldir_ir::{Op, Type, TypeConstraint, Value, Verified, Version, ensure};
 
 /// The element type of a vector or tensor, and any other type itself.
 #[inline]
@@ -45,6 +45,17 @@ pub(crate) const BITCASTABLE: TypeConstraint =
     TypeConstraint::new("a signless integer or float, or a shaped type of them", |ty| {
         buffer_lane(ty).is_signless_int() || buffer_lane(ty).is_float()
     });
+
+/// LLVM 24 does not compute on `i0`.
+#[inline]
+pub(crate) fn check_widths(op: Op) -> Verified {
+    let has_bits = |value: Value| value.ty().element().width() != Some(0);
+    ensure!(
+        op.version() < Version::Llvm24 || op.operands().chain(op.results()).all(has_bits),
+        "cannot compute on i0 in LLVM 24"
+    );
+    Ok(())
+}
 
 /// Checks that an op can map each element of `from` to one of `to`.
 pub(crate) fn check_same_layout(from: Type, to: Type) -> Verified {

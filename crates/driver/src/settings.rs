@@ -38,6 +38,14 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// Converts `module` early if the target is newer, so that no fold makes what that refuses.
+    /// A failure is left for [`Self::convert`], since its cause may be folded away.
+    pub(crate) fn prepare(&self, module: &mut Module) {
+        if self.llvm_version > Some(module.version()) {
+            let _ = self.convert(module);
+        }
+    }
+
     /// Converts `module` to the version that was asked for, if one was.
     pub(crate) fn convert(&self, module: &mut Module) -> Result<(), Diagnostic> {
         self.llvm_version.map_or(Ok(()), |version| module.convert(version))

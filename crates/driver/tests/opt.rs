@@ -264,3 +264,25 @@ fn both_binaries_convert_between_llvm_versions() {
     let newer = "func.func @f(%x: f32) { %0 = arith.flush_denormals %x : f32  return }";
     assert!(opt(&["--llvm-version=22"], newer).error().contains("is not an op of LLVM 22"));
 }
+
+#[test]
+fn what_llvm_24_no_longer_takes_is_not_written_for_it() {
+    let function =
+        |op: &str| format!("func.func @f(%x: i0, %t: tensor<?xi8>, %n: index) {{ {op} return }}");
+    for op in [
+        "arith.addi %x, %x : i0",
+        "arith.extui %x : i0 to i8",
+        "arith.constant dense<1> : tensor<2xui8>",
+        "tensor.expand_shape %t [[0, 1]] output_shape [%n, %n] : tensor<?xi8> into tensor<?x2xi8>",
+    ] {
+        opt(&[], &function(op)).ok();
+        assert!(opt(&["--llvm-version=24"], &function(op)).error().contains("in LLVM 24"), "{op}");
+    }
+    let unsigned = r#"func.func @f() -> tensor<2x1xui8> {
+      %c = "tosa.const"() <{values = dense<[1, 2]> : tensor<2xui8>}> : () -> tensor<2xui8>
+      %r = tensor.expand_shape %c [[0, 1]] output_shape [2, 1] : tensor<2xui8> into tensor<2x1xui8>
+      return %r : tensor<2x1xui8>
+    }"#;
+    assert!(foldir(&["fold", "-"], unsigned).ok().contains("arith.constant"));
+    assert!(!foldir(&["fold", "-", "--llvm-version=24"], unsigned).ok().contains("arith.constant"));
+}

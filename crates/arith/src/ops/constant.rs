@@ -1,6 +1,6 @@
 //! Constants.
 
-use foldir_ir::{ANY, Attribute, Type, TypedAttribute, Verified, ensure, op, same};
+use foldir_ir::{ANY, Attribute, Type, TypedAttribute, Verified, Version, ensure, op, same};
 
 use crate::ARITH;
 
@@ -46,6 +46,12 @@ fn verify_constant(op: Constant) -> Verified {
         Some(Attribute::Float(..)) => {}
         Some(Attribute::Elements(elements)) => {
             ensure!(!ty.is_scalable() || elements.splat_bits().is_some(), "needs a splat for {ty}");
+            ensure!(
+                op.version() < Version::Llvm24
+                    || !ty.element().is_int()
+                    || ty.element().is_signless_int(),
+                "needs signless integers in LLVM 24, not {ty}"
+            );
         }
         _ => return Err("needs an integer, a float or elements".into()),
     }

@@ -1,13 +1,15 @@
 //! Integer arithmetic that also gives the bits which do not fit.
 
-use foldir_ir::{Eval, Evaluated, Matched, Op, Rewrite, bool_like, op, ops, require, same};
+use foldir_ir::{
+    Eval, Evaluated, Matched, Op, Rewrite, Verified, bool_like, op, ops, require, same,
+};
 use foldir_numeric::{Int, IntOp, NoWrap, Predicate};
 use smallvec::smallvec;
 
 use crate::common::constants::{add_zero, is_splat};
 use crate::common::lanes::elementwise;
 use crate::common::rules::{fold_inline, spread_poison};
-use crate::constraints::{BOOLS, INTS_OR_INDICES, check_same_layout};
+use crate::constraints::{BOOLS, INTS_OR_INDICES, check_same_layout, check_widths};
 use crate::{ARITH, AddI, CmpI, CmpIPredicate, ExtSI, MulI, Overflow, SubI, Wrapping};
 
 op! {
@@ -17,7 +19,7 @@ op! {
         results: (sum: INTS_OR_INDICES, overflow: BOOLS),
         traits: PURE | COMMUTATIVE,
         format: "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
-        verify: |op: AddUIExtended| check_same_layout(op.sum().ty(), op.overflow().ty()),
+        verify: verify_carry,
         evaluate: add_with_carry,
         rules: [zero_carries_nothing, spread_poison, fold_inline, drop_unused_excess],
     }
@@ -30,7 +32,7 @@ op! {
         results: (diff: INTS_OR_INDICES, borrow: BOOLS),
         traits: PURE | SINCE_24,
         format: "$lhs `,` $rhs attr-dict `:` type($diff) `,` type($borrow)",
-        verify: |op: SubUIExtended| check_same_layout(op.diff().ty(), op.borrow().ty()),
+        verify: verify_carry,
         evaluate: subtract_with_borrow,
         rules: [
             zero_carries_nothing,
@@ -49,6 +51,7 @@ ops! {
         results: (low: INTS_OR_INDICES = same(lhs), high: INTS_OR_INDICES = same(lhs)),
         traits: PURE | COMMUTATIVE,
         format: "$lhs `,` $rhs attr-dict `:` type($lhs)",
+        verify: check_widths,
         evaluate: multiply_in_halves,
         rules: [multiply_by_zero],
     }
@@ -60,6 +63,11 @@ ops! {
     MulUIExtended = "arith.mului_extended" {
         rules: [multiply_unsigned_by_one, spread_poison, fold_inline, drop_unused_excess],
     }
+}
+
+fn verify_carry(op: Op) -> Verified {
+    check_widths(op)?;
+    check_same_layout(op.ty(), op.result_at(1).ty())
 }
 
 fn add_with_carry(op: AddUIExtended, eval: &mut Eval) -> Evaluated {

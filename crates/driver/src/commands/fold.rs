@@ -47,6 +47,7 @@ impl Fold {
         progress.show("reading", 0, 3);
         let mut module = read_module(&self.input, &context.registry)?;
         progress.show("folding", 1, 3);
+        self.target.prepare(&mut module);
         let summary = fold(&mut module, self.max_growth.budget())?;
         self.target.convert(&mut module)?;
         progress.show("writing", 2, 3);

@@ -129,6 +129,7 @@ impl Job<'_> {
         let (flags, steps) = (self.flags, self.pipeline.steps());
         let parse = || module_in(&self.file, part, &self.registry);
         let mut module = self.timing.time((0, "Parser"), parse)?;
+        flags.target.prepare(&mut module);
         let mut budget =
             flags.max_growth.budget().unwrap_or_else(|| self.pipeline.default_budget(&module));
         let last_rewrite = steps.iter().rposition(Step::rewrites);

@@ -15,7 +15,9 @@ impl Generator {
     pub(super) fn int_element(&mut self) -> Scalar {
         let widths =
             [1, 1, 1, 2, 3, 4, 7, 8, 8, 8, 13, 16, 16, 32, 32, 32, 33, 48, 64, 64, 65, 128, 200];
-        Scalar::Int(if self.dice.chance(1) { 0 } else { self.dice.habit(&widths) })
+        // LLVM 24 does not compute on `i0`.
+        let least = self.mood.llvm_24.into();
+        Scalar::Int(if self.dice.chance(1) { least } else { self.dice.habit(&widths) })
     }
 
     pub(super) fn float_element(&mut self) -> Scalar {

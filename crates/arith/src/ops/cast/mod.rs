@@ -14,7 +14,9 @@ pub use self::scaling::*;
 use crate::common::casts::convert;
 use crate::common::lanes::{element, elementwise, flags_in_force};
 use crate::common::rules::{fold_inline, spread_poison};
-use crate::constraints::{BITCASTABLE, FLOATS, INDEX_CASTABLE, INTS, check_same_layout};
+use crate::constraints::{
+    BITCASTABLE, FLOATS, INDEX_CASTABLE, INTS, check_same_layout, check_widths,
+};
 use crate::{ARITH, FastMath, Overflow, RoundingMode, evaluate_cast};
 
 const FORMAT: &str = "$input attr-dict `:` type($input) `to` type($result)";
@@ -223,6 +225,7 @@ fn reformat(op: Op, rounding: Rounding, flags: Option<FastMath>, eval: &mut Eval
 
 fn verify_shape(op: Op) -> Verified {
     let (from, to) = (op.operand(0).ty(), op.ty());
+    check_widths(op)?;
     check_same_layout(from, to)?;
     ensure!(
         !from.is_tensor() || (from.is_ranked_tensor() && from.shape() == to.shape()),

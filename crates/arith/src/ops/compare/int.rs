@@ -8,7 +8,7 @@ use foldir_numeric::{Int, Predicate};
 use crate::common::constants::{is_splat, replace_with_splat};
 use crate::common::lanes::elementwise;
 use crate::common::rules::fold_inline;
-use crate::constraints::{BOOLS, INTS_OR_INDICES};
+use crate::constraints::{BOOLS, INTS_OR_INDICES, check_widths};
 use crate::{ARITH, Extension};
 
 enumeration! {
@@ -92,6 +92,7 @@ op! {
         results: (result: BOOLS = bool_like(lhs)),
         traits: PURE,
         format: "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
+        verify: check_widths,
         evaluate: compare,
         rules: [
             compare_with_itself, test_boolean, compare_constant_last, fold_inline,

@@ -14,7 +14,7 @@ use self::identities::*;
 use self::multiplicative::*;
 use crate::common::lanes::{elementwise, flags_in_force};
 use crate::common::rules::{fold_inline, idempotent, spread_poison};
-use crate::constraints::INTS_OR_INDICES;
+use crate::constraints::{INTS_OR_INDICES, check_widths};
 use crate::{ARITH, Overflow};
 
 ops! {
@@ -25,6 +25,7 @@ ops! {
         results: (result: INTS_OR_INDICES),
         traits: PURE,
         format: "$lhs `,` $rhs (`overflow` `` $overflow^)? attr-dict `:` type($result)",
+        verify: check_widths,
     }
     /// The sum.
     AddI = "arith.addi" {
@@ -64,6 +65,7 @@ ops! {
         results: (result: INTS_OR_INDICES),
         traits: PURE,
         format: "$lhs `,` $rhs (`exact` $is_exact^)? attr-dict `:` type($result)",
+        verify: check_widths,
     }
     /// The unsigned quotient. Division by zero is undefined.
     DivUI = "arith.divui" {
@@ -94,6 +96,7 @@ ops! {
         results: (result: INTS_OR_INDICES),
         traits: PURE,
         format: "$lhs `,` $rhs attr-dict `:` type($result)",
+        verify: check_widths,
     }
     /// The unsigned quotient, rounded up.
     CeilDivUI = "arith.ceildivui" {

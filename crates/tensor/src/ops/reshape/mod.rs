@@ -4,7 +4,7 @@ mod groups;
 mod rules;
 
 use foldir_ir::{
-    Eval, Evaluated, I64Array, INDEX, IndexList, RANKED_TENSOR, Verified, ensure, one, op,
+    Eval, Evaluated, I64Array, INDEX, IndexList, RANKED_TENSOR, Verified, Version, ensure, one, op,
     same_type,
 };
 use foldir_numeric::Fault;
@@ -45,6 +45,11 @@ op! {
         result_name: "expanded",
         verify: |op: ExpandShape| {
             op.sizes().verify("output extents", shape_of(op.ty()).len())?;
+            ensure!(
+                op.version() < Version::Llvm24 || op.static_output_shape() == shape_of(op.ty()),
+                "needs an output shape that is static just where {} is, and alike, in LLVM 24",
+                op.ty()
+            );
             verify_groups(op.reassociation(), op.ty(), op.src().ty())
         },
         evaluate: evaluate_expand,
