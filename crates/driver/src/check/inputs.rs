@@ -6,7 +6,9 @@ use foldir_numeric::{Element, Int, Tensor};
 
 use super::numbers::{Kind, Numbers};
 
-/// The most elements that are made one by one. A larger argument repeats them.
+/// Past this many, most elements are picked from among the earlier ones, which is far quicker.
+const MAX_MADE: usize = 512;
+/// The most elements that are chosen one by one. A larger argument repeats them.
 const MAX_DISTINCT: usize = 1 << 20;
 /// The most elements in an argument whose shape is chosen here, if a smaller shape will do.
 const MAX_CHOSEN: usize = 1 << 16;
@@ -121,10 +123,14 @@ impl Inputs {
         let repeated = (0..shape.len()).take_while(|&at| element_count(&shape[at..]) > distinct);
         let mut filled = shape.to_vec();
         filled[..repeated.count()].fill(1);
-        let values = (0..element_count(&filled)).map(|_| {
+        let count = element_count(&filled);
+        let make = |_| {
             let kind = kind.unwrap_or_else(|| numbers.pick(&Kind::ALL));
             numbers.next(element, kind, bound)
-        });
+        };
+        let made = Vec::from_iter((0..count.min(MAX_MADE + count / 16)).map(make));
+        let values =
+            (0..count).map(|at| made.get(at).cloned().unwrap_or_else(|| numbers.pick(&made)));
         let value =
             Tensor::from_ints(element, &filled, values).and_then(|own| own.broadcast(shape));
         value.map_err(|fault| format!("an argument is {fault}"))
