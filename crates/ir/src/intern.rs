@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::fast::FixedState;
 
-const ROOTS: usize = 4096;
+const ROOTS: usize = 1 << 14;
 const CHILDREN: usize = 2;
 /// Nodes are kept together, where a lookup finds them in fewer pages than among the IR.
 const NODES_PER_BATCH: usize = 128;

@@ -135,6 +135,8 @@ pub(super) fn transfer<T>(from: &mut Vec<T>, to: &mut Vec<T>) {
     if from.len() > FEW {
         return std::mem::swap(from, to);
     }
-    to.reserve_exact(from.len());
+    if to.capacity() < from.len() {
+        *to = Vec::with_capacity(from.len());
+    }
     to.append(from);
 }

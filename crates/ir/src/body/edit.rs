@@ -25,7 +25,13 @@ pub enum Place {
 /// Ops.
 impl Body {
     /// Makes the op that `new` describes, at `place`.
+    #[inline]
     pub fn insert(&mut self, place: Place, mut new: NewOp) -> OpId {
+        self.insert_taking(place, &mut new)
+    }
+
+    /// [`Body::insert`], which leaves `new` gutted. A description is too large to move cheaply.
+    pub(crate) fn insert_taking(&mut self, place: Place, new: &mut NewOp) -> OpId {
         let id = self.ops.next_id();
         let operands = self.add_operands(id, &new.operands);
         let results = Span::new(self.values.len(), new.result_types.len());
@@ -34,12 +40,14 @@ impl Body {
         }
         let attributes =
             if new.attributes.is_empty() { NO_ATTRIBUTES } else { self.attributes.len() as u32 };
-        self.attributes.extend(new.attributes.iter_mut().map(Option::take));
-        let extra = new.extra.map(|mut extra| {
+        if attributes != NO_ATTRIBUTES {
+            self.attributes.extend(new.attributes.iter_mut().map(Option::take));
+        }
+        let extra = new.extra.take().map(|mut extra| {
             self.adopt(id, &mut extra);
             self.extras.add(*extra)
         });
-        self.note_location(id, new.origin.location);
+        self.note_location(id, new.origin.location.take());
         let (def, offset) = (new.def, new.origin.offset.unwrap_or(NO_OFFSET));
         self.ops.add(OpData { def, offset, block: None, operands, results, attributes, extra });
         self.links.add(Links::default());

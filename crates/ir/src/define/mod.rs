@@ -17,5 +17,5 @@ pub use self::op_def::{
     AttributeDef, Family, InferredTypes, OpDef, RegionDef, RegionShape, SuccessorDef, ValueDef,
     View,
 };
-pub(crate) use self::op_def::{MAX_PLAIN_VALUES, Part, SEGMENT_SIZES, group_range, segment_range};
+pub(crate) use self::op_def::{Part, SEGMENT_SIZES, group_range, segment_range};
 pub use self::traits::Traits;

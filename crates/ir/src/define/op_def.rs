@@ -17,8 +17,6 @@ use crate::{
 /// The attribute that gives the size of each operand group, where more than one can vary.
 pub(crate) const SEGMENT_SIZES: &str = "operandSegmentSizes";
 
-pub(crate) const MAX_PLAIN_VALUES: usize = 8;
-
 /// An operand or result, or a group of any number of them.
 pub struct ValueDef {
     /// The name of its accessor, and in format strings.
@@ -110,8 +108,7 @@ pub(crate) enum Part {
 pub(crate) struct Prepared {
     /// A part, the part that its type follows from, and how.
     pub(crate) derivations: Vec<(Part, Part, fn(Type) -> Type)>,
-    /// Whether it has no group, and at most [`MAX_PLAIN_VALUES`] operands and results.
-    pub(crate) is_plain: bool,
+    pub(crate) has_only_single_values: bool,
     /// The possible numbers of operands, results, regions and successors.
     pub(crate) counts: [Range<usize>; 4],
     /// The attribute slots in the order of their names.
@@ -317,8 +314,7 @@ impl OpDef {
                 allowed_counts(self.successors.iter().map(|def| def.is_variadic)),
             ];
             Prepared {
-                is_plain: self.values().all(|(_, value)| !value.is_variadic)
-                    && self.values().count() <= MAX_PLAIN_VALUES,
+                has_only_single_values: self.values().all(|(_, value)| !value.is_variadic),
                 derivations: self.values().filter_map(derivation).collect(),
                 counts,
                 sorted_slots,

@@ -39,12 +39,12 @@ impl Plan {
         allow: &mut dyn FnMut(Growth<'_>) -> bool,
     ) -> bool {
         let growth = self.growth(body.op(root));
-        let inserted: SmallVec<[Inserted; 4]> = (self.new_ops.drain(..))
-            .map(|(place, op)| {
-                let regions = op.regions().into();
-                (body.insert(place, op), regions)
-            })
-            .collect();
+        let mut inserted = SmallVec::<[Inserted; 4]>::new();
+        for (place, op) in &mut self.new_ops {
+            let regions = op.regions().into();
+            inserted.push((body.insert_taking(*place, op), regions));
+        }
+        self.new_ops.clear();
         let is_complete = self.only_replaces(root);
         let is_accepted = inserted.iter().all(|&(op, _)| is_valid_so_far(body.op(op), is_complete))
             && self.keeps_types(body)
@@ -125,6 +125,9 @@ impl Plan {
                 }
                 _ => {}
             }
+        }
+        if trials.is_empty() {
+            return true;
         }
         let exchange = |body: &mut Body, (op, index, value): &mut (OpId, usize, ValueId)| {
             let previous = body.op(*op).operand(*index).id();

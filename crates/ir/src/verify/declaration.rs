@@ -1,7 +1,7 @@
 //! Checks an op against its declaration.
 
 use super::Verified;
-use crate::define::{MAX_PLAIN_VALUES, Part, SEGMENT_SIZES};
+use crate::define::{Part, SEGMENT_SIZES};
 use crate::renamed::with_advice;
 use crate::{Diagnostic, Op, RegionShape, Traits, Type, Value, ValueDef, Version, ensure};
 
@@ -33,7 +33,7 @@ pub(super) fn check(op: Op<'_>) -> Verified {
         check_segments(op, slot)?;
     }
     check_counts(op).map_err(|why| with_advice(def.name, why))?;
-    if def.prepared().is_plain && has_right_types(op) {
+    if def.prepared().has_only_single_values && has_right_types(op) {
         return if op.has_regions() { check_regions(op) } else { Ok(()) };
     }
     check_types("operand", def.operands, op.operands(), |group| op.operand_group(group).len())?;
@@ -85,24 +85,19 @@ fn check_counts(op: Op<'_>) -> Verified {
 #[inline]
 fn has_right_types(op: Op<'_>) -> bool {
     let def = op.def();
-    let mut types = [Type::NONE; MAX_PLAIN_VALUES];
-    let (of_operands, of_results) = types.split_at_mut(def.operands.len());
-    let is_accepted = |((value, declared), ty): ((Value<'_>, &ValueDef), &mut Type)| {
-        *ty = value.ty();
-        (declared.constraint.accepts)(*ty)
-    };
-    if !(op.operands().zip(def.operands).zip(of_operands).all(is_accepted)
-        && op.results().zip(def.results).zip(of_results).all(is_accepted))
-    {
-        return false;
-    }
+    let is_accepted =
+        |(value, declared): (Value<'_>, &ValueDef)| (declared.constraint.accepts)(value.ty());
     let type_of = |part| match part {
-        Part::Operand(index) => Some(types[index]),
-        Part::Result(index) => Some(types[def.operands.len() + index]),
+        Part::Operand(index) => Some(op.operand(index).ty()),
+        Part::Result(index) => Some(op.result_at(index).ty()),
         Part::Attribute(slot) => op.slot(slot)?.ty(),
     };
-    let mut derivations = def.prepared().derivations.iter();
-    derivations.all(|&(part, source, derive)| type_of(part) == type_of(source).map(derive))
+    let follows = |&(part, source, derive): &(Part, Part, fn(Type) -> Type)| {
+        type_of(part) == type_of(source).map(derive)
+    };
+    op.operands().zip(def.operands).all(is_accepted)
+        && op.results().zip(def.results).all(is_accepted)
+        && def.prepared().derivations.iter().all(follows)
 }
 
 fn check_segments(op: Op<'_>, slot: usize) -> Verified {

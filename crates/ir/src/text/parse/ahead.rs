@@ -19,7 +19,7 @@ const PIECE: usize = 128 << 10;
 /// A piece has room for this many long ops, whose text is mostly constants that are quick to read.
 const LEAST_OPS: usize = 32;
 /// Several pieces for each thread even out their work.
-const PIECES_PER_THREAD: usize = 4;
+const PIECES_PER_THREAD: usize = 6;
 
 /// The ops in `range`, which `reader` has put in `block`.
 struct Piece<'s> {
@@ -60,7 +60,13 @@ impl<'s> Parser<'s> {
 
     /// Adds pieces to `block` for as long as they fit. `previous` is where its last op began.
     fn read_ahead(&mut self, block: BlockId, previous: usize) {
-        let Some(cutter) = Cutter::new(self, previous) else { return };
+        if let Some(cutter) = Cutter::new(self, previous) {
+            // Inside the pool, no thread falls asleep between two rounds.
+            rayon::scope(|_| self.read_rounds(&cutter, block));
+        }
+    }
+
+    fn read_rounds(&mut self, cutter: &Cutter<'s>, block: BlockId) {
         let (mut pieces, mut next) = (Vec::<Piece<'s>>::new(), Some(self.at));
         // One round of pieces is adopted while the next is read.
         while next.is_some() || !pieces.is_empty() {

@@ -48,7 +48,7 @@ impl Parser<'_> {
             );
         }
         let mut next = self.body.value_id_bound();
-        self.body.insert(Place::End(block), op);
+        self.body.insert_taking(Place::End(block), &mut op);
         for &(name, count) in &names {
             self.define(name, ValueId::new(next), count)?;
             next += count as usize;
@@ -154,7 +154,9 @@ impl Parser<'_> {
                 self.spares.pop().unwrap_or_else(|| (Scope::default(), Body::new(op.def)));
             let (outer_scope, outer_body) =
                 (mem::replace(&mut self.scope, scope), mem::replace(&mut self.body, body));
-            self.body.take_contents(op.isolated_body());
+            if !op.regions().is_empty() {
+                self.body.take_contents(op.isolated_body());
+            }
             let region = read(self)?;
             self.check_all_defined()?;
             op.isolated_body().take_contents(&mut self.body);

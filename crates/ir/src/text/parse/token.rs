@@ -40,11 +40,13 @@ impl<'s> Parser<'s> {
     #[inline(always)]
     pub(crate) fn advance(&mut self, len: usize) {
         self.at += len;
-        let starts_token = |byte: u8| byte > b' ' && byte != b'/';
-        match self.text.get(self.at..self.at + 2) {
-            Some(&[first, _]) if starts_token(first) => {}
-            Some(&[b' ', second]) if starts_token(second) => self.at += 1,
-            _ => self.skip_trivia(),
+        let mut next = self.peek();
+        if next == b' ' {
+            self.at += 1;
+            next = self.peek();
+        }
+        if next <= b' ' || next == b'/' {
+            self.skip_trivia();
         }
     }
 
