@@ -32,9 +32,6 @@ use crate::{Blob, Element, Fault, Int};
 
 type Shape = SmallVec<[usize; 4]>;
 
-/// A view up to this size costs less to decode than the pages under it cost to map again.
-const SMALL_VIEW_BYTES: usize = 16 << 10;
-
 /// The eight booleans that each byte packs.
 static FLAGS_OF_BYTE: LazyLock<[[u8; 8]; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| std::array::from_fn(|bit| byte.view_bits::<Lsb0>()[bit].into()))
@@ -246,18 +243,20 @@ impl Tensor {
         Ok(Self { element, ..self.clone() })
     }
 
-    /// The same value, no longer pinning an owned buffer much larger than itself, nor reading a few
-    /// elements out of hex again and again.
+    /// The same value, fit to be kept: it no longer pins an owned buffer much larger than itself,
+    /// and can be hashed without mapping the pages of its input again.
     #[must_use]
     pub fn compact(mut self) -> Self {
         self.poison = self.poison.map(|mask| Arc::new(Arc::unwrap_or_clone(mask).compact()));
         let is_wasteful = self.view().is_some_and(|view| {
             let needed = view.layout.distinct().len() * self.element.lane_bytes();
-            let is_whole = view.layout.is_contiguous() && view.layout.len() == view.cells.len();
             view.cells.blob.pinned_bytes() > 2 * needed + 1024
-                || (needed <= SMALL_VIEW_BYTES && !is_whole && !view.is_decoded())
         });
-        if is_wasteful { self.repacked().unwrap_or(self) } else { self }
+        let compact = if is_wasteful { self.repacked().unwrap_or(self) } else { self };
+        if let Some(view) = compact.view().filter(|view| view.cells.blob.pinned_bytes() == 0) {
+            compact.sample(view);
+        }
+        compact
     }
 }
 

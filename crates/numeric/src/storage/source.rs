@@ -18,9 +18,11 @@ const RELEASE_BATCH: usize = 8 << 20;
 #[derive(Clone)]
 pub struct Source(Arc<Bytes>);
 
+/// All threads read this all the time, so it shares no cache line with what they write.
+#[repr(align(128))]
 enum Bytes {
     Owned(Vec<u8>),
-    Mapped { map: Mmap, passed: Mutex<Passed> },
+    Mapped { map: Mmap, passed: Box<Mutex<Passed>> },
 }
 
 /// The pages read since the last release.
@@ -37,7 +39,7 @@ impl Source {
     pub fn map(file: &File) -> io::Result<Self> {
         // SAFETY: the map is read-only, and the file stays unchanged as documented above.
         let map = unsafe { Mmap::map(file)? };
-        Ok(Self(Arc::new(Bytes::Mapped { map, passed: Mutex::default() })))
+        Ok(Self(Arc::new(Bytes::Mapped { map, passed: Box::default() })))
     }
 
     /// The whole input.

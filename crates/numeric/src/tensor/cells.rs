@@ -71,10 +71,6 @@ impl Cells {
         Self { blob: Vec::from_iter(0..=u8::MAX).into(), encoding, ..*self }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.blob.len() / self.cell_bytes
-    }
-
     pub(super) fn are_bytes(&self) -> bool {
         self.cell_bytes == 1
     }

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::quality::FixedState;
 
@@ -33,6 +34,19 @@ impl Tensor {
         *view.memo.digest.get_or_init(|| {
             let len = self.len();
             self.hash_runs((0..len).step_by(DIGEST_RUN).map(|at| at..len.min(at + DIGEST_RUN)))
+        })
+    }
+
+    /// The first element of the tensor's `view`, and a hash of a sample unless that only repeats it.
+    pub(super) fn sample<'a>(&self, view: &'a View) -> &'a (Int, Option<u64>) {
+        view.memo.sample.get_or_init(|| {
+            let first = self.lanes::<u8>(0..1);
+            let varies = self.samples().any(|run| !repeats(&self.lanes(run), &first));
+            if varies {
+                view.memo.is_uniform.get_or_init(|| false);
+            }
+            let first = Int::from_le_bytes(self.element.width(), &first);
+            (first, varies.then(|| self.hash_runs(self.samples())))
         })
     }
 
@@ -81,12 +95,18 @@ impl Tensor {
         if ours.layout == theirs.layout && ours.cells.is_same(&theirs.cells) {
             return true;
         }
-        let is_digested = |view: &View| view.memo.digest.get().is_some();
-        if (is_digested(ours) || is_digested(theirs)) && self.digest() != other.digest() {
+        if self.sample(ours) != other.sample(theirs) {
             return false;
         }
-        let mut runs = self.samples().chain(self.growing_runs());
-        runs.all(|run| *self.lanes::<u8>(run.clone()) == *other.lanes::<u8>(run))
+        // A tensor that has met one lookalike is likely to meet more, so its digest pays.
+        let marks = [ours, theirs].map(|view| &view.memo.has_lookalike);
+        if marks.iter().any(|mark| mark.load(Relaxed)) && self.digest() != other.digest() {
+            return false;
+        }
+        let is_same = |run: Range<usize>| *self.lanes::<u8>(run.clone()) == *other.lanes::<u8>(run);
+        let are_same = self.growing_runs().all(is_same);
+        marks.iter().for_each(|mark| _ = mark.fetch_or(!are_same, Relaxed));
+        are_same
     }
 }
 
@@ -113,12 +133,7 @@ impl Hash for Tensor {
             return;
         }
         let Some(view) = self.view() else { return self.get(0).hash(state) };
-        let (first, sample) = view.memo.sample.get_or_init(|| {
-            let first = self.lanes::<u8>(0..1);
-            let varies = self.samples().any(|run| !repeats(&self.lanes(run), &first));
-            let first = Int::from_le_bytes(self.element.width(), &first);
-            (first, varies.then(|| self.hash_runs(self.samples())))
-        });
+        let (first, sample) = self.sample(view);
         first.hash(state);
         // A sample that only repeats the first element is left out, as it is for a splat.
         sample.iter().for_each(|&sample| state.write_u64(sample));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::Data;
 use super::cells::Cells;
@@ -30,6 +30,8 @@ pub(super) struct Memo {
     pub(super) is_uniform: OnceLock<bool>,
     /// The first, and a hash of a sample unless that only repeats the first.
     pub(super) sample: OnceLock<(Int, Option<u64>)>,
+    /// Whether other elements with the same sample have turned out to differ.
+    pub(super) has_lookalike: AtomicBool,
     /// A hash of them all.
     pub(super) digest: OnceLock<u64>,
     /// How many kernels have had to decode or rearrange them.
