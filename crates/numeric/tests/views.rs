@@ -102,7 +102,10 @@ proptest! {
             let changed = Tensor::from_ints(element, &model.shape, values).unwrap();
             let are_splats = tensor.splat_value().is_some() && changed.splat_value().is_some();
             prop_assert!(are_splats || tensor.digest() != changed.digest());
-            prop_assert_ne!(tensor, changed);
+            // Having met a lookalike, a tensor is compared by its digest first.
+            prop_assert_ne!(&tensor, &changed);
+            prop_assert_ne!(&tensor, &changed);
+            prop_assert_eq!(tensor, copy);
         }
     }
 
