@@ -1,23 +1,25 @@
 //! `cargo xtask bench`: times `foldir-opt` as a whole process, beside `mlir-opt` if that is there.
 
+mod chart;
+mod measure;
 mod workloads;
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-use wait4::Wait4;
-
-use self::workloads::{LAYERWISE, Sink, WORKLOADS};
+use self::measure::{Job, medians};
+use self::workloads::{Form, LAYERWISE, Sink, WORKLOADS, Workload};
 use crate::shell::{Outcome, cargo, workspace_root};
+
+const FOLD: &[&str] = &["--fold-constants", "--canonicalize", "--cse"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Models to fold, in place of the generated inputs.
+    /// Models to fold, before the generated inputs.
     files: Vec<PathBuf>,
-    /// Only the generated inputs whose names contain this.
+    /// Only the generated inputs whose names contain this; `none` leaves them all out.
     #[arg(long, default_value = "")]
     filter: String,
     /// Multiplies the size of the generated inputs.
@@ -34,19 +36,18 @@ pub(crate) struct Options {
     /// The `foldir-opt` to time, in place of a fresh release build.
     #[arg(long)]
     tool: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy)]
-struct Cost {
-    seconds: f64,
-    peak_mib: f64,
+    /// Compare each generated input with one of ten times its size, and not with the peer.
+    #[arg(long, conflicts_with_all = ["files", "chart"])]
+    growth: bool,
+    /// Draw the speed-ups in this SVG file.
+    #[arg(long)]
+    chart: Option<PathBuf>,
 }
 
 struct Bench {
+    options: Options,
     tool: PathBuf,
-    peer: Option<PathBuf>,
-    runs: u16,
-    output: PathBuf,
+    scratch: PathBuf,
 }
 
 pub(crate) fn run(options: Options) -> Outcome {
@@ -55,72 +56,95 @@ pub(crate) fn run(options: Options) -> Outcome {
     if options.tool.is_none() {
         cargo(&["build", "--release", "--bin", "foldir-opt"])?;
     }
-    let bench = Bench {
-        tool: options.tool.unwrap_or_else(|| workspace_root().join("target/release/foldir-opt")),
-        peer: Some(options.peer)
-            .filter(|peer| Command::new(peer).arg("--version").output().is_ok()),
-        runs: options.runs,
-        output: scratch.join("output"),
-    };
-    if bench.peer.is_none() {
-        eprintln!("mlir-opt was not found, so there are no ratios; --peer names it");
-    }
-    println!("| Input | foldir-opt | mlir-opt | Speed-up | Peak memory |\n|---|--:|--:|--:|--:|");
-    for file in &options.files {
-        let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        bench.compare(&name, file, &["--fold-constants", "--canonicalize", "--cse"], LAYERWISE)?;
-    }
-    let generated = if options.files.is_empty() { WORKLOADS } else { &[] };
-    for workload in generated.iter().filter(|own| own.name.contains(&options.filter)) {
-        let input = scratch.join("input.mlir");
-        let mut out = BufWriter::new(File::create(&input)?);
-        let rng = fastrand::Rng::with_seed(options.seed);
-        (workload.write)(&mut Sink { out: &mut out, rng, scale: options.scale })?;
-        out.flush()?;
-        bench.compare(workload.name, &input, workload.flags, workload.flags)?;
-    }
-    Ok(fs::remove_dir_all(scratch)?)
+    let built = workspace_root().join("target/release/foldir-opt");
+    let bench = Bench { tool: options.tool.clone().unwrap_or(built), options, scratch };
+    if bench.options.growth { bench.growth() } else { bench.beside_peer() }?;
+    Ok(fs::remove_dir_all(bench.scratch)?)
 }
 
 impl Bench {
-    /// The tools take turns, so that a change in the machine's load affects both.
-    fn compare(&self, name: &str, input: &Path, flags: &[&str], peer_flags: &[&str]) -> Outcome {
-        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-        for _ in 0..self.runs {
-            ours.push(self.measure(&self.tool, input, flags)?);
-            if let Some(peer) = &self.peer {
-                theirs.push(self.measure(peer, input, peer_flags)?);
-            }
-        }
-        let Some(Cost { seconds, peak_mib }) = median(ours) else { return Ok(()) };
-        print!("| {name} | {seconds:.3} s | ");
-        match median(theirs) {
-            Some(peer) => println!(
-                "{:.3} s | {:.1}× | {peak_mib:.0} of {:.0} MiB |",
-                peer.seconds,
-                peer.seconds / seconds,
-                peer.peak_mib
-            ),
-            None => println!("| | {peak_mib:.0} MiB |"),
+    fn workloads(&self) -> impl Iterator<Item = &'static Workload> {
+        WORKLOADS.iter().filter(|own| own.name.contains(&self.options.filter))
+    }
+
+    fn job<'a>(&'a self, flags: &'a [&str], input: &'a Path, form: Form) -> Job<'a> {
+        Job { tool: &self.tool, flags, input, is_piped: form == Form::Piped }
+    }
+
+    /// Writes `workload`, and gives foldir's file and the peer's.
+    fn generate(&self, workload: &Workload, times: u8) -> Outcome<[PathBuf; 2]> {
+        let [plain, converted] =
+            ["plain", "converted"].map(|name| self.scratch.join(format!("{name}{times}")));
+        let mut out = BufWriter::new(File::create(&plain)?);
+        let rng = fastrand::Rng::with_seed(self.options.seed);
+        let scale = self.options.scale * f64::from(times);
+        (workload.write)(&mut Sink { out: &mut out, rng, scale })?;
+        out.flush()?;
+        let (flag, theirs) = match workload.form {
+            Form::File | Form::Piped => return Ok([plain.clone(), plain]),
+            Form::Converted(flag) => (flag, converted.clone()),
+            Form::Llvm24 => ("--llvm-version=24", plain.clone()),
+        };
+        self.job(&[flag], &plain, Form::File).run(&converted)?;
+        Ok([converted, theirs])
+    }
+
+    fn growth(&self) -> Outcome {
+        println!("| Input | Time | At ten times the size | Memory |\n|---|--:|--:|--:|");
+        for workload in self.workloads() {
+            let ([small, _], [large, _]) =
+                (self.generate(workload, 1)?, self.generate(workload, 10)?);
+            let jobs = [&small, &large].map(|input| self.job(workload.flags, input, workload.form));
+            let costs = medians(&jobs, self.options.runs, &self.scratch.join("output"))?;
+            let (time, memory) =
+                (costs[1].seconds / costs[0].seconds, costs[1].peak_mib / costs[0].peak_mib);
+            println!(
+                "| {} | {:.3} s | {time:.1}× | {memory:.1}× |",
+                workload.name, costs[0].seconds
+            );
         }
         Ok(())
     }
 
-    fn measure(&self, tool: &Path, input: &Path, flags: &[&str]) -> Outcome<Cost> {
-        let mut command = Command::new(tool);
-        command.args(flags).arg(input).arg("-o").arg(&self.output);
-        let start = Instant::now();
-        let usage = command.spawn()?.wait4()?;
-        let seconds = start.elapsed().as_secs_f64();
-        if !usage.status.success() {
-            return Err(format!("{command:?} ended with {}", usage.status).into());
+    fn beside_peer(&self) -> Outcome {
+        let tool = &*self.options.peer;
+        let has_peer = Command::new(tool).arg("--version").output().is_ok();
+        if !has_peer {
+            eprintln!("mlir-opt was not found, so there are no ratios; --peer names it");
         }
-        fs::remove_file(&self.output)?;
-        Ok(Cost { seconds, peak_mib: usage.rusage.maxrss as f64 / f64::from(1 << 20) })
+        println!(
+            "| Input | foldir-opt | mlir-opt | Speed-up | Peak memory |\n|---|--:|--:|--:|--:|"
+        );
+        let mut speed_ups = Vec::new();
+        let mut compare = |name: &str, jobs: [Job<'_>; 2]| -> Outcome {
+            let jobs = &jobs[..=usize::from(has_peer)];
+            let costs = medians(jobs, self.options.runs, &self.scratch.join("output"))?;
+            let (seconds, mib) = (costs[0].seconds, costs[0].peak_mib);
+            let Some(peer) = costs.get(1) else {
+                println!("| {name} | {seconds:.3} s | | | {mib:.0} MiB |");
+                return Ok(());
+            };
+            let speed_up = peer.seconds / seconds;
+            println!(
+                "| {name} | {seconds:.3} s | {:.3} s | {speed_up:.1}× | {mib:.0} of {:.0} MiB |",
+                peer.seconds, peer.peak_mib
+            );
+            speed_ups.push((name.to_owned(), speed_up));
+            Ok(())
+        };
+        for file in &self.options.files {
+            let ours = self.job(FOLD, file, Form::File);
+            let name = file.file_stem().unwrap_or_default().to_string_lossy();
+            compare(&name, [ours, Job { tool, flags: LAYERWISE, ..ours }])?;
+        }
+        for workload in self.workloads() {
+            let [input, theirs] = self.generate(workload, 1)?;
+            let ours = self.job(workload.flags, &input, workload.form);
+            compare(workload.name, [ours, Job { tool, input: &theirs, ..ours }])?;
+        }
+        match &self.options.chart {
+            Some(path) => Ok(fs::write(path, chart::svg(&speed_ups)?)?),
+            None => Ok(()),
+        }
     }
-}
-
-fn median(mut costs: Vec<Cost>) -> Option<Cost> {
-    costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-    costs.get(costs.len() / 2).copied()
 }

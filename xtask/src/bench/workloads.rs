@@ -9,6 +9,18 @@ pub(super) struct Workload {
     pub(super) name: &'static str,
     pub(super) flags: &'static [&'static str],
     pub(super) write: fn(&mut Sink<'_>) -> io::Result<()>,
+    pub(super) form: Form,
+}
+
+/// How the tools get what a workload writes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    File,
+    Piped,
+    /// As `foldir-opt` writes it with this flag.
+    Converted(&'static str),
+    /// In LLVM 24's syntax, though the peer gets LLVM 22's.
+    Llvm24,
 }
 
 pub(super) struct Sink<'a> {
@@ -30,17 +42,28 @@ const fn workload(
     flags: &'static [&'static str],
     write: fn(&mut Sink<'_>) -> io::Result<()>,
 ) -> Workload {
-    Workload { name, flags, write }
+    Workload { name, flags, write, form: Form::File }
+}
+
+const fn functions(name: &'static str, flags: &'static [&'static str], form: Form) -> Workload {
+    Workload { name, flags, write: |sink| sink.functions(sink.scaled(15_000), ""), form }
 }
 
 pub(super) const WORKLOADS: &[Workload] = &[
     workload("start-up", CANONICALIZE, |sink| sink.functions(1, "")),
     workload("long-block", CANONICALIZE, |sink| sink.long_block()),
-    workload("functions", CANONICALIZE, |sink| sink.functions(sink.scaled(15_000), "")),
-    workload("functions-generic", GENERIC, |sink| sink.functions(sink.scaled(15_000), "")),
-    workload("functions-locations", LOCATIONS, |sink| sink.functions(sink.scaled(15_000), "")),
-    workload("functions-bytecode", BYTECODE, |sink| sink.functions(sink.scaled(15_000), "")),
+    functions("functions", CANONICALIZE, Form::File),
+    functions("functions-stdin", CANONICALIZE, Form::Piped),
+    functions("functions-generic", GENERIC, Form::Converted("--mlir-print-op-generic")),
+    functions("functions-locations", LOCATIONS, Form::Converted("--mlir-print-debuginfo")),
+    functions("functions-bytecode", BYTECODE, Form::Converted("--emit-bytecode")),
     workload("functions-split", SPLIT, |sink| sink.functions(sink.scaled(1000), "// -----\n")),
+    workload("layers", CANONICALIZE, |sink| sink.layers()),
+    Workload {
+        form: Form::Llvm24,
+        ..workload("layers-llvm24", CANONICALIZE, |sink| sink.layers())
+    },
+    workload("fold-chain", CANONICALIZE, |sink| sink.fold_chain()),
     workload("blocks", CANONICALIZE, |sink| sink.blocks()),
     workload("distinct-constants", CANONICALIZE, |sink| sink.distinct_constants()),
     workload("similar-constants", CANONICALIZE, |sink| sink.similar_constants()),
@@ -128,6 +151,39 @@ impl Sink<'_> {
             )?;
         }
         Ok(())
+    }
+
+    /// A deep TOSA network, of which each layer has something to clean up.
+    fn layers(&mut self) -> io::Result<()> {
+        let (count, ty, column) = (self.scaled(25_000), "tensor<16x16xf32>", "tensor<16x1xf32>");
+        writeln!(self.out, "func.func @main(%v0: {ty}) -> {ty} {{")?;
+        for layer in 0..count {
+            let (next, limit) = (layer + 1, self.rng.u32(2..9));
+            let clamp =
+                |most| format!("{{min_val = 0.0 : f32, max_val = {most}.0 : f32}} : ({ty})");
+            let (first, second) = (clamp(limit), clamp(6));
+            writeln!(
+                self.out,
+                "  %most{layer} = tosa.reduce_max %v{layer} {{axis = 1 : i32}} : ({ty}) -> {column}
+  %less{layer} = tosa.sub %v{layer}, %most{layer} : ({ty}, {column}) -> {ty}
+  %same{layer} = tosa.cast %less{layer} : ({ty}) -> {ty}
+  %part{layer} = tosa.clamp %same{layer} {first} -> {ty}
+  %v{next} = tosa.clamp %part{layer} {second} -> {ty}"
+            )?;
+        }
+        writeln!(self.out, "  return %v{count} : {ty}\n}}")
+    }
+
+    /// Ops of which each folds once the one before it has.
+    fn fold_chain(&mut self) -> io::Result<()> {
+        let count = self.scaled(200_000);
+        writeln!(self.out, "func.func @main() -> i64 {{")?;
+        writeln!(self.out, "  %v0 = arith.constant 1 : i64\n  %odd = arith.constant 40503 : i64")?;
+        for index in 0..count {
+            let op = ["muli", "addi", "xori"][self.rng.usize(..3)];
+            writeln!(self.out, "  %v{} = arith.{op} %v{index}, %odd : i64", index + 1)?;
+        }
+        writeln!(self.out, "  return %v{count} : i64\n}}")
     }
 
     /// A chain of blocks that each may leave for one exit. Half of the conditions are constant.
