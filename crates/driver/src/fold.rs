@@ -22,9 +22,7 @@ pub struct Size {
 impl Size {
     /// The size of `module`.
     pub fn of(module: &Module) -> Self {
-        let mut ops = 0;
-        module.body().walk_all(&mut |_| ops += 1);
-        Self { ops, constant_bytes: constant_bytes(module.body()) }
+        Self { ops: module.body().op_count(), constant_bytes: constant_bytes(module.body()) }
     }
 }
 

@@ -226,6 +226,20 @@ impl Body {
             && op.regions().iter().all(is_spare)
     }
 
+    /// The number of ops here and in nested bodies.
+    pub fn op_count(&self) -> usize {
+        let own = self.ops.iter().filter(|op| op.block.is_some()).count();
+        own + self.nested().map(Self::op_count).sum::<usize>()
+    }
+
+    /// Calls `visit` on each attribute of an op, here and in nested bodies, in no set order.
+    pub fn for_each_attribute<'a>(&'a self, visit: &mut impl FnMut(&'a Attribute)) {
+        self.attributes.iter().flatten().for_each(&mut *visit);
+        let discardable = self.extras.iter().filter_map(|extra| extra.discardable.as_deref());
+        discardable.flatten().for_each(|(_, attribute)| visit(attribute));
+        self.nested().for_each(|nested| nested.for_each_attribute(visit));
+    }
+
     /// The bodies of the isolated ops directly in this one.
     pub fn nested(&self) -> impl Iterator<Item = &Self> {
         self.extras.iter().filter_map(|extra| extra.isolated.as_deref())

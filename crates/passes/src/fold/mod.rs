@@ -13,8 +13,8 @@ mod store;
 use std::fmt;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use foldir_ir::{Attribute, Body, Origin, Resource, RewriteOptions, Rewriter};
+use foldhash::{HashMap, HashSet};
+use foldir_ir::{Body, Elements, Origin, Resource, RewriteOptions, Rewriter};
 use foldir_numeric::Fault;
 
 use self::graph::Graph;
@@ -95,25 +95,27 @@ fn address(resource: &Arc<Resource>) -> usize {
     Arc::as_ptr(resource).addr()
 }
 
-/// Counts the uses of each resource, and the bytes of constant data.
-fn survey(body: &Body) -> (ResourceUses, u64) {
-    let (mut uses, mut bytes) = (ResourceUses::default(), 0u64);
-    body.walk_all(&mut |op| {
-        for elements in op.attribute_values().filter_map(Attribute::as_elements) {
-            let count =
-                elements.resource().map(|resource| uses.entry(address(resource)).or_default());
-            if count.is_none_or(|count| std::mem::replace(count, *count + 1) == 0) {
-                bytes = bytes.saturating_add(elements.stored_bytes());
-            }
+fn resource_uses(body: &Body) -> ResourceUses {
+    let mut uses = ResourceUses::default();
+    body.for_each_attribute(&mut |attribute| {
+        if let Some(resource) = attribute.as_elements().and_then(Elements::resource) {
+            *uses.entry(address(resource)).or_default() += 1;
         }
     });
-    (uses, bytes)
+    uses
 }
 
 /// The bytes of constant tensor data in `body` and all that is nested in it. A splat counts as one
 /// element, and a resource once.
 pub fn constant_bytes(body: &Body) -> u64 {
-    survey(body).1
+    let (mut seen, mut bytes) = (HashSet::default(), 0u64);
+    body.for_each_attribute(&mut |attribute| {
+        let resource = attribute.as_elements().and_then(Elements::resource);
+        if resource.is_none_or(|resource| seen.insert(address(resource))) {
+            bytes = bytes.saturating_add(attribute.stored_bytes());
+        }
+    });
+    bytes
 }
 
 /// A body after the folds that do not grow it have been chosen.
@@ -139,7 +141,7 @@ pub fn fold_constants(body: &mut Body, options: &FoldOptions, budget: &mut Budge
 }
 
 fn fold_once(body: &mut Body, options: &FoldOptions, budget: &mut Budget) -> FoldReport {
-    let (resource_uses, _) = survey(body);
+    let resource_uses = resource_uses(body);
     let (rewriting, is_unlimited) =
         (RewriteOptions::default(), matches!(budget, Budget::Unlimited));
     let mut progress = map_bodies(body, &|| Rewriter::new(&rewriting), &|rewriter, body| {
