@@ -47,17 +47,34 @@ fn leading_digits(text: &[u8]) -> usize {
 
 /// Decodes digits that have been checked, three times as fast as a decoder that checks them again.
 pub(super) fn decode(digits: &[u8], out: &mut [u8]) {
+    const STEP: usize = 32;
+    if out.len() < STEP {
+        return decode_pairs(digits, out);
+    }
+    // The last step overlaps the one before, so that a short row has no scalar tail.
+    let (last, mut at) = (out.len() - STEP, 0);
     vectorized(
         #[inline(always)]
         move || {
-            for (byte, &pair) in out.iter_mut().zip(digits.as_chunks().0) {
-                // A letter has bit 6 set, and its low bits fall 9 short of its value.
-                let pair = u16::from_le_bytes(pair);
-                let nibbles = (pair & 0x0F0F) + 9 * (pair >> 6 & 0x0101);
-                *byte = (nibbles << 4 | nibbles >> 8) as u8;
+            while at < out.len() {
+                let start = at.min(last);
+                let mut bytes = [0; STEP];
+                decode_pairs(&digits[2 * start..][..2 * STEP], &mut bytes);
+                out[start..][..STEP].copy_from_slice(&bytes);
+                at += STEP;
             }
         },
     );
+}
+
+#[inline(always)]
+fn decode_pairs(digits: &[u8], out: &mut [u8]) {
+    for (byte, &pair) in out.iter_mut().zip(digits.as_chunks().0) {
+        // A letter has bit 6 set, and its low bits fall 9 short of its value.
+        let pair = u16::from_le_bytes(pair);
+        let nibbles = (pair & 0x0F0F) + 9 * (pair >> 6 & 0x0101);
+        *byte = (nibbles << 4 | nibbles >> 8) as u8;
+    }
 }
 
 /// Copies digits in upper case.

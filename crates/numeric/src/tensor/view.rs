@@ -14,7 +14,7 @@ const BURST_BYTES: usize = 512;
 
 /// The usual and the largest size of a run that one task loads.
 const RUN_BYTES: usize = 256 << 10;
-const MAX_RUN_BYTES: usize = 4 << 20;
+const MAX_RUN_BYTES: usize = 8 << 20;
 
 /// At least two elements of some cells, in the order of a layout.
 pub(super) struct View {

@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use super::Tensor;
 use super::cells::respace;
 use crate::Blob;
-use crate::storage::{Contents, Scratch, hex};
+use crate::storage::{Buffer, Contents, Scratch, hex};
 
 /// The data in one job, and how much may be produced ahead of the writer. Writes of a megabyte or
 /// two cost a file system a third less than those of a quarter of that.
@@ -51,7 +51,7 @@ pub fn write_pieces<'a>(
 
 fn write_jobs<'a>(jobs: &mut dyn Iterator<Item = Job<'a>>, out: &mut dyn Write) -> io::Result<()> {
     // A small document starts no thread, and a pool's own thread must not wait for that pool.
-    let mut buffer = Vec::new();
+    let mut buffer = None;
     let mut written = 0;
     let first = loop {
         let Some(job) = jobs.next() else { return Ok(()) };
@@ -59,25 +59,25 @@ fn write_jobs<'a>(jobs: &mut dyn Iterator<Item = Job<'a>>, out: &mut dyn Write) 
         if written > JOB_BYTES && rayon::current_thread_index().is_none() {
             break job;
         }
-        buffer = job.produce(buffer).write(out)?;
+        buffer = Some(job.produce(buffer)?.write(out)?);
     };
     let mut jobs = std::iter::once(first).chain(jobs);
     rayon::in_place_scope_fifo(|scope| {
         let (mut pending, mut ahead) = (VecDeque::new(), 0);
-        let mut buffers = vec![buffer];
+        let mut buffers = Vec::from_iter(buffer);
         loop {
             while (ahead < AHEAD_BYTES || pending.len() < 2)
                 && let Some(job) = jobs.next()
             {
                 let (sender, receiver) = mpsc::sync_channel(1);
-                let buffer = buffers.pop().unwrap_or_default();
+                let buffer = buffers.pop();
                 ahead += job.bytes;
                 pending.push_back((job.bytes, receiver));
                 // Sending fails only after a write has, and that error is the one reported.
                 scope.spawn_fifo(move |_| drop(sender.send(job.produce(buffer))));
             }
             let Some((bytes, receiver)) = pending.pop_front() else { return Ok(()) };
-            buffers.push(receiver.recv().map_err(io::Error::other)?.write(out)?);
+            buffers.push(receiver.recv().map_err(io::Error::other)??.write(out)?);
             ahead -= bytes;
         }
     })
@@ -193,7 +193,7 @@ struct Job<'a> {
 
 /// A job's output: its buffered parts, then perhaps one that is written from where it lies.
 struct Produced<'a> {
-    buffer: Vec<u8>,
+    buffer: Buffer,
     len: usize,
     verbatim: Option<Part<'a>>,
 }
@@ -210,27 +210,30 @@ impl<'a> Job<'a> {
         (job.bytes > 0).then_some(job)
     }
 
-    fn produce(mut self, mut buffer: Vec<u8>) -> Produced<'a> {
+    fn produce(mut self, spare: Option<Buffer>) -> io::Result<Produced<'a>> {
         // Looking for lower case also faults the pages in, on this thread and not the writer's.
         let verbatim = self.parts.pop_if(|part| {
             let is_ready = |text: &[u8]| !part.as_hex || !hex::has_lower_case(text);
             part.data.bytes() >= JOB_BYTES / 4 && part.verbatim().is_some_and(is_ready)
         });
-        let len = self.parts.iter().map(Part::output_len).sum();
-        buffer.resize(buffer.len().max(len), 0);
+        let len: usize = self.parts.iter().map(Part::output_len).sum();
+        // Most jobs are about as large as each other, so a little room to spare serves them all.
+        let room = if len > JOB_BYTES { len.max(2 * JOB_BYTES) } else { len };
+        let buffer = spare.filter(|spare| spare.len() >= len).map_or_else(|| Buffer::new(room), Ok);
+        let mut buffer = buffer.map_err(io::Error::other)?;
         let mut start = 0;
         for part in &self.parts {
             part.produce(&mut buffer[start..][..part.output_len()]);
             part.release();
             start += part.output_len();
         }
-        Produced { buffer, len, verbatim }
+        Ok(Produced { buffer, len, verbatim })
     }
 }
 
 impl Produced<'_> {
     /// Writes the output and hands back the buffer.
-    fn write(self, out: &mut dyn Write) -> io::Result<Vec<u8>> {
+    fn write(self, out: &mut dyn Write) -> io::Result<Buffer> {
         out.write_all(&self.buffer[..self.len])?;
         if let Some(part) = &self.verbatim {
             out.write_all(part.verbatim().unwrap_or_default())?;
