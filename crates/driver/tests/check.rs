@@ -154,3 +154,17 @@ fn what_cannot_be_judged_is_not_passed() {
     status 2
     "#);
 }
+
+#[test]
+fn a_wrong_offset_into_a_long_argument_is_found() {
+    let slice = |offset| {
+        format!(
+            "func.func @f(%x: tensor<65536xf32>) -> tensor<8xf32> {{
+           %r = tensor.extract_slice %x[{offset}] [8] [1] : tensor<65536xf32> to tensor<8xf32>
+           return %r : tensor<8xf32>
+         }}"
+        )
+    };
+    let sandbox = Sandbox::new().with("before", slice(32768)).with("after", slice(49152));
+    assert_eq!(sandbox.run(FOLDIR, &["check", "before", "after", "--tries=2"], "").status, 1);
+}

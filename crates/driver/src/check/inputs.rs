@@ -2,13 +2,13 @@
 
 use foldhash::HashSet;
 use foldir_ir::{DYNAMIC, Op, Type, TypeKind, shapes_agree};
-use foldir_numeric::{Element, Int, Tensor};
+use foldir_numeric::{Element, Int, Span, Tensor};
 
 use super::numbers::{Kind, Numbers};
 
-/// Past this many, most elements are picked from among the earlier ones, which is far quicker.
-const MAX_MADE: usize = 512;
-/// The most elements that are chosen one by one. A larger argument repeats them.
+/// The most elements that are all made one by one.
+const MAX_UNREPEATED: usize = 1024;
+/// The most elements that are stored. A larger argument is broadcast from them.
 const MAX_DISTINCT: usize = 1 << 20;
 /// The most elements in an argument whose shape is chosen here, if a smaller shape will do.
 const MAX_CHOSEN: usize = 1 << 16;
@@ -123,16 +123,22 @@ impl Inputs {
         let repeated = (0..shape.len()).take_while(|&at| element_count(&shape[at..]) > distinct);
         let mut filled = shape.to_vec();
         filled[..repeated.count()].fill(1);
+        // A long run repeats, with a period that changes so that it hides no wrong offset for long.
         let count = element_count(&filled);
-        let make = |_| {
+        let period =
+            if count <= MAX_UNREPEATED { count } else { count / 16 + numbers.rng.usize(256..512) };
+        let values = (0..period).map(|_| {
             let kind = kind.unwrap_or_else(|| numbers.pick(&Kind::ALL));
             numbers.next(element, kind, bound)
-        };
-        let made = Vec::from_iter((0..count.min(MAX_MADE + count / 16)).map(make));
-        let values =
-            (0..count).map(|at| made.get(at).cloned().unwrap_or_else(|| numbers.pick(&made)));
-        let value =
-            Tensor::from_ints(element, &filled, values).and_then(|own| own.broadcast(shape));
+        });
+        let value = Tensor::from_ints(element, &[period], values).and_then(|run| {
+            let run = if period < count {
+                run.tile(&[count.div_ceil(period)])?.slice(&[Span::new(0, count)])?
+            } else {
+                run
+            };
+            run.reshape(&filled)?.broadcast(shape)
+        });
         value.map_err(|fault| format!("an argument is {fault}"))
     }
 }
