@@ -61,9 +61,22 @@ fn read_header(bytes: &[u8]) -> Result<(NpyHeader, TypeStr, usize), String> {
     if text.iter().filter(|byte| b"([{".contains(byte)).count() > 2 {
         return Err(not_numbers());
     }
-    let header = NpyHeader::from_reader(bytes).map_err(|_| "has a damaged header")?;
+    let header = has_countable_shape(text).then(|| NpyHeader::from_reader(bytes).ok());
+    let header = header.flatten().ok_or("has a damaged header")?;
     let DType::Plain(dtype) = header.dtype() else { return Err(not_numbers()) };
     Ok((header, dtype, bytes.len() - rest.len() + len))
+}
+
+/// The library multiplies the extents without a check, which panics in a debug build.
+fn has_countable_shape(header: &[u8]) -> bool {
+    let extents = header.split(|byte| b"([".contains(byte)).nth(1).unwrap_or_default();
+    let extents = extents.split(|byte| b")]".contains(byte)).next().unwrap_or_default();
+    let mut extents =
+        extents.split(|&byte| byte == b',').map(<[u8]>::trim_ascii).filter(|own| !own.is_empty());
+    let times = |product: u64, extent| {
+        product.checked_mul(str::from_utf8(extent).ok()?.parse::<u64>().ok()?.max(1))
+    };
+    extents.try_fold(1, times).is_some()
 }
 
 /// The array in `source`, the contents of a `.npy` file, as a value of type `ty`.

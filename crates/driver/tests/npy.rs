@@ -75,7 +75,7 @@ fn a_bad_file_gets_an_error() {
     holds float64 of shape [1, 1], not int8
     holds int8 of shape [1]
     holds int8 of shape [2, 2], but its data has the wrong length
-    holds int8 of shape [4611686018427387904, 4], but its data has the wrong length
+    has a damaged header
     holds int8 of shape [1, 1], with values that do not fit in i4
     ");
 }
