@@ -82,6 +82,8 @@ pub struct Expansion {
     depth: usize,
     deepest: usize,
     size: usize,
+    /// The bytes that others have read, and which earn this reader nothing.
+    skipped: usize,
 }
 
 impl Expansion {
@@ -110,8 +112,9 @@ impl Expansion {
     #[inline]
     pub fn add(&mut self, size: usize, read: usize) -> Result<(), Excess> {
         self.size = self.size.saturating_add(size);
-        let fits = size <= ALLOWANCE.saturating_add(read)
-            && self.size <= ALLOWANCE.saturating_add(read.saturating_mul(ALLOWANCE_PER_BYTE));
+        let earned = read.saturating_sub(self.skipped).saturating_mul(ALLOWANCE_PER_BYTE);
+        let fits =
+            size <= ALLOWANCE.saturating_add(read) && self.size <= ALLOWANCE.saturating_add(earned);
         if fits { Ok(()) } else { Err(Excess::Size) }
     }
 
@@ -140,6 +143,12 @@ impl Expansion {
     #[must_use]
     pub fn fork(self) -> Self {
         Self { size: 0, deepest: self.depth, ..self }
+    }
+
+    /// A [fork](Self::fork) that starts `skipped` bytes into the text.
+    #[must_use]
+    pub(crate) fn fork_at(self, skipped: usize) -> Self {
+        Self { skipped, ..self.fork() }
     }
 
     /// Counts in what a [fork](Self::fork) has read. The next addition judges the sum.

@@ -49,15 +49,19 @@ pub use self::diagnostic::{Diagnostic, SourceFile};
 pub use self::dialects::{builtin, func};
 pub use self::elements::{Elements, ElementsData, stored_bytes};
 pub use self::eval::{Eval, Evaluated, Exit, Folder, MAX_FOLD_WORK, Machine, Values, one};
+// What foldir's other crates share with this one, and its users do not need.
+#[doc(hidden)]
 pub use self::expansion::{Bulk, Excess, Expansion, Level, MAX_NESTING};
 pub use self::index_list::{Index, IndexList, Indices};
 pub use self::location::{Location, LocationKind, Origin};
 pub use self::module::{Module, ResourceGroup, ResourceValue};
 pub use self::resource::{Resource, ResourceData, ResourceNames};
 pub use self::rewrite::{
-    ExtraRule, Growth, Matched, Rewrite, RewriteOptions, Rewriter, Rule, TwinKey, Twins,
-    fold_constants, require, same_type,
+    ExtraRule, Growth, Matched, Rewrite, RewriteOptions, Rewriter, Rule, fold_constants, require,
+    same_type,
 };
+#[doc(hidden)]
+pub use self::rewrite::{TwinKey, Twins};
 pub use self::text::{
     Argument, DictionaryStyle, OperandName, OperandNames, Parsed, Parser, PrintOptions, Printer,
     RegionStyle, Types,

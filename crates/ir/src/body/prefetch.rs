@@ -5,6 +5,7 @@ use std::hint::black_box;
 
 use super::{Body, Op};
 
+#[doc(hidden)]
 impl Body {
     /// How many bodies are worth fetching together.
     pub const PREFETCHED: usize = 16;

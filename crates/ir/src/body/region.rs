@@ -51,7 +51,7 @@ impl<'a> Block<'a> {
     }
 
     /// Whether the block is in a region: it has been placed, and not erased.
-    pub fn is_placed(self) -> bool {
+    pub(crate) fn is_placed(self) -> bool {
         self.data().region.is_some()
     }
 

@@ -207,23 +207,23 @@ impl Registry {
     }
 
     /// The type with this full name.
-    pub fn type_def(&self, name: &[u8]) -> Option<&'static ParametricDef> {
+    pub(crate) fn type_def(&self, name: &[u8]) -> Option<&'static ParametricDef> {
         self.owner_of(name)?.types.iter().copied().find(|def| def.name.as_bytes() == name)
     }
 
     /// The attribute, enumerations aside, with this full name.
-    pub fn attribute_def(&self, name: &[u8]) -> Option<&'static ParametricDef> {
+    pub(crate) fn attribute_def(&self, name: &[u8]) -> Option<&'static ParametricDef> {
         self.owner_of(name)?.attributes.iter().copied().find(|def| def.name.as_bytes() == name)
     }
 
     /// The enumeration attribute with this full name.
-    pub fn enum_def(&self, name: &[u8]) -> Option<&'static EnumDef> {
+    pub(crate) fn enum_def(&self, name: &[u8]) -> Option<&'static EnumDef> {
         let is_named = |def: &&EnumDef| matches!(def.storage, EnumStorage::Dialect(own) if own.as_bytes() == name);
         self.owner_of(name)?.enums.iter().copied().find(is_named)
     }
 
     /// Checks that the undeclared op, type or attribute called `name` may pass through.
-    pub fn admit_undeclared(&self, what: &str, name: &[u8]) -> Result<(), String> {
+    pub(crate) fn admit_undeclared(&self, what: &str, name: &[u8]) -> Result<(), String> {
         let prefix = String::from_utf8_lossy(namespace(name));
         let shown = || String::from_utf8_lossy(name);
         match self.owner_of(name) {

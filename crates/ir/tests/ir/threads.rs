@@ -98,3 +98,13 @@ fn an_irregular_long_literal_is_an_error() {
         assert!(error.contains(message), "{old}: {error}");
     }
 }
+
+#[test]
+fn pieces_that_together_expand_too_far_are_the_same_error() {
+    let alias = format!("#long = \"{}\"\n", "a".repeat(40_000));
+    let text = alias
+        + &format!("\"any.op\"() {{a = #long}} : () -> () {}\n", "/".repeat(300)).repeat(4000);
+    let error = read_on(3, &text).unwrap_err();
+    assert!(error.contains("expands to far more"), "{error}");
+    assert_eq!(Err(error), read_on(1, &text));
+}

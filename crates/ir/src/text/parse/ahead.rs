@@ -89,7 +89,7 @@ impl<'s> Parser<'s> {
 
     pub(super) fn guessing_at(&self, start: usize) -> Self {
         Self {
-            expansion: self.expansion.fork(),
+            expansion: self.expansion.fork_at(start),
             default_dialect: self.default_dialect,
             type_aliases: self.type_aliases.clone(),
             attribute_aliases: self.attribute_aliases.clone(),
@@ -119,8 +119,10 @@ impl<'s> Parser<'s> {
     /// Appends `piece` to `block`, if it fits here. Says which.
     fn adopt(&mut self, piece: &mut Piece<'s>, block: BlockId) -> bool {
         let Piece { range, reader, block: own_block } = piece;
-        let links = (range.start == self.at).then(|| self.links_to(reader)).flatten();
-        let Some(links) = links else { return false };
+        let mut expansion = self.expansion;
+        expansion.join(reader.expansion);
+        let is_next = range.start == self.at && expansion.add(0, range.end).is_ok();
+        let Some(links) = is_next.then(|| self.links_to(reader)).flatten() else { return false };
         let mut moved = Relocation::default();
         self.body.absorb(&mut reader.body, &mut moved);
         self.body.inline_block(moved.block(*own_block), Place::End(block));
@@ -131,7 +133,7 @@ impl<'s> Parser<'s> {
             .values
             .append(&reader.scope.values, |&(first, count)| (moved.value(first), count));
         self.has_later_locations |= reader.has_later_locations;
-        self.expansion.join(reader.expansion);
+        self.expansion = expansion;
         self.signs = self.signs.and(reader.signs);
         self.at = range.end;
         self.source.release(range.clone());

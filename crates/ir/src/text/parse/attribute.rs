@@ -21,7 +21,7 @@ impl Parser<'_> {
     }
 
     /// An attribute whose type is known, and so not written.
-    pub fn attribute_of_type(&mut self, ty: Type) -> Parsed<Attribute> {
+    pub(crate) fn attribute_of_type(&mut self, ty: Type) -> Parsed<Attribute> {
         if self.is_at_number() { self.typed_number(ty) } else { self.attribute() }
     }
 
@@ -104,7 +104,7 @@ impl Parser<'_> {
     }
 
     /// A dense array of `element`s as `[1, 2]`, or in full.
-    pub fn bare_dense_array(&mut self, element: Type) -> Parsed<Attribute> {
+    pub(crate) fn bare_dense_array(&mut self, element: Type) -> Parsed<Attribute> {
         if !self.is_at("[") {
             return self.attribute();
         }

@@ -12,7 +12,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Whether a number, perhaps negative, comes next.
-    pub fn is_at_number(&self) -> bool {
+    pub(crate) fn is_at_number(&self) -> bool {
         matches!(self.peek(), b'0'..=b'9' | b'-')
     }
 

@@ -116,7 +116,7 @@ impl Parser<'_> {
     }
 
     /// What follows the name in generic syntax.
-    pub fn generic_op(&mut self, op: &mut NewOp) -> Parsed {
+    pub(crate) fn generic_op(&mut self, op: &mut NewOp) -> Parsed {
         let operands = self.enclosed("(", ")", Self::operands)?;
         if self.is_at("[") {
             self.enclosed("[", "]", |parser| parser.separated(|parser| parser.successor(op)))?;

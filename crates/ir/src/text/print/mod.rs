@@ -190,7 +190,7 @@ impl<'p> Printer<'p> {
     }
 
     /// `[1, 2]`
-    pub fn integer_list(&mut self, values: &[i64]) {
+    pub(crate) fn integer_list(&mut self, values: &[i64]) {
         self.list("[", "]", values, |printer, &value| printer.integer(value));
     }
 

@@ -222,7 +222,7 @@ impl Printer<'_> {
     }
 
     /// Writes what follows the name in generic syntax.
-    pub fn generic_op(&mut self, op: Op<'_>) {
+    pub(crate) fn generic_op(&mut self, op: Op<'_>) {
         let first_mention = self.mentions.len();
         self.list("(", ")", op.operands(), Self::value);
         if op.successors().len() > 0 {
