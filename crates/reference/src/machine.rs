@@ -22,7 +22,7 @@ pub(super) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub(super) fn new(module: &'a Module, steps: u64) -> Outcome<Self> {
-        let symbols = SymbolTable::new(module.op()).map_err(unsupported)?;
+        let symbols = SymbolTable::new(module.op());
         Ok(Self { symbols, variables: <_>::default(), steps_left: steps.into(), depth: 0.into() })
     }
 

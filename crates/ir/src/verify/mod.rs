@@ -36,10 +36,13 @@ pub struct Scope<'a> {
 /// Verifies all that is in `body`, nested bodies too, and gives the first error.
 pub(crate) fn verify_body(body: &Body, scope: &Scope<'_>) -> Result<(), Diagnostic> {
     let ops = || body.regions().try_for_each(|region| verify_region(region, scope));
+    let has_symbols = body.owner().traits.intersects(Traits::SYMBOL_TABLE);
+    let symbols = || if has_symbols { scope.symbols.verify() } else { Ok(()) };
     if body.is_worth_threads() {
-        let (ops, dominance) = rayon::join(ops, || dominance::verify(body));
-        return ops.and(dominance);
+        let ((symbols, dominance), ops) = rayon::join(|| (symbols(), dominance::verify(body)), ops);
+        return symbols.and(ops).and(dominance);
     }
+    symbols()?;
     ops()?;
     dominance::verify(body)
 }
@@ -71,7 +74,7 @@ fn verify_in(op: Op<'_>, scope: &Scope<'_>) -> Result<(), Diagnostic> {
     op.prefetch_siblings();
     declaration::check(op).and_then(|()| check_structure(op)).map_err(|why| op.error(why))?;
     if let Some(body) = op.isolated_body() {
-        let own = op.has(Traits::SYMBOL_TABLE).then(|| SymbolTable::new(op)).transpose()?;
+        let own = op.has(Traits::SYMBOL_TABLE).then(|| SymbolTable::new(op));
         verify_body(body, &Scope { owner: op, symbols: own.as_ref().unwrap_or(scope.symbols) })?;
     } else if op.has_regions() {
         op.regions().try_for_each(|region| verify_region(region, scope))?;

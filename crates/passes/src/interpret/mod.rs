@@ -58,7 +58,7 @@ impl<'m> Interpreter<'m> {
 
     /// An interpreter for the functions directly in `module`.
     pub fn new(module: &'m Module) -> Self {
-        let symbols = SymbolTable::new(module.op()).unwrap_or_default();
+        let symbols = SymbolTable::new(module.op());
         Self {
             file: module.file(),
             symbols,

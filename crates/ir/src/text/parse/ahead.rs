@@ -40,7 +40,7 @@ pub(super) struct Ahead {
 impl Ahead {
     /// For `block`, whose ops start at `offset`.
     pub(super) fn new(block: BlockId, offset: usize) -> Self {
-        Self { block, due: offset + PIECE, pause: PIECE }
+        Self { block, due: offset + PIECE / 4, pause: PIECE }
     }
 }
 
@@ -105,6 +105,7 @@ impl<'s> Parser<'s> {
     fn piece(mut self, range: Range<usize>) -> Option<Piece<'s>> {
         // glibc extends a thread's heap by one system call for each page, unless asked for more.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(8 * PIECE)));
+        self.types_by_spelling.reserve(PIECE / 512);
         let region = self.body.add_region();
         let block = self.body.append_block(region);
         while self.at < range.end && !b"}^#!{".contains(&self.peek()) {
@@ -172,9 +173,12 @@ impl<'s> Cutter<'s> {
     /// The next few pieces from `start` on.
     fn round_from(&self, mut start: usize) -> Vec<Range<usize>> {
         let next = || {
-            let near = self.text.get(start + self.least_len..)?;
-            let near = &near[..near.len().min(16 * PIECE)];
-            let len = self.least_len + self.line.find(near)? + self.indent;
+            let rest = self.text.get(start..).filter(|rest| !rest.is_empty())?;
+            let near = rest.get(self.least_len..).unwrap_or_default();
+            let len = match self.line.find(&near[..near.len().min(16 * PIECE)]) {
+                Some(distance) => self.least_len + distance + self.indent,
+                None => Some(rest.len()).filter(|&len| len < 2 * self.least_len)?,
+            };
             start += len;
             Some(start - len..start)
         };

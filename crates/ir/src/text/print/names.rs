@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use smallvec::{SmallVec, smallvec};
 
 use crate::intern::hash_of;
-use crate::{Block, Body, Op, OpId, Region, Value};
+use crate::{Block, Body, Op, OpId, Region, RegionId, Value};
 
 #[derive(Clone, Copy)]
 pub(super) enum Name {
@@ -44,7 +44,10 @@ pub(super) struct Names {
     blocks: SmallVec<[u32; 4]>,
     letters: Vec<u8>,
     words: SmallVec<[Range<u32>; 8]>,
-    isolated: HashMap<OpId, Start>,
+    /// Where the numbering starts in each isolated op, in generic syntax, or else in all those of a
+    /// region.
+    by_isolated_op: HashMap<OpId, Start>,
+    by_region: HashMap<RegionId, Start>,
 }
 
 impl Names {
@@ -55,7 +58,8 @@ impl Names {
             blocks: smallvec![0; body.block_id_bound()],
             letters: Vec::with_capacity(64),
             words: SmallVec::new(),
-            isolated: HashMap::default(),
+            by_isolated_op: HashMap::default(),
+            by_region: HashMap::default(),
         };
         let mut namer = Namer { names, next: start, is_generic, taken: HashTable::new() };
         namer.name_all(body);
@@ -78,8 +82,9 @@ impl Names {
     }
 
     /// Where the numbering inside the isolated op `op` starts.
-    pub(super) fn start_inside(&self, op: OpId) -> Start {
-        self.isolated.get(&op).cloned().unwrap_or_default()
+    pub(super) fn start_inside(&self, op: Op<'_>) -> Start {
+        let of_region = || self.by_region.get(&op.block().region().id());
+        self.by_isolated_op.get(&op.id()).or_else(of_region).cloned().unwrap_or_default()
     }
 }
 
@@ -108,7 +113,7 @@ impl Namer {
         while let Some(next) = pending.pop() {
             match next {
                 Pending::Isolated(op, body) => {
-                    self.names.isolated.insert(op, self.next.clone());
+                    self.names.by_isolated_op.insert(op, self.next.clone());
                     self.skip(body);
                 }
                 Pending::Region(region, start, height) => {
@@ -126,13 +131,14 @@ impl Namer {
     }
 
     fn schedule<'a>(&mut self, holders: &[Op<'a>], in_scope: &[u32], pending: &mut Stack<'a>) {
-        let mut inside_isolated = None;
+        let mut has_start = false;
         for &op in holders {
             match op.isolated_body() {
                 Some(body) if self.is_generic => pending.push(Pending::Isolated(op.id(), body)),
+                Some(_) if std::mem::replace(&mut has_start, true) => {}
                 Some(_) => {
-                    let start = inside_isolated.get_or_insert_with(|| self.snapshot(in_scope));
-                    self.names.isolated.insert(op.id(), start.clone());
+                    let start = self.snapshot(in_scope);
+                    self.names.by_region.insert(op.block().region().id(), start);
                 }
                 None => pending.extend(
                     op.regions()

@@ -168,7 +168,7 @@ impl Printer<'_> {
         self.results(op);
         let inner_names = op.isolated_body().map(|body| {
             op.prefetch_siblings();
-            let start = self.names.as_ref().map(|names| names.start_inside(op.id()));
+            let start = self.names.as_ref().map(|names| names.start_inside(op));
             Arc::new(Names::new(body, start.unwrap_or_default(), self.options.generic))
         });
         let outer_names = inner_names.map(|names| self.names.replace(names));
