@@ -1,5 +1,8 @@
-//! Memory for results. Page faults cost more than most kernels, so large buffers sit on huge pages
-//! and those freed last are used again.
+//! Memory for results. Page faults cost more than most kernels, so the large buffers that were
+//! freed last are used again.
+//!
+//! They do not ask for huge pages. A virtual machine hands free ones back to its host, and getting
+//! them again takes five times as long as small ones.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, PoisonError};
@@ -8,14 +11,12 @@ use memmap2::MmapMut;
 
 use crate::Fault;
 
-const HUGE_PAGE: usize = 2 << 20;
-
 /// The allocator reuses memory below this size well enough, and gives larger blocks back too soon.
 const LEAST_MAPPED: usize = 256 << 10;
 
 /// The most that stays resident unused: in the buffer freed last, and in all those before it.
 const MAX_SPARE: usize = 128 << 20;
-const MAX_OLDER_SPARES: usize = 6 << 20;
+const MAX_OLDER_SPARES: usize = 12 << 20;
 
 /// Freed pages, oldest first.
 static SPARES: Mutex<Vec<MmapMut>> = Mutex::new(Vec::new());
@@ -54,32 +55,27 @@ fn take_spare(len: usize) -> Option<MmapMut> {
     let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
     let fits = |spare: &MmapMut| (len..=len.saturating_mul(2)).contains(&spare.len());
     let spare = spares.iter().rposition(fits).map(|at| spares.remove(at));
-    if spare.is_none() && len >= HUGE_PAGE {
-        spares.clear();
+    if spare.is_none() {
+        drop_oldest(&mut spares);
     }
     spare
 }
 
 fn keep_spare(pages: MmapMut) {
     let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
-    while spares.iter().map(|spare| spare.len()).sum::<usize>() > MAX_OLDER_SPARES {
-        spares.remove(0);
-    }
+    drop_oldest(&mut spares);
     spares.push(pages);
 }
 
-fn map_pages(len: usize) -> Option<MmapMut> {
-    // A whole number of huge pages makes the kernel align the map.
-    let is_huge = len >= HUGE_PAGE / 4 * 3;
-    let unit = if is_huge { HUGE_PAGE } else { LEAST_MAPPED / 4 };
-    let pages = MmapMut::map_anon(len.checked_next_multiple_of(unit)?).ok()?;
-    // A short tail stays on small pages. If the advice is refused, so does the rest.
-    #[cfg(target_os = "linux")]
-    if is_huge {
-        let rounded = (len + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE;
-        let _ = pages.advise_range(memmap2::Advice::HugePage, 0, rounded);
+fn drop_oldest(spares: &mut Vec<MmapMut>) {
+    while spares.iter().map(|spare| spare.len()).sum::<usize>() > MAX_OLDER_SPARES {
+        spares.remove(0);
     }
-    Some(pages)
+}
+
+/// Rounding the size up lets a buffer serve again for one that is slightly larger.
+fn map_pages(len: usize) -> Option<MmapMut> {
+    MmapMut::map_anon(len.checked_next_multiple_of(LEAST_MAPPED / 4)?).ok()
 }
 
 impl Drop for Buffer {
