@@ -88,7 +88,9 @@ impl Elements {
             (Some(bytes), _) if !is_bool => {
                 Self::splat(ty, Int::from_le_bytes(element.width(), bytes))
             }
-            (None, _) if !is_bool => Tensor::from_blob(element, &extents, data).map(dense),
+            (None, _) if !is_bool => {
+                Tensor::from_blob(element, &extents, data).map(Tensor::compact).map(dense)
+            }
             (Some(&[byte @ (0 | 0xFF)]), _) | (Some(&[byte]), Version::Llvm24) => {
                 Self::splat(ty, Int::from_bool(byte != 0))
             }
