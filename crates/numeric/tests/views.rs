@@ -162,6 +162,17 @@ fn hex_ends_at_the_last_whole_pair() {
 }
 
 #[test]
+fn runs_of_hex_that_an_earlier_scan_has_passed_end_in_the_right_place() {
+    let lengths = [600_000, 2, 32_766, 32_768, 100_000, 65_536, 0, 700_000];
+    let source = Source::from(lengths.map(|len| "7".repeat(len)).join(",").into_bytes());
+    let mut start = 0;
+    for len in lengths {
+        assert_eq!(Blob::scan_hex(&source, start).1, start + len);
+        start += len + 1;
+    }
+}
+
+#[test]
 fn a_large_mapped_document_is_written_in_order() {
     let (rows, columns) = (515, 900);
     let counting: Vec<u8> = (0..(rows * columns) as u32).flat_map(u32::to_le_bytes).collect();

@@ -1,6 +1,6 @@
 //! Finding the end of hex digits, and decoding or copying them.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -10,30 +10,60 @@ use crate::vector::vectorized;
 /// Digits checked at a time. The step that fails is searched with the next smaller size.
 const CHECK_STEPS: [usize; 3] = [4096, 256, 32];
 
-/// The digits that one thread checks at a time. A run no longer than this starts no thread.
-const SCAN_TASK: usize = 2 << 20;
+/// The text whose leading digits are counted, and remembered, as one.
+const BLOCK: usize = 32 << 10;
+/// A run of no more blocks than this starts no thread.
+const SHORT_RUN: usize = 16;
+/// The blocks that one thread checks at a time, and how many times it does so for one survey.
+const BLOCKS_PER_TASK: usize = 64;
+const TASKS_PER_THREAD: usize = 4;
+
+/// How many digits each block of an input starts with, as far as that is known.
+///
+/// A long run of digits is mostly followed by another. So threads survey the text ahead, past the
+/// end of one run, and the next is then known without a look.
+#[derive(Default)]
+pub(super) struct Survey(OnceLock<Box<[OnceLock<u16>]>>);
+
+impl Survey {
+    fn known(&self, block: usize) -> Option<usize> {
+        Some(usize::from(*self.0.get()?.get(block)?.get()?))
+    }
+
+    fn extend(&self, source: &Source, first: usize) {
+        let text = source.bytes();
+        let blocks = self.0.get_or_init(|| vec![OnceLock::new(); text.len() / BLOCK + 1].into());
+        let count = rayon::current_num_threads() * TASKS_PER_THREAD * BLOCKS_PER_TASK;
+        let ahead = &blocks[first..blocks.len().min(first + count)];
+        ahead.par_chunks(BLOCKS_PER_TASK).enumerate().for_each(|(task, blocks)| {
+            let start = (first + task * BLOCKS_PER_TASK) * BLOCK;
+            for (block, from) in blocks.iter().zip((start..).step_by(BLOCK)) {
+                block.get_or_init(|| {
+                    leading_digits(&text[from..text.len().min(from + BLOCK)]) as u16
+                });
+            }
+            source.release(start..start + blocks.len() * BLOCK);
+        });
+    }
+}
 
 /// The offset of the first byte from `start` on that is not a hex digit.
 pub(super) fn end_of_digits(source: &Source, start: usize) -> usize {
-    let text = source.bytes();
-    let (next, end) = (AtomicUsize::new(start), AtomicUsize::new(text.len()));
-    // Tasks are claimed in order, so at most one for each thread lies past the end.
-    let run_task = || {
-        let from = next.fetch_add(SCAN_TASK, Relaxed);
-        if from >= end.load(Relaxed) {
-            return false;
+    let (text, survey, mut at) = (source.bytes(), source.survey(), start);
+    loop {
+        let (block, end) = (at / BLOCK, (at + 1).next_multiple_of(BLOCK));
+        if at - start > SHORT_RUN * BLOCK && survey.known(block).is_none() {
+            survey.extend(source, block);
         }
-        let digits = leading_digits(&text[from..text.len().min(from + SCAN_TASK)]);
-        source.release(from..from + digits);
-        if digits < SCAN_TASK {
-            end.fetch_min(from + digits, Relaxed);
+        at += survey.known(block).filter(|_| at.is_multiple_of(BLOCK)).unwrap_or_else(|| {
+            let digits = leading_digits(&text[at..text.len().min(end)]);
+            source.release(at..at + digits);
+            digits
+        });
+        if at < end {
+            return at;
         }
-        digits == SCAN_TASK
-    };
-    if run_task() {
-        (0..rayon::current_num_threads()).into_par_iter().for_each(|_| while run_task() {});
     }
-    end.into_inner()
 }
 
 fn leading_digits(text: &[u8]) -> usize {

@@ -8,6 +8,8 @@ use std::{fmt, io};
 
 use memmap2::Mmap;
 
+use super::hex::Survey;
+
 /// What one page fault brings in: the kernel maps the neighbouring pages too.
 const FAULT_BYTES: usize = 64 << 10;
 
@@ -16,7 +18,7 @@ const RELEASE_BATCH: usize = 8 << 20;
 
 /// The bytes of an input, mapped from a file or owned. Cloning is cheap.
 #[derive(Clone)]
-pub struct Source(Arc<Bytes>);
+pub struct Source(Arc<(Bytes, Survey)>);
 
 /// All threads read this all the time, so it shares no cache line with what they write.
 #[repr(align(128))]
@@ -39,13 +41,21 @@ impl Source {
     pub fn map(file: &File) -> io::Result<Self> {
         // SAFETY: the map is read-only, and the file stays unchanged as documented above.
         let map = unsafe { Mmap::map(file)? };
-        Ok(Self(Arc::new(Bytes::Mapped { map, passed: Box::default() })))
+        Ok(Self::new(Bytes::Mapped { map, passed: Box::default() }))
+    }
+
+    fn new(bytes: Bytes) -> Self {
+        Self(Arc::new((bytes, Survey::default())))
+    }
+
+    pub(super) fn survey(&self) -> &Survey {
+        &self.0.1
     }
 
     /// The whole input.
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        match &*self.0 {
+        match &self.0.0 {
             Bytes::Owned(bytes) => bytes,
             Bytes::Mapped { map, .. } => map,
         }
@@ -54,7 +64,7 @@ impl Source {
     /// Says that `range` has been read, so that its mapped pages need not stay resident. They are
     /// let go in batches, and can always be read again.
     pub fn release(&self, range: Range<usize>) {
-        let Bytes::Mapped { map, passed } = &*self.0 else { return };
+        let Bytes::Mapped { map, passed } = &self.0.0 else { return };
         let range = range.start..range.end.min(map.len());
         if range.is_empty() || map.len() < RELEASE_BATCH {
             return;
@@ -93,7 +103,7 @@ fn drop_pages(_: &Mmap, _: Range<usize>) {}
 
 impl From<Vec<u8>> for Source {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(Bytes::Owned(bytes)))
+        Self::new(Bytes::Owned(bytes))
     }
 }
 
