@@ -170,7 +170,8 @@ pub enum Attribute {
 }
 
 impl Attribute {
-    /// An integer of an integer type or `index`, wrapped to fit.
+    /// An integer of an integer type or `index`, wrapped to fit. For a tensor, see
+    /// [`Attribute::from_tensor`].
     pub fn int(ty: Type, value: i64) -> Self {
         Self::Int(ty, Int::from_i64(ty.width().unwrap_or(64), value))
     }

@@ -3,9 +3,11 @@
 use std::marker::PhantomData;
 
 use crate::builtin::ModuleOp;
+use crate::contents::Content;
 use crate::func::{Func, Return};
 use crate::{
-    BlockId, Body, Diagnostic, Module, NewOp, Origin, Place, RegionId, Traits, Type, ValueId,
+    Attribute, BlockId, Body, Diagnostic, Module, NewOp, Origin, Place, RegionId, Traits, Type,
+    ValueId, Verified, ensure,
 };
 
 /// Ties handles to the one builder that made them.
@@ -60,8 +62,29 @@ impl Module {
             return Err(Diagnostic::new(Origin::default(), mistake));
         }
         let module = Self::assemble(builder.body, builder.region, None, Vec::new());
+        module.body().check_contents(check_well_formed)?;
         module.verify().map(|()| module)
     }
+}
+
+/// Refuses what code can make but no reader does, and the verifier therefore never looks for.
+fn check_well_formed(content: Content<'_>) -> Verified {
+    let (ty, bits) = match content {
+        Content::Type(ty) => {
+            return ty.kind().check().map_err(|rule| format!("uses {ty}, but {rule}"));
+        }
+        Content::Attribute(Attribute::Int(ty, bits)) => {
+            ensure!(ty.is_int() || *ty == Type::INDEX, "has an integer attribute of type {ty}");
+            (ty, bits.width())
+        }
+        Content::Attribute(Attribute::Float(ty, bits)) => {
+            ensure!(ty.is_float(), "has a float attribute of type {ty}");
+            (ty, bits.width())
+        }
+        Content::Attribute(_) => return Ok(()),
+    };
+    ensure!(bits == ty.width().unwrap_or(64), "has an attribute of type {ty} with {bits} bits");
+    Ok(())
 }
 
 impl<'b> Builder<'b> {

@@ -16,6 +16,7 @@ mod affine;
 mod attribute;
 mod body;
 mod builder;
+mod contents;
 mod define;
 mod diagnostic;
 mod dialects;

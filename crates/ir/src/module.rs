@@ -9,8 +9,8 @@ use foldir_numeric::Blob;
 use crate::builtin::ModuleOp;
 use crate::verify::verify_body;
 use crate::{
-    Body, Diagnostic, Location, LocationKind, NewOp, Op, Place, PrintOptions, RegionId, Registry,
-    Resource, Scope, SourceFile, SymbolTable, Text, Version, text,
+    Body, Diagnostic, Location, LocationKind, NewOp, Op, Origin, Place, PrintOptions, RegionId,
+    Registry, Resource, Scope, SourceFile, SymbolTable, Text, Version, text,
 };
 
 /// An entry of the resource section that no constant refers to.
@@ -66,6 +66,10 @@ impl Module {
         range: Range<usize>,
         registry: &Registry,
     ) -> Result<Self, Diagnostic> {
+        if file.source().bytes().get(range.clone()).is_none() {
+            let message = format!("the file has no bytes {range:?}");
+            return Err(Diagnostic::new(Origin::default(), message).in_file(Some(file)));
+        }
         let parsed = text::parse_module(file, range, registry);
         let (module, told) = parsed.map_err(|error| error.in_file(Some(file)))?;
         module.verified(told)
@@ -165,7 +169,8 @@ impl Module {
             return Ok(());
         }
         if version < own {
-            version.check_contents(&self.top).map_err(|error| error.in_file(self.file()))?;
+            let checked = self.top.check_contents(|content| version.check_has(content));
+            checked.map_err(|error| error.in_file(self.file()))?;
         }
         self.set_version(version);
         self.verify().inspect_err(|_| self.set_version(own))

@@ -134,7 +134,7 @@ impl Type {
         Self::new(TypeKind::Float(format))
     }
 
-    /// A ranked tensor type without an encoding.
+    /// A ranked tensor type without an encoding. An extent of [`DYNAMIC`] is a `?`.
     pub fn tensor(shape: &[i64], element: Self) -> Self {
         Self::new(TypeKind::Tensor { shape: shape.into(), element, encoding: None })
     }

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Attribute, Block, Body, Diagnostic, ElementsData, Op, Region, Type, TypeKind};
+use crate::contents::Content;
+use crate::{Attribute, ElementsData, Parametric, TypeKind, Verified};
 
 /// A release of LLVM. It settles which ops there are, what they accept, and how they are spelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,51 +36,22 @@ impl FromStr for Version {
 }
 
 impl Version {
-    /// Checks that this version has each type and attribute in `body`. The verifier sees to ops.
-    pub(crate) fn check_contents(self, body: &Body) -> Result<(), Diagnostic> {
-        let mut first = None;
-        body.walk_all(&mut |op| {
-            if first.is_none() {
-                first = self
-                    .lacked_by_op(op)
-                    .map(|what| op.error(format_args!("uses {what}, which {self} does not have")));
-            }
-        });
-        first.map_or(Ok(()), Err)
-    }
-
-    fn lacked_by_op(self, op: Op<'_>) -> Option<&'static str> {
-        let arguments = op.regions().flat_map(Region::blocks).flat_map(Block::arguments);
-        let discardable = op.discardable().iter().map(|(_, value)| value);
-        let mut attributes = op.slots().iter().flatten().chain(discardable);
-        (op.results().chain(arguments).find_map(|value| self.lacked_by_type(value.ty())))
-            .or_else(|| attributes.find_map(|attribute| self.lacked_by(attribute)))
-    }
-
-    fn lacked_by_type(self, ty: Type) -> Option<&'static str> {
-        let any = |types: &[Type]| types.iter().find_map(|&ty| self.lacked_by_type(ty));
-        match ty.kind() {
-            TypeKind::Dialect(own) => (own.since() > self).then_some(own.def.name),
-            TypeKind::Tuple(types) => any(types),
-            TypeKind::Function { inputs, results } => any(inputs).or_else(|| any(results)),
-            _ if ty.is_shaped() => any(&[ty.element()]).or_else(|| self.lacked_by(ty.encoding()?)),
-            _ => None,
-        }
-    }
-
-    fn lacked_by(self, attribute: &Attribute) -> Option<&'static str> {
-        match attribute {
-            Attribute::Dialect(own) => (own.since() > self).then_some(own.def.name),
-            Attribute::Type(ty) => self.lacked_by_type(*ty),
-            Attribute::Array(items) => items.iter().find_map(|item| self.lacked_by(item)),
-            Attribute::Dictionary(all) => all.iter().find_map(|(_, value)| self.lacked_by(value)),
-            Attribute::Distinct(distinct) => self.lacked_by(&distinct.0),
-            Attribute::Elements(elements)
+    /// Checks that this version has a type or attribute. The verifier sees to ops.
+    pub(crate) fn check_has(self, content: Content<'_>) -> Verified {
+        let newer = |own: &Parametric| (own.since() > self).then_some(own.def.name);
+        let lacked = match content {
+            Content::Type(ty) => match ty.kind() {
+                TypeKind::Dialect(own) => newer(own),
+                _ => None,
+            },
+            Content::Attribute(Attribute::Dialect(own)) => newer(own),
+            Content::Attribute(Attribute::Elements(elements))
                 if self < Self::Llvm24 && matches!(elements.data(), ElementsData::Encoded(_)) =>
             {
                 Some("dense numbers of a dialect's type")
             }
-            _ => self.lacked_by_type(attribute.ty()?),
-        }
+            Content::Attribute(_) => None,
+        };
+        lacked.map_or(Ok(()), |what| Err(format!("uses {what}, which {self} does not have")))
     }
 }

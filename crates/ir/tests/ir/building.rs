@@ -1,6 +1,7 @@
 //! The builder.
 
 use foldir_ir::func::Call;
+use foldir_ir::numeric::Int;
 use foldir_ir::{Attribute, Module, NewOp, OpDef, Type, ValueId};
 use insta::assert_snapshot;
 
@@ -63,4 +64,29 @@ fn mistakes_are_errors() {
         });
     });
     assert_snapshot!(smuggled.unwrap_err(), @"error: 'toy.add' has parts of another function");
+}
+
+#[test]
+fn malformed_types_and_attributes_are_errors() {
+    let negative = Type::tensor(&[-1], Type::I8);
+    let attributes = [
+        Attribute::int(Type::F32, 1),
+        Attribute::Int(Type::I32, Int::from_i64(8, 1)),
+        Attribute::Float(Type::I32, Int::from_i64(32, 1)),
+        Attribute::Array([Attribute::Float(Type::F32, Int::from_i64(64, 1))].into()),
+        Attribute::Type(Type::function(&[], &[negative])),
+    ];
+    let errors = attributes.map(|attribute| {
+        let mut op = NewOp::new(OpDef::unregistered("other.op"));
+        op.set_attribute("a", attribute);
+        Module::build(|module| drop(module.add_all(op))).unwrap_err().to_string()
+    });
+    assert_snapshot!(errors.join("\n"), @r"
+    error: 'other.op' has an integer attribute of type f32
+    error: 'other.op' has an attribute of type i32 with 8 bits
+    error: 'other.op' has a float attribute of type i32
+    error: 'other.op' has an attribute of type f32 with 64 bits
+    error: 'other.op' uses tensor<-1xi8>, but an extent cannot be negative
+    ");
+    assert!(Module::build(|module| module.function("f", &[negative], |_, _| vec![])).is_err());
 }

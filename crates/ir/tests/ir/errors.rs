@@ -1,6 +1,6 @@
 //! Input that is refused, and where the error points.
 
-use foldir_ir::{Module, Registry};
+use foldir_ir::{Module, Registry, SourceFile};
 use insta::assert_snapshot;
 
 use crate::toy::registry;
@@ -118,4 +118,11 @@ fn an_excerpt_is_short_and_harmless() {
     , 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, "�[2J" ? 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1
                                                                 ^
     "#);
+}
+
+#[test]
+fn range_outside_the_file() {
+    let file = SourceFile::new("short", b"module {}".to_vec().into());
+    let parsed = Module::parse_file(&file, 0..99, &registry());
+    assert_eq!(parsed.unwrap_err().to_string(), "short: error: the file has no bytes 0..99");
 }

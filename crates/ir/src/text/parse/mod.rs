@@ -76,7 +76,7 @@ pub struct Parser<'s> {
 }
 
 impl<'s> Parser<'s> {
-    /// A reader of `source[range]`.
+    /// A reader of `source[range]`, which must exist.
     pub fn new(source: &'s Source, range: std::ops::Range<usize>, registry: &'s Registry) -> Self {
         let mut parser = Self {
             text: &source.bytes()[..range.end],
