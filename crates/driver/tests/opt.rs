@@ -87,6 +87,7 @@ fn what_foldir_lacks_is_an_error() {
     let errors = [
         &["--inline"][..],
         &["-canonicalise"],
+        &["--bogus"],
         &["-p=builtin.module(inline)"],
         &["-p=func.func(cse)"],
         &["-p=builtin.module(cse"],
@@ -101,6 +102,7 @@ fn what_foldir_lacks_is_an_error() {
     assert_snapshot!(errors.map(|flags| opt(flags, SUM).error()).join("\n"), @r#"
     error: foldir has no pass or flag "--inline"
     error: foldir has no pass or flag "--canonicalise"; is --canonicalize meant?
+    error: foldir has no pass or flag "--bogus"
     error: foldir has no pass "inline"; it has canonicalize, cse, fold-constants, print-op-stats, strip-debuginfo, symbol-dce, tosa-infer-shapes, tosa-layerwise-constant-fold, view-op-graph
     error: a pipeline runs on the module, as in 'builtin.module(func.func(cse))'
     error: a ')' is missing in "builtin.module(cse"

@@ -164,7 +164,9 @@ pub(super) fn parse() -> Result<(Flags, ArgMatches), clap::Error> {
         else {
             return error;
         };
-        let hint = error.get(ContextKind::SuggestedArg).map(|near| format!("; is {near} meant?"));
+        // To clap, `--o` is near any short flag that has an o in it.
+        let near = error.get(ContextKind::SuggestedArg).filter(|near| near.to_string() != "--o");
+        let hint = near.map(|near| format!("; is {near} meant?"));
         let message = if flag.starts_with('-') {
             format!("foldir has no pass or flag {flag:?}{}", hint.unwrap_or_default())
         } else {
