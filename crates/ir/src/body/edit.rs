@@ -153,7 +153,7 @@ impl Body {
 
     /// Makes `prev` and `next` neighbours, where `None` is an end of `block`.
     #[inline]
-    fn join(&mut self, block: BlockId, prev: Option<OpId>, next: Option<OpId>) {
+    pub(super) fn join(&mut self, block: BlockId, prev: Option<OpId>, next: Option<OpId>) {
         match prev {
             Some(prev) => self.links[prev].next = next,
             None => self.blocks[block].first = next,

@@ -2,8 +2,8 @@
 
 use super::arena::{Id, Span, transfer};
 use super::{
-    BlockId, Body, Links, NO_ATTRIBUTES, OpData, OpId, Owner, RegionId, UseData, UseId, ValueData,
-    ValueId,
+    BlockData, BlockId, Body, Links, NO_ATTRIBUTES, OpData, OpId, Owner, RegionId, UseData, UseId,
+    ValueData, ValueId,
 };
 use crate::builtin::ModuleOp;
 
@@ -13,13 +13,16 @@ pub(crate) struct Relocation {
     ops: Vec<Option<OpId>>,
     values: Vec<Option<ValueId>>,
     uses: Vec<Option<UseId>>,
+    /// The block that has taken the ops of the first one, which then gets no id of its own.
+    host: Option<BlockId>,
     first_block: usize,
     first_region: usize,
 }
 
 impl Relocation {
     /// Numbers what is live in `from`, in order, after all that is in `to`.
-    fn plan(&mut self, from: &Body, to: &Body) {
+    fn plan(&mut self, from: &Body, to: &Body, host: Option<BlockId>) {
+        self.host = host;
         (self.first_block, self.first_region) = (to.blocks.len(), to.regions.len());
         number(&mut self.ops, to.ops.len(), from.ops.iter().map(|op| op.block.is_some()));
         // A faulty rule may leave a use of an erased op, which the verifier must still find.
@@ -51,10 +54,12 @@ impl Relocation {
         self.values[id.index()].expect("the value is live")
     }
 
-    /// Where a block has gone.
     #[inline]
-    pub(crate) fn block(&self, id: BlockId) -> BlockId {
-        BlockId::new(self.first_block + id.index())
+    fn block(&self, id: BlockId) -> BlockId {
+        match (self.host, id.index()) {
+            (Some(host), 0) => host,
+            (host, index) => BlockId::new(self.first_block + index - usize::from(host.is_some())),
+        }
     }
 
     #[inline]
@@ -99,8 +104,16 @@ impl Body {
 
     /// Empties `other` into this body, and says in `moved` where it all went. The order of ids, and
     /// of each value's uses, is kept.
-    pub(crate) fn absorb(&mut self, other: &mut Self, moved: &mut Relocation) {
-        moved.plan(other, self);
+    ///
+    /// With a `host`, the first block of `other` must be a bare list of ops in no region. They are
+    /// appended to the host, so that there are as many blocks as if they had been made there.
+    pub(crate) fn absorb(
+        &mut self,
+        other: &mut Self,
+        host: Option<BlockId>,
+        moved: &mut Relocation,
+    ) {
+        moved.plan(other, self, host);
         self.absorb_ops(other, moved);
         let live = other.values.iter().zip(&moved.values).filter(|(_, id)| id.is_some());
         self.values.extend(live.map(|(value, _)| ValueData {
@@ -151,7 +164,14 @@ impl Body {
 
     fn absorb_blocks(&mut self, other: &mut Self, moved: &Relocation) {
         let block_of = |id: Option<BlockId>| id.map(|id| moved.block(id));
-        for mut block in other.blocks.drain(..) {
+        let mut blocks = other.blocks.drain(..);
+        if let Some(host) = moved.host
+            && let Some(BlockData { first: first @ Some(_), last, .. }) = blocks.next()
+        {
+            self.join(host, self.blocks[host].last, moved.op(first));
+            self.join(host, moved.op(last), None);
+        }
+        for mut block in blocks {
             block.region = block.region.map(|region| moved.region(region));
             (block.prev, block.next) = (block_of(block.prev), block_of(block.next));
             (block.first, block.last) = (moved.op(block.first), moved.op(block.last));
@@ -195,7 +215,7 @@ impl Workspace {
         own.roots.clone_from(&body.roots);
         own.take_contents(body);
         let outcome = edit(own);
-        body.absorb(own, &mut self.moved);
+        body.absorb(own, None, &mut self.moved);
         outcome
     }
 }

@@ -1,6 +1,6 @@
 //! A long block is read on several threads, and gives what it does on one.
 
-use foldir_ir::{Module, PrintOptions};
+use foldir_ir::{Body, Module, PrintOptions};
 
 use crate::toy::registry;
 
@@ -22,7 +22,7 @@ fn long_function(middle: &str) -> String {
     text + "  return\n}\n#end = loc(\"end\")"
 }
 
-/// The module with the order of each value's uses, or the error.
+/// The module with what else rules go by, the order of uses and the count of blocks, or the error.
 fn read_on(threads: usize, text: &str) -> Result<String, String> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let module =
@@ -33,7 +33,8 @@ fn read_on(threads: usize, text: &str) -> Result<String, String> {
     module.body().walk_all(&mut |op| {
         users.extend(op.results().flat_map(|own| own.users()).map(|user| user.origin().offset));
     });
-    Ok(format!("{}{users:?}", String::from_utf8(out).unwrap()))
+    let blocks: Vec<_> = module.body().nested().map(Body::block_id_bound).collect();
+    Ok(format!("{}{users:?}{blocks:?}", String::from_utf8(out).unwrap()))
 }
 
 #[test]

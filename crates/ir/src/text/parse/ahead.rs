@@ -11,8 +11,8 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::{Parsed, Parser};
+use crate::BlockId;
 use crate::body::Relocation;
-use crate::{BlockId, Place};
 
 /// The text that is worth a thread, and whose ops still fit in its cache.
 const PIECE: usize = 128 << 10;
@@ -21,11 +21,10 @@ const LEAST_OPS: usize = 32;
 /// Several pieces for each thread even out their work.
 const PIECES_PER_THREAD: usize = 6;
 
-/// The ops in `range`, which `reader` has put in `block`.
+/// The ops in `range`, which `reader` has put in its first block.
 struct Piece<'s> {
     range: Range<usize>,
     reader: Parser<'s>,
-    block: BlockId,
 }
 
 /// When to read ahead in one block.
@@ -106,27 +105,25 @@ impl<'s> Parser<'s> {
         // glibc extends a thread's heap by one system call for each page, unless asked for more.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(8 * PIECE)));
         self.types_by_spelling.reserve(PIECE / 512);
-        let region = self.body.add_region();
-        let block = self.body.append_block(region);
+        let block = self.body.add_block();
         while self.at < range.end && !b"}^#!{".contains(&self.peek()) {
             self.op(block).ok()?;
         }
         let stands_alone = self.scope.blocks.is_empty()
             && self.distinct.is_empty()
             && self.quoted_resources.is_empty();
-        stands_alone.then(|| Piece { range: range.start..self.at, reader: self, block })
+        stands_alone.then_some(Piece { range: range.start..self.at, reader: self })
     }
 
     /// Appends `piece` to `block`, if it fits here. Says which.
     fn adopt(&mut self, piece: &mut Piece<'s>, block: BlockId) -> bool {
-        let Piece { range, reader, block: own_block } = piece;
+        let Piece { range, reader } = piece;
         let mut expansion = self.expansion;
         expansion.join(reader.expansion);
         let is_next = range.start == self.at && expansion.add(0, range.end).is_ok();
         let Some(links) = is_next.then(|| self.links_to(reader)).flatten() else { return false };
         let mut moved = Relocation::default();
-        self.body.absorb(&mut reader.body, &mut moved);
-        self.body.inline_block(moved.block(*own_block), Place::End(block));
+        self.body.absorb(&mut reader.body, Some(block), &mut moved);
         for (stand_in, value) in links {
             self.body.append_uses(moved.value(stand_in), value);
         }
