@@ -49,6 +49,9 @@ pub(super) fn parallel(g: &mut Generator) {
     let [low, high, step] = [(0, 1), (1, 3), (1, 2)].map(|(least, most)| {
         names(&(0..rank).map(|_| g.leaf(&Type::INDEX, Domain::Between(least, most))).collect_vec())
     });
+    if g.dice.chance(15) {
+        return nest(g);
+    }
     let (initial, position) =
         (g.operand(&ty), (0..rank).map(|_| g.fresh(&Type::INDEX)).collect_vec());
     let body = g.region(&position, |g| {
@@ -63,4 +66,23 @@ pub(super) fn parallel(g: &mut Generator) {
     });
     let head = format!("scf.parallel ({}) = ({low}) to ({high}) step ({step})", names(&position));
     g.emit(&ty, format!("{head} init ({initial}) -> {ty} {body}"));
+}
+
+/// One loop directly in another. They have no result, so each trip asserts that it is in bounds.
+fn nest(g: &mut Generator) {
+    let [low, outer_high, inner_high, step] = [(0, 1), (1, 3), (1, 3), (1, 2)]
+        .map(|(least, most)| g.leaf(&Type::INDEX, Domain::Between(least, most)));
+    let [outer, inner] = [(); 2].map(|()| g.fresh(&Type::INDEX));
+    let inner_high = if g.dice.chance(20) { outer.clone() } else { inner_high };
+    let body = g.region(&[outer.clone(), inner.clone()], |g| {
+        for (counter, high) in [(&outer, &outer_high), (&inner, &inner_high)] {
+            let holds = g.fresh_name("%holds");
+            g.write(format!("{holds} = arith.cmpi slt, {counter}, {high} : index"));
+            g.write(format!("cf.assert {holds}, \"in bounds\""));
+        }
+        "scf.reduce".into()
+    });
+    let head =
+        |counter, high| format!("scf.parallel ({counter}) = ({low}) to ({high}) step ({step})");
+    g.write(format!("{} {{ {} {body} }}", head(&outer, &outer_high), head(&inner, &inner_high)));
 }
