@@ -76,6 +76,17 @@ fn what_is_written_reads_back() {
     assert_eq!(with_locations(&read(written(&sample())).unwrap()), with_locations(&sample()));
 }
 
+#[test]
+fn numbers_of_no_bits_read_back() {
+    let text = r#""any.op"() {
+        a = array<i0: 0, 0, 0>, b = array<ui0>, c = 0 : i0, d = dense<0> : tensor<3xi0>,
+        e = sparse<[[1]], [0]> : tensor<3xi0>
+    } : () -> ()"#;
+    let module = Module::parse(text, &registry()).unwrap();
+    assert!(module.to_string().contains("array<i0: 0, 0, 0>"));
+    assert_eq!(read(written(&module)).unwrap().to_string(), module.to_string());
+}
+
 /// Enough functions to be read on several threads, in two runs, all with one distinct attribute.
 fn many_functions() -> Module {
     let function = |index| {

@@ -97,16 +97,19 @@ impl<'s> Reader<'s> {
     fn dense_array(&mut self, input: &mut Cursor) -> Read<DenseArray> {
         let (element, count, bytes): (Type, _, _) =
             (self.entry(input)?, input.varint()?, input.blob()?.rest());
-        let width =
-            element.width().filter(|&width| width == 1 || (width > 0 && width.is_multiple_of(8)));
+        let width = element.width().filter(|&width| width == 1 || width.is_multiple_of(8));
         let width = width.ok_or_else(|| input.corrupt("a dense array has the wrong type"))?;
-        let items = bytes.chunks_exact(width.div_ceil(8) as usize);
-        input.check(
-            items.len() as u64 == count && items.remainder().is_empty(),
-            "a dense array has the wrong size",
-        )?;
+        let (size, count) = (width.div_ceil(8) as usize, count.try_into().unwrap_or(usize::MAX));
+        let is_filled = size.checked_mul(count) == Some(bytes.len());
+        input.check(is_filled, "a dense array has the wrong size")?;
+        if size == 0 {
+            // Items of `i0` take memory, but no bytes of the file.
+            self.allowance.spend(count.saturating_mul(size_of::<i64>()))?;
+        }
         let mut words = Vec::new();
-        items.for_each(|item| DenseArray::append(&mut words, &Int::from_le_bytes(width, item)));
+        for item in (0..count).map(|index| &bytes[index * size..][..size]) {
+            DenseArray::append(&mut words, &Int::from_le_bytes(width, item));
+        }
         Ok(DenseArray { element, words: words.into() })
     }
 
