@@ -75,7 +75,7 @@ pub(crate) struct Shortcuts<'a> {
 }
 
 impl<'a> Shortcuts<'a> {
-    /// Leads `edge` past all such blocks, unless they form a cycle. Says whether there was one.
+    /// Leads `edge` past all such blocks, but for a short cycle. Says whether there was one.
     /// The blocks of a long chain are led to its end too, so that it is walked once.
     pub(crate) fn shorten(&mut self, edge: &mut Edge<'a>, rewrite: &mut Rewrite) -> bool {
         let (mut chain, mut block) = (Vec::new(), edge.target);
@@ -86,12 +86,18 @@ impl<'a> Shortcuts<'a> {
             chain.push(onward);
             block = onward.successor(0);
         }
+        let is_long = chain.len() > LONG_RUN;
+        // A long way into a cycle is taken to end at its last block, which leaves a short one.
+        let is_cycle = matches!(self.exits.get(&block.id()), Some(None));
+        if let Some(last) = chain.pop_if(|_| is_long && is_cycle) {
+            self.exits.remove(&last.block().id());
+        }
         for &onward in chain.iter().rev() {
             let mut exit = Edge::of(onward, 0);
             if self.exits.contains_key(&exit.target.id()) && !self.follow(&mut exit) {
                 return false;
             }
-            if chain.len() > LONG_RUN {
+            if is_long {
                 let mut direct = exit.clone().into_branch();
                 direct.add_discardable(onward.discardable().to_vec());
                 replace_branch(rewrite, onward, direct);

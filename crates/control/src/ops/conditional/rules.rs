@@ -33,7 +33,8 @@ pub(super) fn merge_adjacent_ifs<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> M
         require(ours == theirs || is_opposite)?;
         Some((next, [0, 1].map(|side| next.region(side ^ usize::from(is_opposite)))))
     };
-    let later = one_or_many(successors(Some(*op), |op| op.next()).map_while(aligned))?;
+    let following = successors(Some(*op), |op| op.next()).filter(|op| !op.is_dead());
+    let later = one_or_many(following.map_while(aligned))?;
     let run: Vec<_> = aligned(*first).into_iter().chain(later).collect();
     let sides = [0, 1].map(|side| run.iter().map(move |&(op, regions)| (op, regions[side])));
     for side in sides.clone() {

@@ -53,6 +53,33 @@ fn adjacent_ifs_pass_their_results_along() {
 }
 
 #[test]
+fn ifs_with_dead_ops_between_them() {
+    let ifs = lines(|n| {
+        let next = n + 1;
+        format!(
+            "%r{next} = scf.if %c -> i32 {{
+               %sum = arith.addi %r{n}, %x : i32  scf.yield %sum : i32
+             }} else {{ scf.yield %r{n} : i32 }}
+             %dead{n} = arith.muli %r{next}, %x : i32"
+        )
+    });
+    let body = format!("%r0 = arith.muli %x, %x : i32  {ifs}  return %r{COUNT} : i32");
+    assert_eq!(count_ops(&rewritten_at_once("merge_adjacent_ifs", &body), "scf.if"), 1);
+}
+
+#[test]
+fn cases_that_enter_a_cycle_of_empty_blocks() {
+    let cases = list(|n| format!("{}: ^b{n}(%x : i32)", n + 100));
+    let blocks = lines(|n| format!("^b{n}(%p{n}: i32): cf.br ^b{}(%p{n} : i32)", (n + 1) % COUNT));
+    let body = format!(
+        "cf.switch %x : i32, [default: ^other, {cases}]  ^other: return %x : i32  {blocks}"
+    );
+    let after = rewritten_at_once("skip_forwarding_cases", &body);
+    assert_eq!(count_ops(&after, "cf.br"), 1);
+    assert!(run(&after, &[Tensor::scalar(Element::Int(32), Int::from_i64(32, 100))]).is_err());
+}
+
+#[test]
 fn cases_that_fall_through() {
     let cases = list(|n| format!("{n}: ^b{n}(%x, %square : i32, i32)"));
     let blocks = lines(|n| {
