@@ -7,7 +7,7 @@ use super::{
     BlockId, Body, Extra, Links, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Owner, UseData,
     UseId, ValueData, ValueId,
 };
-use crate::{Attribute, Location, Type};
+use crate::{Attribute, Type};
 
 /// A position between ops.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,10 @@ impl Body {
             self.adopt(id, &mut extra);
             self.extras.add(*extra)
         });
-        self.note_location(id, new.origin.location.take());
+        if let location @ Some(_) = new.origin.location.take() {
+            self.locations.resize(id.index(), None);
+            self.locations.push(location);
+        }
         let (def, offset) = (new.def, new.origin.offset.unwrap_or(NO_OFFSET));
         self.ops.add(OpData { def, offset, block: None, operands, results, attributes, extra });
         self.links.add(Links::default());
@@ -57,15 +60,6 @@ impl Body {
         }
         self.touch(id);
         id
-    }
-
-    /// Keeps the location of `op`, which is the latest.
-    #[inline]
-    pub(super) fn note_location(&mut self, op: OpId, location: Option<Location>) {
-        if location.is_some() {
-            self.locations.resize(op.index(), None);
-            self.locations.push(location);
-        }
     }
 
     /// Makes `op` the parent of its regions.

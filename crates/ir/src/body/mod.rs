@@ -14,6 +14,8 @@ mod op;
 mod prefetch;
 mod region;
 mod relocate;
+mod renumber;
+mod survivors;
 mod target;
 mod value;
 
@@ -27,7 +29,8 @@ pub use self::edit::Place;
 pub use self::new_op::NewOp;
 pub use self::op::Op;
 pub use self::region::{Block, Region};
-pub(crate) use self::relocate::{Relocation, Workspace};
+pub(crate) use self::relocate::Workspace;
+pub(crate) use self::renumber::Renumbering;
 pub use self::value::{Operands, Use, Value};
 use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type, Version};
 

@@ -3,6 +3,8 @@
 //! It visits ops in the order that MLIR's does, which decides where new constants end up, and so
 //! whether the output is the same to the byte.
 
+use foldhash::HashSet;
+
 use super::constants::ConstantPool;
 use super::cycles::ops_at_cycles;
 use super::liveness::erase_dead_values;
@@ -15,6 +17,9 @@ use crate::{Body, Diagnostic, Op, OpDef, OpId, Traits};
 /// A rule set that needs more sweeps than this, or more rewrites for each op, does not converge.
 const MAX_SWEEPS: usize = 1000;
 const MAX_REWRITES_PER_OP: usize = 1000;
+
+/// A body with fewer erased ops than this stays in cache as it is.
+const LEAST_GAPS: usize = 1 << 15;
 
 type RuleFn = dyn for<'a> Fn(Op<'a>, &mut Rewrite<'a>) -> Matched + Send + Sync;
 type Observer = dyn Fn(&'static OpDef, &'static str) + Send + Sync;
@@ -78,6 +83,12 @@ impl Worklist {
     fn pop(&mut self) -> Option<OpId> {
         self.ops.pop().inspect(|op| self.holds[op.index()] = false)
     }
+}
+
+/// How many ops one sweep has applied a rule to, and how many it has found dead.
+struct Changes {
+    rewritten: usize,
+    erased: usize,
 }
 
 /// Applies rules. Keep one for many bodies: it reuses its memory.
@@ -152,51 +163,69 @@ impl<'o> Rewriter<'o> {
         allow: &mut dyn FnMut(Growth<'_>) -> bool,
     ) -> Result<(), Diagnostic> {
         let mut fuel = (body.op_id_bound() + body.value_id_bound()) * MAX_REWRITES_PER_OP;
-        let mut frozen = foldhash::HashSet::default();
+        let mut frozen = HashSet::default();
         // A sweep after which there are fewer blocks is progress, however many it takes.
         let mut pruning_sweeps = 0;
         for sweep in 0..self.options.max_sweeps.unwrap_or(usize::MAX) {
             let mut changed =
                 sweep == 0 && !self.options.keep_regions && erase_unreachable_blocks(body);
             self.fill_worklist(body);
-            let mut rewrites = 0;
-            while let Some(op) = self.worklist.pop().or_else(|| self.enclosing.pop()) {
-                if body.op(op).is_erased()
-                    || self.options.max_rewrites.is_some_and(|n| rewrites >= n)
-                {
-                    continue;
-                }
-                if body.op(op).is_dead() {
-                    body.erase(op);
-                } else if !frozen.contains(&op)
-                    && let Some(rule) = self.try_rules(body, op, allow)
-                {
-                    rewrites += 1;
-                    // Cycles are rare, so they are only looked for once the work drags on.
-                    if rewrites % (2 * self.in_order.len()) == 0 {
-                        frozen = ops_at_cycles(body);
-                    }
-                    if rewrites > fuel || sweep - pruning_sweeps > MAX_SWEEPS {
-                        let message = format!("is rewritten without end, last by the rule {rule}");
-                        return Err(body.op(op).error(message));
-                    }
-                } else {
-                    continue;
-                }
-                changed = true;
-                self.revisit_touched(body);
-            }
-            fuel -= rewrites;
+            let merged = self.in_order.len().saturating_sub(self.worklist.ops.len());
+            let allowance = if sweep - pruning_sweeps > MAX_SWEEPS { 0 } else { fuel };
+            let Changes { rewritten, erased } = self.sweep(body, allow, allowance, &mut frozen)?;
+            fuel -= rewritten;
+            changed |= rewritten + erased > 0;
             if !self.options.keep_regions {
                 let is_pruned = erase_unreachable_blocks(body);
                 pruning_sweeps += usize::from(is_pruned);
                 changed |= is_pruned | erase_dead_values(body);
+            }
+            if merged + rewritten + erased > LEAST_GAPS.max(body.op_id_bound() / 2) {
+                body.compact();
+                frozen.clear();
             }
             if !changed {
                 break;
             }
         }
         Ok(())
+    }
+
+    /// Empties the worklists, with at most `fuel` rewrites. No rule is tried on a `frozen` op.
+    fn sweep(
+        &mut self,
+        body: &mut Body,
+        allow: &mut dyn FnMut(Growth<'_>) -> bool,
+        fuel: usize,
+        frozen: &mut HashSet<OpId>,
+    ) -> Result<Changes, Diagnostic> {
+        let (mut rewritten, mut erased) = (0, 0);
+        while let Some(op) = self.worklist.pop().or_else(|| self.enclosing.pop()) {
+            if body.op(op).is_erased() || self.options.max_rewrites.is_some_and(|n| rewritten >= n)
+            {
+                continue;
+            }
+            if body.op(op).is_dead() {
+                body.erase(op);
+                erased += 1;
+            } else if !frozen.contains(&op)
+                && let Some(rule) = self.try_rules(body, op, allow)
+            {
+                rewritten += 1;
+                // Cycles are rare, so they are only looked for once the work drags on.
+                if rewritten % (2 * self.in_order.len()) == 0 {
+                    *frozen = ops_at_cycles(body);
+                }
+                if rewritten > fuel {
+                    let message = format!("is rewritten without end, last by the rule {rule}");
+                    return Err(body.op(op).error(message));
+                }
+            } else {
+                continue;
+            }
+            self.revisit_touched(body);
+        }
+        Ok(Changes { rewritten, erased })
     }
 
     fn fill_worklist(&mut self, body: &mut Body) {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::{Parsed, Parser};
 use crate::BlockId;
-use crate::body::Relocation;
+use crate::body::Renumbering;
 
 /// The text that is worth a thread, and whose ops still fit in its cache.
 const PIECE: usize = 128 << 10;
@@ -122,7 +122,7 @@ impl<'s> Parser<'s> {
         expansion.join(reader.expansion);
         let is_next = range.start == self.at && expansion.add(0, range.end).is_ok();
         let Some(links) = is_next.then(|| self.links_to(reader)).flatten() else { return false };
-        let mut moved = Relocation::default();
+        let mut moved = Renumbering::default();
         self.body.absorb(&mut reader.body, Some(block), &mut moved);
         for (stand_in, value) in links {
             self.body.append_uses(moved.value(stand_in), value);
