@@ -58,7 +58,6 @@ impl Body {
 fn check_op(op: Op<'_>, check: &impl Fn(Content<'_>) -> Verified) -> Verified {
     let arguments = op.regions().flat_map(Region::blocks).flat_map(Block::arguments);
     let types = op.results().chain(arguments).map(|value| Content::Type(value.ty()));
-    let discardable = op.discardable().iter().map(|(_, value)| value);
-    let attributes = op.slots().iter().flatten().chain(discardable).map(Content::Attribute);
+    let attributes = op.attribute_values().map(Content::Attribute);
     types.chain(attributes).try_for_each(|content| content.check_all(check))
 }

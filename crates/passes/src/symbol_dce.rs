@@ -44,12 +44,7 @@ fn unreachable_symbols(body: &Body, nested_names: &mut HashSet<Text>) -> Vec<OpI
             nested_names.extend(path.iter().skip(1).cloned());
         };
         let mut visit = |op: Op<'_>| {
-            let discardable = op.discardable().iter().map(|(_, attribute)| attribute);
-            op.slots()
-                .iter()
-                .flatten()
-                .chain(discardable)
-                .for_each(|attribute| references(attribute, &mut refer));
+            op.attribute_values().for_each(|attribute| references(attribute, &mut refer));
             let arguments = op.regions().flat_map(Region::blocks).flat_map(Block::arguments);
             op.results().chain(arguments).for_each(|value| type_references(value.ty(), &mut refer));
             // An op that is checked against the symbols may name one by a plain string.

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::arena::Span;
 use super::{
-    BlockId, Body, Extra, Links, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Owner, UseData,
-    UseId, ValueData, ValueId,
+    BlockId, Body, Extra, Links, NO_OFFSET, NewOp, OpData, OpId, Owner, UseData, UseId, ValueData,
+    ValueId,
 };
 use crate::{Attribute, Type};
 
@@ -38,11 +38,7 @@ impl Body {
         for &ty in &new.result_types {
             self.values.add(ValueData { ty, owner: Owner::of_op(id), first_use: None });
         }
-        let attributes =
-            if new.attributes.is_empty() { NO_ATTRIBUTES } else { self.attributes.len() as u32 };
-        if attributes != NO_ATTRIBUTES {
-            self.attributes.extend(new.attributes.iter_mut().map(Option::take));
-        }
+        let attributes = self.add_attributes(new);
         let extra = new.extra.take().map(|mut extra| {
             self.adopt(id, &mut extra);
             self.extras.add(*extra)
@@ -60,6 +56,13 @@ impl Body {
         }
         self.touch(id);
         id
+    }
+
+    #[inline]
+    fn add_attributes(&mut self, new: &mut NewOp) -> Span {
+        let span = Span::new(self.attributes.len(), new.attributes.len());
+        self.attributes.extend(new.attributes.iter_mut().map(Option::take));
+        span
     }
 
     /// Makes `op` the parent of its regions.
@@ -91,10 +94,8 @@ impl Body {
     pub fn erase(&mut self, op: OpId) {
         self.unlink(op);
         self.drop_operands(op);
-        let OpData { def, attributes, extra, .. } = self.ops[op];
-        if attributes != NO_ATTRIBUTES {
-            self.attributes[attributes as usize..][..def.slot_count()].fill(None);
-        }
+        let OpData { attributes, extra, .. } = self.ops[op];
+        self.attributes[attributes.indices()].fill_with(|| None);
         let Some(extra) = extra else { return };
         self.disconnect_all(op);
         let extra = std::mem::take(&mut self.extras[extra]);
@@ -113,13 +114,11 @@ impl Body {
 
     /// Sets or clears the declared attribute in `slot`.
     pub fn set_slot(&mut self, op: OpId, slot: usize, value: Option<Attribute>) {
-        let data = &mut self.ops[op];
-        let count = data.def.slot_count();
-        if data.attributes == NO_ATTRIBUTES {
-            data.attributes = self.attributes.len() as u32;
-            self.attributes.resize(self.attributes.len() + count, None);
-        }
-        self.attributes[data.attributes as usize..][..count][slot] = data.def.stored(slot, value);
+        let OpData { def, attributes, .. } = self.ops[op];
+        let mut new = NewOp::new(def);
+        new.attributes.extend(self.attributes[attributes.indices()].iter_mut().map(Option::take));
+        new.set_slot(slot, value);
+        self.ops[op].attributes = self.add_attributes(&mut new);
         self.touch(op);
     }
 

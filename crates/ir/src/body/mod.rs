@@ -35,7 +35,6 @@ pub use self::value::{Operands, Use, Value};
 use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type, Version};
 
 const NO_OFFSET: usize = usize::MAX;
-const NO_ATTRIBUTES: u32 = u32::MAX;
 
 #[derive(Clone)]
 struct OpData {
@@ -45,8 +44,8 @@ struct OpData {
     block: Option<BlockId>,
     operands: Span,
     results: Span,
-    /// The first of one slot per declared attribute, or `NO_ATTRIBUTES` if all are absent.
-    attributes: u32,
+    /// One slot per declared attribute, up to the last that is present.
+    attributes: Span,
     extra: Option<ExtraId>,
 }
 

@@ -16,7 +16,7 @@ pub struct NewOp {
     pub result_types: SmallVec<[Type; 2]>,
     /// Where it came from. A rewrite fills this in from the op that it matched.
     pub origin: Origin,
-    /// One slot per declared attribute, or none at all.
+    /// One slot per declared attribute, up to the last that is present.
     pub(super) attributes: SmallVec<[Option<Attribute>; 2]>,
     pub(super) extra: Option<Box<Extra>>,
 }
@@ -43,14 +43,15 @@ impl NewOp {
     /// Sets or clears the declared attribute in `slot`.
     #[inline]
     pub fn set_slot(&mut self, slot: usize, value: Option<Attribute>) {
-        let value = self.def.stored(slot, value);
-        if self.attributes.is_empty() {
-            if value.is_none() {
-                return;
-            }
-            self.attributes.resize_with(self.def.slot_count(), || None);
+        assert!(slot < self.def.slot_count(), "the op has this slot");
+        let (slots, value) = (&mut self.attributes, self.def.stored(slot, value));
+        if let Some(own) = slots.get_mut(slot) {
+            *own = value;
+            slots.truncate(slots.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+        } else if value.is_some() {
+            (slots.len()..slot).for_each(|_| slots.push(None));
+            slots.push(value);
         }
-        self.attributes[slot] = value;
     }
 
     /// Sets the attribute called `name`: a declared one if there is one, else a discardable one.

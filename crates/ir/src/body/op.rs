@@ -3,10 +3,7 @@
 use std::fmt;
 
 use super::arena::Span;
-use super::{
-    Block, Body, Extra, NO_ATTRIBUTES, NO_OFFSET, NewOp, OpData, OpId, Operands, Region, Value,
-    ValueId,
-};
+use super::{Block, Body, Extra, NO_OFFSET, NewOp, OpData, OpId, Operands, Region, Value, ValueId};
 use crate::define::{group_range, segment_range};
 use crate::{Attribute, Diagnostic, OpDef, Origin, Text, Traits, Type, Version, View};
 
@@ -160,13 +157,10 @@ impl<'a> Op<'a> {
         self.slots().get(slot)?.as_ref()
     }
 
-    /// One slot per declared attribute, or none if all are absent.
+    /// One slot per declared attribute, up to the last that is present.
     #[inline]
     pub fn slots(self) -> &'a [Option<Attribute>] {
-        match self.data.attributes {
-            NO_ATTRIBUTES => &[],
-            start => &self.body.attributes[start as usize..][..self.def().slot_count()],
-        }
+        &self.body.attributes[self.data.attributes.indices()]
     }
 
     /// The attributes that the op does not declare, in the order of their names.

@@ -1,10 +1,7 @@
 //! Gives what is live in a body consecutive ids, and drops the rest.
 
-use super::arena::Span;
 use super::survivors::Survivors;
-use super::{
-    BlockId, Body, Links, NO_ATTRIBUTES, OpData, OpId, Owner, RegionId, ValueData, ValueId,
-};
+use super::{BlockId, Body, Links, OpData, OpId, Owner, RegionId, ValueData, ValueId};
 
 /// New ids for the contents of a body. They are in the order of the old ones.
 #[derive(Default)]
@@ -31,10 +28,7 @@ impl Renumbering {
         for (index, op) in body.ops.iter().enumerate().filter(|(_, op)| op.block.is_some()) {
             self.ops.mark(index);
             op.operands.indices().for_each(|operand| self.uses.mark(operand));
-            if op.attributes != NO_ATTRIBUTES {
-                let slots = Span::new(op.attributes as usize, op.def.slot_count());
-                slots.indices().for_each(|slot| self.attributes.mark(slot));
-            }
+            op.attributes.indices().for_each(|slot| self.attributes.mark(slot));
             if let Some(extra) = op.extra {
                 self.extras.mark(extra.index());
             }
@@ -91,9 +85,7 @@ impl Renumbering {
     fn update_op(&self, op: &mut OpData) {
         (op.block, op.extra) = (op.block.map(|id| self.block(id)), self.extras.link(op.extra));
         (op.operands, op.results) = (self.uses.span(op.operands), self.values.span(op.results));
-        if op.attributes != NO_ATTRIBUTES {
-            op.attributes = self.attributes.new_index(op.attributes as usize) as u32;
-        }
+        op.attributes = self.attributes.span(op.attributes);
     }
 
     fn update_blocks(&self, body: &mut Body) {

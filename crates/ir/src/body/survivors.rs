@@ -47,7 +47,7 @@ impl Survivors {
 
     /// Where a marked entry goes.
     #[inline]
-    pub(super) fn new_index(&self, index: usize) -> usize {
+    fn new_index(&self, index: usize) -> usize {
         if let Some(offset) = self.offset {
             return offset + index;
         }
