@@ -131,3 +131,32 @@ fn a_cycle_in_a_graph_region_is_left_alone() {
     Rewriter::new(&RewriteOptions::default()).run_all(module.body_mut()).unwrap();
     assert_eq!(module.to_string(), parse(text).to_string());
 }
+
+#[test]
+fn closing_the_gaps_in_a_large_body_changes_nothing() {
+    let with_dead_ops = |count| {
+        let dead = |name| {
+            String::from_iter((0..count).map(|n| format!("%{name}{n} = toy.add %x, %x : i8\n")))
+        };
+        let [a, b, c] = ["a", "b", "c"].map(dead);
+        let text = format!(
+            r#"func.func @f(%x: i8) -> i8 {{
+              {a} %one = toy.constant 1 : i8 loc("one")
+              "other.branch"(%one)[^next] {{note = 3}} : (i8) -> () loc("branch")
+            ^next:
+              %two = toy.add %one, %one : i8 loc("two")
+              "other.nest"() ({{ {b} "other.use"(%two, %x) : (i8, i8) -> () loc("use") }}) : () -> () loc("nest")
+              %sum = toy.add %two, %x : i8 loc("sum")  {c}
+              return %sum : i8 loc("end")
+            }}"#
+        );
+        let mut module = parse(&text);
+        Rewriter::new(&RewriteOptions::default()).run_all(module.body_mut()).unwrap();
+        module.verify().unwrap();
+        let function = module.body().nested().next().unwrap();
+        let mut locations = Vec::new();
+        function.walk(|op| locations.push(op.origin().location));
+        (function.op_id_bound(), module.to_string(), locations)
+    };
+    assert_eq!(with_dead_ops(25_000), with_dead_ops(0));
+}
