@@ -55,6 +55,39 @@ fn a_chain_over_the_budget_is_counted_once() {
     );
 }
 
+/// 100 MB of ones with a 0 among them, which `finish` makes `%r` of.
+fn nearly_a_splat(finish: &str, ty: &str) -> String {
+    format!(
+        "!big = tensor<100000000xi8>
+         func.func @f() -> {ty} {{
+           %ones = arith.constant dense<1> : !big  %zero = arith.constant 0 : i8
+           %at = arith.constant 5 : index
+           %nearly = tensor.insert %zero into %ones[%at] : !big
+           %r = {finish} : !big
+           return %r : {ty}
+         }}"
+    )
+}
+
+#[test]
+fn what_is_far_over_the_budget_is_not_computed() {
+    // Computing the quotient would show that it is undefined.
+    let summary = foldir(&["fold", "-"], &nearly_a_splat("arith.divsi %ones, %nearly", "!big")).err;
+    assert_snapshot!(summary.split_once('\n').unwrap().1, @"
+    1 op on constants left:
+      <stdin>:5:22: tensor.insert: over the budget: it would add 95.4 MiB
+    --max-growth unlimited folds those over the budget, adding about 95.4 MiB
+    ");
+}
+
+#[test]
+fn what_is_as_large_in_passing_or_as_a_splat_is_folded() {
+    let folded = |finish, ty| foldir(&["fold", "-q", "-"], &nearly_a_splat(finish, ty)).ok();
+    let element = folded("tensor.extract %nearly[%at]", "i8");
+    assert!(element.contains("return %c0_i8") && !element.contains("tensor."), "{element}");
+    assert!(folded("arith.addi %ones, %ones", "!big").contains("dense<2>"));
+}
+
 #[test]
 fn fold_writes_bytecode_by_name_or_by_flag() {
     let sandbox = Sandbox::new();

@@ -29,4 +29,6 @@ pub use nn::{
 };
 pub use reduce::Reduction;
 pub use storage::{Blob, Source};
-pub use tensor::{Indexing, MAX_TENSOR_BYTES, Piece, Span, Tensor, write_pieces};
+pub use tensor::{
+    Indexing, MAX_TENSOR_BYTES, MODEST_TENSOR_BYTES, Piece, Span, Tensor, if_modest, write_pieces,
+};

@@ -12,10 +12,26 @@ pub enum Budget {
     Control(Box<dyn FnMut(Growth<'_>) -> bool>),
 }
 
+/// What threads may know of a [`Budget`], which they cannot share.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Allowance {
+    Unlimited,
+    Bytes(u64),
+    Unknown,
+}
+
 impl Budget {
     /// The default for a module with this many bytes of constants: 1 MiB, plus 1% of them.
     pub fn for_constant_bytes(bytes: u64) -> Self {
         Self::Bytes((1 << 20) + bytes / 100)
+    }
+
+    pub(crate) fn allowance(&self) -> Allowance {
+        match *self {
+            Self::Unlimited => Allowance::Unlimited,
+            Self::Bytes(left) => Allowance::Bytes(left),
+            Self::Control(_) => Allowance::Unknown,
+        }
     }
 
     /// Whether to make a fold. If so, its growth is spent.

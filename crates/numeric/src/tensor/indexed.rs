@@ -4,7 +4,7 @@ use bitvec::prelude::*;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::assemble::common_value;
-use super::lanes::checked_len;
+use super::room::checked_len;
 use super::{Output, Shape, Tensor, element_count, for_each_chunk};
 use crate::elementwise::{Machine, RUN};
 use crate::storage::Buffer;

@@ -13,13 +13,11 @@ use rayon::prelude::*;
 
 use super::cells::Cells;
 use super::layout::{Axis, Layout};
+use super::room::{checked_len, with_full_room};
 use super::view::View;
 use super::{Data, Shape, Tensor, element_count};
 use crate::storage::{Buffer, Scratch};
 use crate::{Element, Fault, Int};
-
-/// The most memory that a kernel takes for one result, unless its operands are as large.
-pub const MAX_TENSOR_BYTES: usize = if cfg!(fuzzing) { 1 << 20 } else { 2 << 30 };
 
 /// Work below this many simple steps, such as bytes copied, is not worth waking threads for.
 const PARALLEL_WORK: usize = 4 << 20;
@@ -79,7 +77,8 @@ pub(crate) fn for_each_chunk<T: Send>(
         return items.chunks_mut(chunk_len).enumerate().try_for_each(|(i, chunk)| task(i, chunk));
     }
     let chunks = items.par_chunks_mut(chunk_len).enumerate();
-    chunks.find_map_first(|(i, chunk)| task(i, chunk).err()).map_or(Ok(()), Err)
+    // While this thread waits for the others, it may take up work that is not its caller's.
+    with_full_room(|| chunks.find_map_first(|(i, chunk)| task(i, chunk).err()).map_or(Ok(()), Err))
 }
 
 /// A run of lanes, borrowed from a tensor or loaded from it.
@@ -187,26 +186,6 @@ impl Tensor {
             view.release();
         }
     }
-}
-
-/// The number of elements in a result that is not a splat, if it is within [`MAX_TENSOR_BYTES`]
-/// or no more than a widening of what `operands` already hold.
-pub(crate) fn checked_len(
-    element: Element,
-    shape: &[usize],
-    operands: &[&Tensor],
-) -> Result<usize, Fault> {
-    let len = element_count(shape);
-    let bytes = len.saturating_mul(element.lane_bytes());
-    let held = operands.iter().filter_map(|operand| operand.view());
-    let is_held = || {
-        let held_len = held.map(|view| view.layout.len()).fold(0, usize::saturating_add);
-        len <= held_len && element.lane_bytes() <= 16
-    };
-    if bytes <= MAX_TENSOR_BYTES || is_held() {
-        return Ok(len);
-    }
-    Err(Fault::limit("the result would take more than 2 GiB"))
 }
 
 /// A tensor being computed. Its lanes start with arbitrary values.

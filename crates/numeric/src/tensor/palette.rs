@@ -5,8 +5,8 @@
 //! dequantized weight takes no more memory than the quantized one.
 
 use super::cells::Cells;
-use super::lanes::checked_len;
 use super::layout::Layout;
+use super::room::checked_len;
 use super::view::View;
 use super::{Output, Tensor};
 

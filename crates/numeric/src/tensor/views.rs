@@ -1,7 +1,7 @@
 //! Rearrangements that share their operand's storage.
 
-use super::lanes::checked_len;
 use super::layout::{Axes, Axis, Layout};
+use super::room::checked_len;
 use super::view::View;
 use super::{Shape, Tensor, element_count};
 use crate::Fault;

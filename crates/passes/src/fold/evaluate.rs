@@ -1,21 +1,32 @@
 //! Computes the values of nodes, holding each large one no longer than it is needed.
 
 use foldhash::{HashMap, HashSet};
-use foldir_ir::{Body, Evaluated, Folder, Op, Values, stored_bytes};
-use foldir_numeric::Tensor;
+use foldir_ir::{Body, Evaluated, Folder, Op, Type, Values, stored_bytes};
+use foldir_numeric::{MODEST_TENSOR_BYTES, Tensor, if_modest};
 use smallvec::SmallVec;
 
 use super::Reason;
 use super::graph::{Graph, Node, State, inputs_of};
+use crate::budget::Allowance;
 use crate::interpret::{Frame, Interpreter};
 
 /// A value that is this much larger than its sources is computed again if it is selected after all,
 /// so that a model's worth of such values is never in memory at once.
 const MAX_SPECULATIVE_GROWTH: u64 = 1 << 20;
 
+/// What storing the largest result of `op` takes unless it is a splat, as far as its type tells.
+fn declared_bytes(op: Op<'_>) -> u64 {
+    let bytes =
+        |ty: Type| Some(ty.element_count()?.saturating_mul(ty.storage()?.stored_bytes() as u64));
+    op.results().filter_map(|result| bytes(result.ty())).max().unwrap_or(0)
+}
+
 impl Graph {
     /// Finds each node's size, or why it has none. Keeps the values that are likely to be stored.
-    pub(super) fn evaluate_all(&mut self, body: &Body, keeps_all: bool) {
+    pub(super) fn evaluate_all(&mut self, body: &Body, allowance: Allowance) {
+        if let Allowance::Bytes(bytes) = allowance {
+            self.find_hopeless(body, bytes);
+        }
         let mut inner_uses = vec![0; self.nodes.len()];
         self.nodes
             .iter()
@@ -23,9 +34,24 @@ impl Graph {
             .for_each(|&input| inner_uses[input as usize] += 1);
         let keep = |index: usize, node: &Node| {
             let is_modest = node.bytes <= node.source_bytes.saturating_add(MAX_SPECULATIVE_GROWTH);
-            node.uses > inner_uses[index] && (is_modest || keeps_all)
+            node.uses > inner_uses[index] && (is_modest || allowance == Allowance::Unlimited)
         };
         self.evaluate(body, &(0..self.nodes.len()).collect::<Vec<_>>(), keep);
+    }
+
+    /// Marks the nodes whose types are too large for `budget`, like those of all that they lead to.
+    fn find_hopeless(&mut self, body: &Body, budget: u64) {
+        let sources = self.nodes.iter().filter(|node| node.state == State::Source);
+        let most = sources.fold(budget, |sum, source| sum.saturating_add(source.bytes));
+        let most = most.max(MODEST_TENSOR_BYTES as u64);
+        let mut is_needed = vec![false; self.nodes.len()];
+        for (index, node) in self.nodes.iter_mut().enumerate().rev() {
+            let is_too_large = || declared_bytes(body.op(node.op)) > most;
+            node.is_hopeless = node.state == State::Open && !is_needed[index] && is_too_large();
+            if !node.is_hopeless {
+                node.inputs.iter().for_each(|&input| is_needed[input as usize] = true);
+            }
+        }
     }
 
     /// Makes sure that each of `wanted` has its values.
@@ -99,11 +125,16 @@ impl Graph {
                 input.position().and_then(|position| values.get(position)).ok_or(None)?.clone(),
             );
         }
-        let evaluated: Evaluated = match frame.filter(|_| op.has_regions()) {
+        let evaluate = || match frame.filter(|_| op.has_regions()) {
             Some(frame) => {
                 frame.evaluate_alone(op, &inputs.into_iter().zip(known).collect::<Vec<_>>())
             }
             None => op.evaluate(&known, &mut Folder),
+        };
+        let evaluated: Evaluated = if self.nodes[index].is_hopeless {
+            if_modest(evaluate).ok_or_else(|| Reason::OverBudget(declared_bytes(op)))?
+        } else {
+            evaluate()
         };
         evaluated.map_err(|fault| Some(Reason::Fault(fault)))
     }

@@ -8,6 +8,7 @@ use foldir_numeric::Fault;
 use smallvec::SmallVec;
 
 use super::{FoldOptions, Reason, ResourceUses, address};
+use crate::budget::Allowance;
 
 /// How many levels of a nest of ops with regions may each run into a limit, before the levels
 /// inside them are no longer tried.
@@ -36,6 +37,8 @@ pub(super) struct Node {
     pub(super) bytes: u64,
     /// The bytes of the constants that it is computed from, some perhaps counted twice.
     pub(super) source_bytes: u64,
+    /// Whether no budget at hand could pay for it or its users, unless it turns out to be a splat.
+    pub(super) is_hopeless: bool,
     /// Set if its results are known, but cannot be constants.
     pub(super) obstacle: Option<Option<Reason>>,
     /// The resource that it is or is computed from, and how many ops in the module refer to that.
@@ -68,13 +71,12 @@ pub(super) fn inputs_of(op: Op<'_>) -> SmallVec<[Value<'_>; 4]> {
 }
 
 impl Graph {
-    /// The graph of `body`, with every node's size known. `keeps_all` keeps even the values that are
-    /// unlikely to be within a budget.
+    /// The graph of `body`, with every node's size known.
     pub(super) fn evaluated(
         body: &Body,
         options: &FoldOptions,
         resource_uses: &ResourceUses,
-        keeps_all: bool,
+        allowance: Allowance,
     ) -> Self {
         // An op with regions is one node. Should it fail, what is inside it may still fold.
         let (mut opened, mut failures) = (HashSet::default(), Vec::new());
@@ -90,7 +92,7 @@ impl Graph {
             };
             body.regions().for_each(|region| builder.region(region));
             let mut graph = builder.graph;
-            graph.evaluate_all(body, keeps_all);
+            graph.evaluate_all(body, allowance);
             let has_failed = |node: &Node| {
                 matches!(node.state, State::Left(_)) && body.op(node.op).has_regions()
             };
@@ -199,6 +201,7 @@ impl Builder<'_> {
             state,
             bytes,
             source_bytes,
+            is_hopeless: false,
             obstacle,
             resource,
             values,

@@ -20,6 +20,7 @@ use foldir_numeric::Fault;
 use self::graph::Graph;
 use crate::Budget;
 use crate::bodies::{all_bodies, for_each_body, map_bodies};
+use crate::budget::Allowance;
 
 /// Which ops [`fold_constants`] evaluates.
 #[derive(Clone, Debug, Default)]
@@ -142,11 +143,10 @@ pub fn fold_constants(body: &mut Body, options: &FoldOptions, budget: &mut Budge
 
 fn fold_once(body: &mut Body, options: &FoldOptions, budget: &mut Budget) -> FoldReport {
     let resource_uses = resource_uses(body);
-    let (rewriting, is_unlimited) =
-        (RewriteOptions::default(), matches!(budget, Budget::Unlimited));
+    let (rewriting, allowance) = (RewriteOptions::default(), budget.allowance());
     let mut progress = map_bodies(body, &|| Rewriter::new(&rewriting), &|rewriter, body| {
-        let mut graph = Graph::evaluated(body, options, &resource_uses, is_unlimited);
-        let growing = graph.select_free(is_unlimited);
+        let mut graph = Graph::evaluated(body, options, &resource_uses, allowance);
+        let growing = graph.select_free(allowance == Allowance::Unlimited);
         Some(if growing.is_empty() {
             Progress::Done(graph.store(body, rewriter))
         } else {
