@@ -10,7 +10,7 @@ use crate::{Resource, ResourceData, Text, Type, Version, ensure};
 const MAX_EXPANDED_SPARSE: u64 = 1 << 24;
 
 /// The most values of a sparse constant whose indices are all alike.
-const MAX_REPEATED_INDEX: u64 = 256;
+const MAX_REPEATED_INDEX: i64 = 256;
 
 /// How an [`Elements`] is stored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -113,12 +113,19 @@ impl Elements {
     /// Elements that are zero but for `values`, each at the matching row of `indices`.
     pub fn sparse(ty: Type, indices: Self, values: Self) -> Result<Self, String> {
         let shape = ty.shape().unwrap_or_default();
-        let coordinates = indices.to_tensor().ok_or("sparse indices must be integers")?;
-        let expected =
-            values.ty.element_count().and_then(|count| count.checked_mul(shape.len() as u64));
-        ensure!(expected == Some(coordinates.len() as u64), "each sparse value needs one index");
+        let Some(&[count]) = values.ty.shape().filter(|_| values.ty.element() == ty.element())
+        else {
+            return Err(format!("the sparse values of {ty} cannot be {}", values.ty));
+        };
+        let has_a_row_each = match *indices.ty.shape().unwrap_or_default() {
+            [rows] => rows == count && shape.len() == 1,
+            [rows, rank] => rows == count && rank == shape.len() as i64,
+            _ => false,
+        };
+        ensure!(has_a_row_each, "each sparse value needs one index");
+        let coordinates = indices.to_tensor().filter(|_| indices.ty.element() == Type::I64);
+        let coordinates = coordinates.ok_or("sparse indices must be i64")?;
         // Splats can stand for billions of values, but all of those are for one place.
-        let count = values.ty.element_count().unwrap_or(0);
         let is_one_place = shape.is_empty() || coordinates.splat_value().is_some();
         ensure!(
             !is_one_place || count <= MAX_REPEATED_INDEX,
@@ -164,8 +171,8 @@ impl Elements {
         }
     }
 
-    /// The numbers. There are none for strings or encoded numbers, for a resource that is elided or does not match
-    /// its type, and for a sparse constant too large to expand.
+    /// The numbers. There are none for strings or encoded numbers, for a resource that is elided or
+    /// does not match its type, and for a sparse constant too large to expand.
     pub fn to_tensor(&self) -> Option<Tensor> {
         match &self.data {
             ElementsData::Dense(value) => Some(value.clone()),

@@ -148,12 +148,7 @@ impl<'s> Reader<'s> {
                     };
                     found.as_elements().filter(is_dense).cloned()
                 };
-                let (indices, values) = (self.part_of(input, dense)?, self.part_of(input, dense)?);
-                let are_right = indices.ty().element() == Type::I64
-                    && values.ty().element() == ty.element()
-                    && values.ty().rank() == Some(1);
-                input.check(are_right, "a sparse constant's parts have the wrong types")?;
-                Elements::sparse(ty, indices, values)
+                Elements::sparse(ty, self.part_of(input, dense)?, self.part_of(input, dense)?)
             }
         }
     }

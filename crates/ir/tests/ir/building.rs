@@ -2,7 +2,7 @@
 
 use foldir_ir::func::Call;
 use foldir_ir::numeric::Int;
-use foldir_ir::{Attribute, Module, NewOp, OpDef, Type, ValueId};
+use foldir_ir::{Attribute, Elements, Module, NewOp, OpDef, Type, ValueId};
 use insta::assert_snapshot;
 
 use crate::toy::{Add, Constant, Restless};
@@ -89,4 +89,31 @@ fn malformed_types_and_attributes_are_errors() {
     error: 'other.op' uses tensor<-1xi8>, but an extent cannot be negative
     ");
     assert!(Module::build(|module| module.function("f", &[negative], |_, _| vec![])).is_err());
+}
+
+#[test]
+fn the_parts_of_a_sparse_constant_must_fit_it() {
+    let zeros = |shape: &[i64], element: Type| {
+        let bits = Int::zero(element.width().unwrap());
+        Elements::splat(Type::tensor(shape, element), bits).unwrap()
+    };
+    let sparse =
+        |indices, values| Elements::sparse(Type::tensor(&[4, 4], Type::I8), indices, values);
+    assert!(sparse(zeros(&[3, 2], Type::I64), zeros(&[3], Type::I8)).is_ok());
+    let errors = [
+        sparse(zeros(&[2, 3], Type::I64), zeros(&[3], Type::I8)),
+        sparse(zeros(&[6], Type::I64), zeros(&[3], Type::I8)),
+        sparse(zeros(&[3, 2, 1], Type::I64), zeros(&[3], Type::I8)),
+        sparse(zeros(&[3, 2], Type::I32), zeros(&[3], Type::I8)),
+        sparse(zeros(&[3, 2], Type::I64), zeros(&[3, 1], Type::I8)),
+        sparse(zeros(&[3, 2], Type::I64), zeros(&[3], Type::I32)),
+    ];
+    assert_snapshot!(errors.map(Result::unwrap_err).join("\n"), @r"
+    each sparse value needs one index
+    each sparse value needs one index
+    each sparse value needs one index
+    sparse indices must be i64
+    the sparse values of tensor<4x4xi8> cannot be tensor<3x1xi8>
+    the sparse values of tensor<4x4xi8> cannot be tensor<3xi32>
+    ");
 }
