@@ -32,6 +32,10 @@ fn types_and_attributes_take_their_normal_spelling() {
         ("vector<2x[4]xindex>", "vector<2x[4]xindex>"),
         ("memref<2xi8, affine_map<(i) -> (i)>, 0>", "memref<2xi8>"),
         ("memref<2xi8, strided<[?], offset: 0>, 3 : i64>", "memref<2xi8, strided<[?]>, 3>"),
+        (
+            "memref<2xi8, #other.tiled<2>, #other.fast>",
+            "memref<2xi8, #other.tiled<2>, #other.fast>",
+        ),
         ("(tuple<>) -> (() -> (none))", "(tuple<>) -> (() -> none)"),
         ("!other<name<1>>", "!other.name<1>"),
         ("#other<a b> : i8", "#other<a b> : i8"),

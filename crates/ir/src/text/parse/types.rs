@@ -151,8 +151,14 @@ impl<'s> Parser<'s> {
         while self.eat(",") {
             let start = self.at;
             let attribute = self.attribute()?;
-            let is_layout = matches!(attribute, Attribute::AffineMap(_) | Attribute::Strided(_));
-            if space.is_some() || (is_layout && shape.is_none()) {
+            let is_layout = match attribute {
+                Attribute::AffineMap(_) | Attribute::Strided(_) => true,
+                // Only a space after it tells that an unknown dialect's attribute is a layout.
+                Attribute::Opaque(..) => layout.is_none() && self.is_at(","),
+                _ => false,
+            };
+            let takes_layout = shape.is_some() && !matches!(layout, Some(Attribute::Opaque(..)));
+            if space.is_some() || (is_layout && !takes_layout) {
                 return Err(
                     self.error_at(start, "a memref has a layout, if ranked, then a memory space")
                 );
