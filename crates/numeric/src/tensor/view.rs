@@ -12,9 +12,13 @@ use crate::{Blob, Int};
 /// How much consecutive storage a transposed view should read at once, for prefetching to work.
 const BURST_BYTES: usize = 512;
 
-/// The usual and the largest size of a run that one task loads.
+/// The usual size of a run that one task loads, and how far it is stretched to make bursts.
 const RUN_BYTES: usize = 256 << 10;
-const MAX_RUN_BYTES: usize = 8 << 20;
+const LONG_RUN_BYTES: usize = 8 << 20;
+
+/// A run without bursts passes over all of the storage. So that the time stays linear, runs are
+/// stretched further where there would be more than this many.
+const MAX_PASSES: usize = 4;
 
 /// At least two elements of some cells, in the order of a layout.
 pub(super) struct View {
@@ -105,6 +109,8 @@ impl View {
             }
             inner *= axis.extent;
         }
-        (RUN_BYTES / lane_bytes).next_multiple_of(needed).min(MAX_RUN_BYTES / lane_bytes).max(1)
+        let longest =
+            self.layout.distinct().len().div_ceil(MAX_PASSES).max(LONG_RUN_BYTES / lane_bytes);
+        (RUN_BYTES / lane_bytes).next_multiple_of(needed).min(longest).max(1)
     }
 }
