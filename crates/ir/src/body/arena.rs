@@ -83,8 +83,13 @@ impl<I: Id, T> Arena<I, T> {
     }
 
     #[inline]
-    pub(super) fn next_id(&self) -> I {
+    fn check_room(&self) {
         assert!(self.0.len() < i32::MAX as usize, "a body is limited to 2^31 entries of a kind");
+    }
+
+    #[inline]
+    pub(super) fn next_id(&self) -> I {
+        self.check_room();
         I::from_index(self.0.len())
     }
 
@@ -93,6 +98,12 @@ impl<I: Id, T> Arena<I, T> {
         let id = self.next_id();
         self.0.push(entry);
         id
+    }
+
+    #[inline]
+    pub(super) fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
+        self.check_room();
     }
 }
 
