@@ -10,63 +10,42 @@
 //! # Ok::<(), foldir_ir::Diagnostic>(())
 //! ```
 //!
-//! [`op!`] shows how to add an op.
+//! Each module below has one topic. The root repeats the names that every dialect needs, so that
+//! `use foldir_ir::*` is enough to write one, and [`op!`] shows how.
 
-mod affine;
-mod attribute;
-mod body;
-mod builder;
-mod contents;
-mod define;
-mod diagnostic;
+pub mod affine;
+pub mod attributes;
+pub mod body;
+pub mod define;
 mod dialects;
-mod elements;
-mod eval;
-mod expansion;
-mod index_list;
+pub mod eval;
+pub mod interfaces;
 mod intern;
-mod location;
-mod module;
-mod renamed;
-mod resource;
-mod rewrite;
-mod tensor_ops;
+pub mod module;
+pub mod rewrite;
+pub mod source;
 pub mod text;
-mod type_rules;
-mod types;
-mod verify;
-mod version;
+pub mod types;
+pub mod verify;
 
 pub use foldir_numeric as numeric;
 
-pub use self::affine::{AffineExpr, AffineMap, AffineOp, IntegerSet, StridedLayout};
-pub use self::attribute::{Attribute, DenseArray, Dictionary, Distinct, Text};
-pub use self::body::{
-    Block, BlockId, Body, NewOp, Op, OpId, Operands, Place, Region, RegionId, Use, Value, ValueId,
-};
-pub use self::builder::{Builder, Handle};
-pub use self::define::*;
-pub use self::diagnostic::{Diagnostic, SourceFile};
 pub use self::dialects::{builtin, func};
-pub use self::elements::{Elements, ElementsData, stored_bytes};
-pub use self::eval::{Eval, Evaluated, Exit, Folder, MAX_FOLD_WORK, Machine, Values, one};
-// What foldir's other crates share with this one, and its users do not need.
-#[doc(hidden)]
-pub use self::expansion::{Bulk, Excess, Expansion, Level, MAX_NESTING};
-pub use self::index_list::{Index, IndexList, Indices};
-pub use self::location::{Location, LocationKind, Origin};
-pub use self::module::{Module, ResourceGroup, ResourceValue};
-pub use self::resource::{Resource, ResourceData, ResourceNames};
-pub use self::rewrite::{
-    ExtraRule, Growth, Matched, Rewrite, RewriteOptions, Rewriter, Rule, fold_constants, require,
-    same_type,
+#[doc(no_inline)]
+pub use self::{
+    affine::{AffineExpr, AffineMap, AffineOp, IntegerSet, StridedLayout},
+    attributes::*,
+    body::{Block, BlockId, Body, NewOp, Op, OpId, Operands, Place, Region, RegionId},
+    body::{Use, Value, ValueId},
+    define::*,
+    eval::*,
+    interfaces::*,
+    module::{Builder, Handle, Module, ResourceGroup, ResourceValue, Version},
+    rewrite::{ExtraRule, Growth, Matched, Rewrite, RewriteOptions, Rewriter, Rule},
+    rewrite::{fold_constants, require, same_type},
+    source::{Diagnostic, Location, LocationKind, Origin, SourceFile},
+    text::{Argument, DictionaryStyle, OperandName, OperandNames, Parsed, Parser, PrintOptions},
+    text::{Printer, RegionStyle, Types},
+    types::*,
+    verify::{DominanceStep, Scope, SymbolTable, Verified, verify_op},
 };
-#[doc(hidden)]
-pub use self::rewrite::{TwinKey, Twins};
-pub use self::text::{
-    Argument, DictionaryStyle, OperandName, OperandNames, Parsed, Parser, PrintOptions, Printer,
-    RegionStyle, Types,
-};
-pub use self::types::{DYNAMIC, Shape, Signedness, Type, TypeKind, extents_agree, shapes_agree};
-pub use self::verify::{DominanceStep, Scope, SymbolTable, Verified, verify_op};
-pub use self::version::Version;

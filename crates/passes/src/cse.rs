@@ -4,10 +4,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use foldir_ir::{
-    BlockId, Body, DominanceStep, Op, OpId, Region, RegionId, Traits, TwinKey, Twins, Value,
-    ValueId,
-};
+use foldir_ir::rewrite::{OpKey, OpTable};
+use foldir_ir::{BlockId, Body, DominanceStep, Op, OpId, Region, RegionId, Traits, Value, ValueId};
 use smallvec::SmallVec;
 
 use crate::bodies::map_bodies;
@@ -22,9 +20,9 @@ pub fn cse(body: &mut Body) -> bool {
 struct Merger {
     hasher: RandomState,
     /// The ops that dominate the current one, outermost first, with their keys in `known`.
-    in_scope: Vec<(TwinKey, OpId)>,
+    in_scope: Vec<(OpKey, OpId)>,
     /// Positions in `in_scope`.
-    known: Twins<u32>,
+    known: OpTable<u32>,
     /// The first position that may be merged with. An unknown op might be isolated from above.
     floor: usize,
     /// They are erased at the end, as in MLIR, so an op that only they use is not yet dead.
@@ -103,15 +101,15 @@ impl Merger {
         if op.is_unused() {
             return self.redundant.push(id);
         }
-        let is_twin = |position: u32| {
+        let is_equal = |position: u32| {
             position as usize >= self.floor
                 && Equivalence::default().ops(op, body.op(self.in_scope[position as usize].1))
         };
-        match self.known.find(op, self.hash(op), is_twin) {
+        match self.known.find(op, self.hash(op), is_equal) {
             Ok(position) => {
-                let (twin, count) = (self.in_scope[position as usize].1, op.results().len());
+                let (equal, count) = (self.in_scope[position as usize].1, op.results().len());
                 for index in 0..count {
-                    let [old, new] = [id, twin].map(|op| body.op(op).result_at(index).id());
+                    let [old, new] = [id, equal].map(|op| body.op(op).result_at(index).id());
                     body.replace_uses(old, new);
                 }
                 self.redundant.push(id);

@@ -1,6 +1,7 @@
 //! Affine maps and integer sets, which are binary after LLVM 22.
 
-use foldir_ir::{AffineExpr, AffineMap, AffineOp, IntegerSet, Level, ensure};
+use foldir_ir::source::limits::Level;
+use foldir_ir::{AffineExpr, AffineMap, AffineOp, IntegerSet, ensure};
 
 use super::{Cursor, Read, Reader};
 

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldir_ir::{
-    Attribute, EncodedFields, Level, Location, LocationKind, Parsed, Parser, Type, ensure,
-};
+use foldir_ir::source::limits::Level;
+use foldir_ir::{Attribute, EncodedFields, Location, LocationKind, Parsed, Parser, Type, ensure};
 use foldir_numeric::Source;
 
 use super::locations::is_location;

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use foldir_ir::{Attribute, Level, Location, LocationKind, Origin, SourceFile, Text};
+use foldir_ir::source::limits::Level;
+use foldir_ir::{Attribute, Location, LocationKind, Origin, SourceFile, Text};
 use smallvec::SmallVec;
 
 use super::tables::Entry;

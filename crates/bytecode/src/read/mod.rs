@@ -12,9 +12,8 @@ mod tables;
 mod types;
 
 use foldhash::HashSet;
-use foldir_ir::{
-    Diagnostic, Expansion, Module, Origin, Registry, SourceFile, Text, Version, ensure,
-};
+use foldir_ir::source::limits::Expansion;
+use foldir_ir::{Diagnostic, Module, Origin, Registry, SourceFile, Text, Version, ensure};
 
 use self::cursor::{Cursor, Read};
 use self::tables::{Table, Tables, read_strings};

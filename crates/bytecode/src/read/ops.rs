@@ -5,9 +5,8 @@ use std::mem;
 use std::ops::Range;
 
 use foldir_ir::builtin::ModuleOp;
-use foldir_ir::{
-    Attribute, BlockId, Body, Level, NewOp, Origin, Place, RegionId, Traits, Type, ValueId,
-};
+use foldir_ir::source::limits::Level;
+use foldir_ir::{Attribute, BlockId, Body, NewOp, Origin, Place, RegionId, Traits, Type, ValueId};
 use rayon::prelude::*;
 
 use super::{Cursor, Read, Reader};

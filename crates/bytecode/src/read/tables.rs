@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use foldir_ir::{Attribute, Bulk, Level, OpDef, Registry, Resource, Text, Type, require};
+use foldir_ir::source::limits::{Bulk, Level};
+use foldir_ir::{Attribute, OpDef, Registry, Resource, Text, Type, require};
 use foldir_numeric::Source;
 
 use super::properties::Layouts;

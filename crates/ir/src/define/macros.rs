@@ -56,6 +56,7 @@
 /// | `successor_sizes` | For a group of successors, the attribute that says how many of those operands each takes |
 /// | `destinations` | The operands of which its results are updated copies, with the same shapes |
 /// | `sequential_form` | For a write in a parallel loop, the op with the same parts that gives the updated destination |
+/// | `interfaces` | `[Name: function, Other = value]`: how it describes itself as each [`Interface`](crate::Interface). A function may give `None` for an op |
 /// | `verify` | Checks beyond the declaration, which holds by then |
 /// | `verify_in_scope` | Checks against the enclosing function and symbols; see [`Scope`](crate::Scope) |
 /// | `infer` | The result types that its operands imply |
@@ -74,7 +75,7 @@ macro_rules! op {
 /// Declares a family of ops with one signature, and a view that matches any of them.
 ///
 /// The family takes the fields of [`op!`](crate::op), and each member those from `traits` on. A
-/// member's traits, verifier and rules come after the family's; its other fields replace them.
+/// member's traits, interfaces, verifier and rules add to the family's; its other fields replace them.
 /// A member may also restate the family's `attributes` with optional ones after them, which get no
 /// accessors. `Family::new` takes the member's `DEF` first.
 ///
@@ -226,6 +227,7 @@ macro_rules! __op_behaviour {
         $(successor_sizes: $successor_sizes:literal,)?
         $(destinations: $destinations:expr,)?
         $(sequential_form: $sequential_form:ident,)?
+        $(interfaces: [$($interface:ident $how:tt $describe:expr),* $(,)?],)?
         $(verify: $verify:expr,)?
         $(verify_in_scope: $verify_in_scope:expr,)?
         $(infer: $infer:expr,)?
@@ -246,6 +248,9 @@ macro_rules! __op_behaviour {
         $($def.successor_sizes = Some($successor_sizes);)?
         $($def.destinations = Some(|op| $crate::hooks::alone($destinations, op));)?
         $($def.sequential_form = Some($sequential_form::DEF);)?
+        $($def.interfaces[$level] = const { &[$(
+            &$crate::interfaces::Describe::<$interface>($crate::__op_part!(describe $how $describe))
+        ),*] };)?
         $($def.verifiers[$level] = Some(|op| $crate::hooks::alone($verify, op));)?
         $($def.verify_in_scope = Some(|op, scope| $crate::hooks::with($verify_in_scope, op, scope));)?
         $($def.infer = Some(|op| $crate::hooks::alone($infer, op));)?
@@ -369,6 +374,8 @@ macro_rules! __op_part {
     (region $name:ident $shape:ident) => {
         $crate::RegionDef { name: stringify!($name), shape: $crate::RegionShape::$shape, is_variadic: false }
     };
+    (describe : $function:expr) => { |op| $crate::hooks::alone($function, op).into() };
+    (describe = $value:expr) => { |_| Some($value) };
     (successor [$name:ident]) => { $crate::SuccessorDef { name: stringify!($name), is_variadic: true } };
     (successor $name:ident) => { $crate::SuccessorDef { name: stringify!($name), is_variadic: false } };
 

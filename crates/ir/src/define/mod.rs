@@ -4,6 +4,7 @@ mod attribute_kind;
 mod constraint;
 mod dialect;
 mod enumeration;
+mod index_list;
 mod macros;
 mod op_def;
 mod traits;
@@ -12,6 +13,7 @@ pub use self::attribute_kind::*;
 pub use self::constraint::*;
 pub use self::dialect::{Dialect, EncodedFields, Parametric, ParametricDef, Registry};
 pub use self::enumeration::{EnumDef, EnumStorage};
+pub use self::index_list::{Index, IndexList, Indices};
 pub use self::macros::hooks;
 pub use self::op_def::{
     AttributeDef, Family, InferredTypes, OpDef, RegionDef, RegionShape, SuccessorDef, ValueDef,

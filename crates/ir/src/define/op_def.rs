@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use smallvec::SmallVec;
 
 use super::{AttributeConstraint, Dialect, Traits, TypeConstraint};
+use crate::interfaces::AnyInterface;
 use crate::intern::Interner;
 use crate::text::{Format, Parsed};
 use crate::{
@@ -145,6 +146,9 @@ pub struct OpDef {
     pub verify_in_scope: Option<fn(Op<'_>, &Scope<'_>) -> Verified>,
     pub infer: Option<fn(Op<'_>) -> InferredTypes>,
     pub evaluate: Option<fn(Op<'_>, &mut Eval<'_>) -> Evaluated>,
+    /// The family's interfaces, then the op's own.
+    #[doc(hidden)]
+    pub interfaces: [&'static [AnyInterface]; 2],
     /// The family's rules, then the op's own.
     pub rules: [&'static [Rule]; 2],
     has_segments: bool,
@@ -189,6 +193,7 @@ impl OpDef {
             verify_in_scope: None,
             infer: None,
             evaluate: None,
+            interfaces: [&[]; 2],
             rules: [&[]; 2],
             has_segments: variadic > 1,
             has_hidden_slot: variadic > 1,

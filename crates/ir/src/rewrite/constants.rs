@@ -1,13 +1,13 @@
 //! Merges equal constants, and gathers the rest at the start of their function.
 
-use super::Twins;
+use super::OpTable;
 use crate::intern::hash_of;
 use crate::{Block, BlockId, Body, Op, OpId, Place};
 
 /// The constants seen in one sweep over a body.
 #[derive(Default)]
 pub(super) struct ConstantPool {
-    known: Twins<OpId>,
+    known: OpTable<OpId>,
     is_known: Vec<bool>,
 }
 
@@ -31,14 +31,14 @@ impl ConstantPool {
     pub(super) fn add(&mut self, body: &mut Body, id: OpId) -> bool {
         let op = body.op(id);
         let Some(home): Option<BlockId> = home(op).map(Block::id) else { return true };
-        let is_twin = |other: OpId| {
+        let is_equal = |other: OpId| {
             let other = body.op(other);
             (other.def(), other.ty(), other.block().id()) == (op.def(), op.ty(), home)
                 && other.slot(0) == op.slot(0)
         };
-        let key = match self.known.find(op, hash_of((home, op.slot(0))), is_twin) {
-            Ok(twin) => {
-                body.replace(id, [body.op(twin).result_at(0).id()]);
+        let key = match self.known.find(op, hash_of((home, op.slot(0))), is_equal) {
+            Ok(equal) => {
+                body.replace(id, [body.op(equal).result_at(0).id()]);
                 return false;
             }
             Err(key) => key,

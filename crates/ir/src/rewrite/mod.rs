@@ -5,14 +5,14 @@ mod constants;
 mod cycles;
 mod driver;
 mod liveness;
+mod op_table;
 mod plan;
-mod twins;
 mod unreachable;
 
 pub use self::commit::Growth;
 pub use self::driver::{ExtraRule, RewriteOptions, Rewriter};
+pub use self::op_table::{OpKey, OpTable};
 pub use self::plan::Rewrite;
-pub use self::twins::{TwinKey, Twins};
 use crate::Op;
 
 /// What a rule returns: `Some(())` to apply what it planned, `None` if it does not match.

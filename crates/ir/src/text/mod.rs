@@ -3,6 +3,7 @@
 pub mod format;
 mod parse;
 mod print;
+pub(crate) mod renamed;
 mod strings;
 
 pub(crate) use self::format::Format;

@@ -2,7 +2,7 @@
 
 use super::Verified;
 use crate::define::{Part, SEGMENT_SIZES};
-use crate::renamed::with_advice;
+use crate::text::renamed::with_advice;
 use crate::{Diagnostic, Op, RegionShape, Traits, Type, Value, ValueDef, Version, ensure};
 
 /// Verifies one op against its declaration and its own verifiers, taking what surrounds it and

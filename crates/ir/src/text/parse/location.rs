@@ -1,7 +1,8 @@
 //! Locations.
 
 use super::{Alias, Parsed, Parser, shown};
-use crate::{Attribute, Body, Level, Location, LocationKind, Text};
+use crate::source::limits::Level;
+use crate::{Attribute, Body, Location, LocationKind, Text};
 
 impl Parser<'_> {
     /// The `loc(…)` after an op or argument, if one comes next.

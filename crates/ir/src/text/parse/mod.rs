@@ -28,9 +28,9 @@ use self::scope::Scope;
 pub use self::scope::{Argument, OperandName, OperandNames};
 pub use self::types::Types;
 use self::version::Signs;
+use crate::source::limits::{Bulk, Excess, Expansion, Level};
 use crate::{
-    Attribute, Body, Bulk, Diagnostic, Distinct, Excess, Expansion, Level, Origin, Registry,
-    Resource, Text, Type, Version,
+    Attribute, Body, Diagnostic, Distinct, Origin, Registry, Resource, Text, Type, Version,
 };
 
 /// What was read, or why nothing could be.

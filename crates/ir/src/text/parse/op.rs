@@ -7,9 +7,8 @@ use smallvec::SmallVec;
 use super::ahead::Ahead;
 use super::scope::Scope;
 use super::{Argument, OperandName, Parsed, Parser, shown};
-use crate::{
-    BlockId, Body, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId, Version, renamed,
-};
+use crate::text::renamed;
+use crate::{BlockId, Body, Diagnostic, NewOp, OpDef, Place, RegionId, Traits, ValueId, Version};
 
 impl Parser<'_> {
     /// An op with its results' names, at the end of `block`.

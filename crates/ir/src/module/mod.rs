@@ -1,16 +1,22 @@
 //! A whole file's worth of IR.
 
+mod builder;
+pub(crate) mod contents;
+mod version;
+
 use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
 use foldir_numeric::Blob;
 
+pub use self::builder::{Builder, Handle};
+pub use self::version::Version;
 use crate::builtin::ModuleOp;
 use crate::verify::verify_body;
 use crate::{
     Body, Diagnostic, Location, LocationKind, NewOp, Op, Origin, Place, PrintOptions, RegionId,
-    Registry, Resource, Scope, SourceFile, SymbolTable, Text, Version, text,
+    Registry, Resource, Scope, SourceFile, SymbolTable, Text, text,
 };
 
 /// An entry of the resource section that no constant refers to.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::contents::Content;
+use crate::module::contents::Content;
 use crate::{Attribute, ElementsData, Parametric, TypeKind, Verified};
 
 /// A release of LLVM. It settles which ops there are, what they accept, and how they are spelled.

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use crate::builtin::ModuleOp;
-use crate::contents::Content;
 use crate::func::{Func, Return};
+use crate::module::contents::Content;
 use crate::{
     Attribute, BlockId, Body, Diagnostic, Module, NewOp, Origin, Place, RegionId, Traits, Type,
     ValueId, Verified, ensure,

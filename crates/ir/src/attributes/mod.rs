@@ -1,6 +1,9 @@
 //! Attributes: compile-time data on ops and types. They are counted, not interned, so a constant
 //! is freed with its last use.
 
+mod elements;
+mod resource;
+
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
@@ -8,10 +11,9 @@ use std::sync::Arc;
 
 use foldir_numeric::{Int, Tensor};
 
-use crate::{
-    AffineMap, Elements, ElementsData, EnumDef, IntegerSet, Location, Parametric, StridedLayout,
-    Type, TypeKind,
-};
+pub use self::elements::{Elements, ElementsData, stored_bytes};
+pub use self::resource::{Resource, ResourceData, ResourceNames};
+use crate::{AffineMap, EnumDef, IntegerSet, Location, Parametric, StridedLayout, Type, TypeKind};
 
 /// A string of bytes, which need not be UTF-8.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,5 +1,7 @@
 //! Types: interned, and so copied and compared as one pointer.
 
+mod well_formed;
+
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
