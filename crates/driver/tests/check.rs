@@ -54,7 +54,7 @@ fn poison_and_undefined_behaviour_may_go_but_not_come() {
        input #0: 0 : i32
       before #0: 1 : i32
        after: undefined
-    <stdin>:2:6: error: 'arith.divui' is undefined: division by zero
+    <stdin>:2:6: error: 'arith.divui' is undefined: division by zero, for 0 and 0
     %r = arith.divui %x, %x : i32
          ^
     status 1
@@ -136,7 +136,7 @@ fn what_cannot_be_judged_is_not_passed() {
          ^
     status 2
     @f: cannot judge: BEFORE gave no result on any input, of 5 tried
-    before:3:6: error: 'arith.divui' is undefined: division by zero
+    before:3:6: error: 'arith.divui' is undefined: division by zero, for 1 and 0
     %r = arith.divui %x, %c : i8
          ^
     status 2

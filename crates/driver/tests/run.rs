@@ -79,8 +79,32 @@ fn errors_name_what_is_needed_and_what_was_given() {
     error: argument #0 of @main needs tensor<?xi8>, but "x.npy" holds float64 of shape [1], not int8
     error: argument #0 of @main needs tensor<?xi8>, but it got tensor<1x1xi8>
     error: argument #1 of @main needs i8, but "300" is neither a file nor a literal: this integer is out of range for i8
-    <stdin>:4:15: error: 'arith.divsi' is undefined: division by zero
+    <stdin>:4:15: error: 'arith.divsi' is undefined: division by zero, for 100 and 0
     error: there is no function "absent"; --entry can name one such as "main", "count_down"
     <stdin>:14:15: error: 'func.call' is too large: calls and regions nest more than 10000 deep
     "#);
+}
+
+#[test]
+fn a_power_of_a_negative_base_is_that_of_c_with_one_warning() {
+    let text = r#"func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+      %three = "tosa.const"() <{values = dense<3.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+      %y = tosa.pow %x, %three : (tensor<2xf32>, tensor<1xf32>) -> tensor<2xf32>
+      %z = tosa.pow %y, %three : (tensor<2xf32>, tensor<1xf32>) -> tensor<2xf32>
+      return %z : tensor<2xf32>
+    }"#;
+    assert_snapshot!(foldir(&["run", "-", "--input", "[1.0, -2.0]"], text), @"
+    dense<[1.000000e+00, -5.120000e+02]> : tensor<2xf32>
+    warning: 'tosa.pow' is undefined: the operands of a power are outside its domain, for -2.000000e+00 and 3.000000e+00 at [1]; it was given the customary result
+    ");
+}
+
+#[test]
+fn a_run_that_stops_names_the_value_and_its_index() {
+    let text = "func.func @main(%x: tensor<2x2xi32>) -> tensor<2x2xi32> {
+      %y = tosa.add %x, %x : (tensor<2x2xi32>, tensor<2x2xi32>) -> tensor<2x2xi32>
+      return %y : tensor<2x2xi32>
+    }";
+    let error = foldir(&["run", "-", "--input", "[[1, 2], [2000000000, 4]]"], text).error();
+    assert!(error.ends_with("for 2000000000 and 2000000000 at [1, 0]"), "{error}");
 }

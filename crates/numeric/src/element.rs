@@ -1,6 +1,6 @@
 //! What the elements of a tensor are.
 
-use crate::Fault;
+use crate::{Fault, Int};
 
 macro_rules! float_formats {
     ($($variant:ident = ($name:literal, $width:literal),)*) => {
@@ -78,6 +78,21 @@ impl Element {
     /// The bytes that one element takes in MLIR's dense data.
     pub const fn stored_bytes(self) -> usize {
         self.width().div_ceil(8) as usize
+    }
+
+    /// A value of this kind, for a message. `signed` says how an integer is read.
+    pub fn show(self, value: &Int, signed: bool) -> String {
+        let mut text = Vec::new();
+        match self {
+            Self::Float(format) if format.is_nan(value) => return "NaN".into(),
+            Self::Float(format) if format.is_infinite(value) => {
+                return format.to_f64(value).to_string();
+            }
+            Self::Float(format) => _ = format.write(value, &mut text),
+            Self::Int(129..) => return format!("{} bits", value.width()),
+            Self::Int(width) => value.write_decimal(signed && width > 1, &mut text),
+        }
+        String::from_utf8_lossy(&text).into()
     }
 
     #[inline]

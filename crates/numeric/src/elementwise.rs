@@ -116,7 +116,8 @@ fn evaluate_shaped<'a, const N: usize>(
         return Ok(Tensor::poison(element, &shape));
     }
     let result = if let Some(values) = splat_values(operands) {
-        splat_of(definition(values)?, element, &shape)
+        let outcome = definition(values).map_err(|fault| blame(fault, &operands, 0, &shape));
+        splat_of(outcome?, element, &shape)
     } else {
         let pipeline = (element_count(&shape) >= FEW).then(shortcut).flatten();
         let pipeline = pipeline.and_then(|shortcut| shortcut.between(&operands, element));
@@ -127,6 +128,13 @@ fn evaluate_shaped<'a, const N: usize>(
         Some(mask) => result.add_poison(&mask),
         None => Ok(result),
     }
+}
+
+/// Adds to `fault` the elements of `operands` that raised it, and where those are.
+#[cold]
+fn blame(fault: Fault, operands: &[&Tensor], index: usize, shape: &[usize]) -> Fault {
+    let values = operands.iter().map(|operand| operand.element().show(&operand.get(index), true));
+    fault.for_values(values).at(index, shape)
 }
 
 /// The shape to which all of `operands` stretch, aligned at their last dimensions.

@@ -29,6 +29,38 @@ impl Fault {
     pub fn limit(which: impl Into<Cow<'static, str>>) -> Self {
         Self::Limit(which.into())
     }
+
+    /// Adds to the cause of undefined behaviour the values that met it.
+    #[cold]
+    #[must_use]
+    pub fn for_values(self, values: impl IntoIterator<Item = String>) -> Self {
+        let values = Vec::from_iter(values);
+        match &values[..] {
+            [] => self,
+            [only] => self.with_detail(format_args!(", for {only}")),
+            [rest @ .., last] => {
+                self.with_detail(format_args!(", for {} and {last}", rest.join(", ")))
+            }
+        }
+    }
+
+    /// Adds to the cause of undefined behaviour where it was met: at a row-major `index` into `shape`.
+    #[cold]
+    #[must_use]
+    pub fn at(self, mut index: usize, shape: &[usize]) -> Self {
+        let mut coordinates = vec![0; shape.len()];
+        for (coordinate, &extent) in coordinates.iter_mut().zip(shape).rev() {
+            (index, *coordinate) = (index / extent, index % extent);
+        }
+        if shape.is_empty() { self } else { self.with_detail(format_args!(" at {coordinates:?}")) }
+    }
+
+    fn with_detail(self, detail: fmt::Arguments) -> Self {
+        match self {
+            Self::Undefined(cause) => Self::undefined(format!("{cause}{detail}")),
+            other => other,
+        }
+    }
 }
 
 impl fmt::Display for Fault {

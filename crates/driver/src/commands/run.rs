@@ -60,7 +60,8 @@ impl Run {
         context.progress.show("running", 1, 2);
         let results = call(&module, &name, arguments);
         context.progress.finish();
-        let results = results?;
+        let (results, warnings) = results?;
+        warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
         for (index, (result, &ty)) in results.iter().zip(outputs).enumerate() {
             match self.outputs.get(index) {
                 Some(path) => write_output(path, |out| write_npy(result, ty, out))?,
@@ -92,9 +93,18 @@ impl Run {
     }
 }
 
-/// Runs the function on a thread of its own, whose stack has room for deep recursion.
-fn call(module: &Module, name: &str, arguments: Vec<Tensor>) -> Result<Values, Error> {
-    let call = || Interpreter::new(module).with_depth_limit(MAX_DEPTH).call(name, arguments);
+/// Runs the function on a thread of its own, whose stack has room for deep recursion. Gives its
+/// results and the warnings.
+fn call(
+    module: &Module,
+    name: &str,
+    arguments: Vec<Tensor>,
+) -> Result<(Values, Vec<String>), Error> {
+    let call = || {
+        let mut interpreter = Interpreter::new(module).with_depth_limit(MAX_DEPTH);
+        let results = interpreter.call(name, arguments);
+        results.map(|results| (results, interpreter.warnings().map(String::from).collect()))
+    };
     thread::scope(|scope| {
         let running = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, call);
         let ended = running.map_err(|why| format!("cannot start a thread: {why}"))?.join();

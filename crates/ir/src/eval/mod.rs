@@ -43,6 +43,9 @@ pub trait Machine {
         if steps <= MAX_FOLD_WORK { Ok(()) } else { Err(Fault::limit("the work of one fold")) }
     }
 
+    /// Notes that the op was given a result where its dialect defines none.
+    fn warn(&mut self, _op: OpId, _fault: Fault) {}
+
     /// Runs a region of the op that is being evaluated.
     fn run_region(&mut self, _region: RegionId, _arguments: Values) -> Result<Exit, Fault> {
         Err(Fault::unsupported("running a region in this fold"))

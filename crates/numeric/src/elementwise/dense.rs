@@ -7,7 +7,7 @@ use num_traits::PrimInt;
 use smallvec::SmallVec;
 
 use super::shortcut::Pipeline;
-use super::{DEFINITION_COST, Definition, Outcome, RUN};
+use super::{DEFINITION_COST, Definition, Outcome, RUN, blame};
 use crate::storage::Scratch;
 use crate::tensor::{Lanes, Output, PALETTE_LEN, element_count, fill_lanes};
 use crate::{Element, Fault, Int, Tensor};
@@ -103,7 +103,9 @@ impl<const N: usize> Pass<'_, N> {
             if inherited.as_ref().is_some_and(|mask| mask[index] != 0) {
                 continue;
             }
-            match self.define(inputs, index)? {
+            let blame =
+                |fault| blame(fault, &self.operands, start + index, self.operands[0].shape());
+            match self.define(inputs, index).map_err(blame)? {
                 Some(value) => fill_lanes(&value, &mut out[index * lane_bytes..][..lane_bytes]),
                 None if is_sharp => break,
                 None => continue,

@@ -43,7 +43,8 @@ impl Lines<'_> {
                 None => (0..lines.len()).collect(),
             };
             doubted.into_iter().try_for_each(|at| {
-                let result = reduction.of(self.tensor.element(), self.elements(first + at))?;
+                let result = reduction.of(self.tensor.element(), self.elements(first + at));
+                let result = result.map_err(|fault| fault.at(first + at, shape))?;
                 fill_lanes(&result, &mut out[at * lane_bytes..][..lane_bytes]);
                 Ok(())
             })

@@ -1,5 +1,6 @@
 //! Tensors put together from boxes of others.
 
+use super::indexed::out_of_bounds;
 use super::views::{Span, Strides};
 use super::{Output, Shape, Tensor, for_each_chunk};
 use crate::{Element, Fault, Int};
@@ -101,11 +102,30 @@ impl Tensor {
 
     /// The element at `coordinates`, as a scalar.
     pub fn extract(&self, coordinates: &[i64]) -> Result<Self, Fault> {
-        self.slice(&Span::point(coordinates))?.reshape(&[])
+        let index = self.index_of(coordinates)?;
+        if self.is_poison_at(index) {
+            return Ok(Self::poison(self.element, &[]));
+        }
+        Ok(Self::scalar(self.element, self.get(index)))
+    }
+
+    /// The row-major index of the element at `coordinates`. It wraps around in a splat that has
+    /// too many elements to count.
+    #[inline]
+    pub(crate) fn index_of(&self, coordinates: &[i64]) -> Result<usize, Fault> {
+        if coordinates.len() != self.rank() {
+            return Err(Fault::undefined("an element needs one index for each dimension"));
+        }
+        coordinates.iter().zip(&self.shape).try_fold(0_usize, |index, (&coordinate, &extent)| {
+            let inside = usize::try_from(coordinate).ok().filter(|&inside| inside < extent);
+            let inside = inside.ok_or_else(|| out_of_bounds(coordinate, extent))?;
+            Ok(index.wrapping_mul(extent).wrapping_add(inside))
+        })
     }
 
     /// This tensor with the element at `coordinates` replaced by the one-element `value`.
     pub fn insert(&self, value: &Self, coordinates: &[i64]) -> Result<Self, Fault> {
+        self.index_of(coordinates)?;
         self.insert_slice(value, &Span::point(coordinates))
     }
 }

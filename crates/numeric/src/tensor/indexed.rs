@@ -135,19 +135,28 @@ fn descend(rows: &mut [usize], indices: &Tensor, extents: &[usize]) -> Result<()
         let (start, len) = (run * RUN * rank, rows.len() * rank);
         let lanes = indices.lanes::<u8>(start..start + len);
         let widened = decoder.as_ref().map(|decoder| decoder.collect(&lanes, len * 8));
-        let indices: &[u64] = cast_slice(widened.as_deref().unwrap_or(&lanes));
+        let numbers: &[u64] = cast_slice(widened.as_deref().unwrap_or(&lanes));
         for (dim, &extent) in extents.iter().enumerate() {
             // A negative index reads as 2 to the 63 or more.
             let end = (extent as u64).min(1 << 63);
-            for (row, coordinates) in rows.iter_mut().zip(indices.chunks_exact(rank)) {
+            for (at, (row, coordinates)) in
+                rows.iter_mut().zip(numbers.chunks_exact(rank)).enumerate()
+            {
                 if coordinates[dim] >= end {
-                    return Err(Fault::undefined("an index is out of bounds"));
+                    let fault = out_of_bounds(coordinates[dim].cast_signed(), extent);
+                    let shape = &indices.shape[..indices.rank() - usize::from(rank == 1)];
+                    return Err(fault.at(start + at * rank + dim, shape));
                 }
                 *row = row.wrapping_mul(extent).wrapping_add(coordinates[dim] as usize);
             }
         }
         Ok(())
     })
+}
+
+#[cold]
+pub(super) fn out_of_bounds(index: i64, extent: usize) -> Fault {
+    Fault::undefined(format!("an index is out of bounds: {index} is not from 0 to below {extent}"))
 }
 
 /// Copies the rows of `source` to those of `target`, for each pair of row numbers.

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use foldir_ir::{
-    Block, Body, Evaluated, Exit, Machine, Op, Region, RegionId, Text, Traits, Value, ValueId,
-    Values, stored_bytes,
+    Block, Body, Evaluated, Exit, Machine, Op, OpId, Region, RegionId, Text, Traits, Value,
+    ValueId, Values, stored_bytes,
 };
 use foldir_numeric::{Fault, Tensor};
 use smallvec::SmallVec;
@@ -104,7 +104,8 @@ impl<'i, 'm> Frame<'i, 'm> {
         let operands: Result<SmallVec<[Tensor; 3]>, Fault> =
             op.operands().ids().map(|id| self.value(id)).collect();
         let operands = operands?;
-        let values = op.evaluate(&operands, self)?;
+        let values =
+            op.evaluate(&operands, self).map_err(|fault| self.blame(op, &operands, fault))?;
         if values.len() < op.results().len() {
             return Err(Fault::unsupported("an op that yields too few values"));
         }
@@ -116,6 +117,20 @@ impl<'i, 'm> Frame<'i, 'm> {
         }
         Ok(values)
     }
+
+    /// Adds to the fault of a scalar op the values that it was given. Kernels do so for tensors.
+    #[cold]
+    fn blame(&self, op: Op<'m>, operands: &[Tensor], fault: Fault) -> Fault {
+        let is_scalar = |value: Value| value.ty().is_int() || value.ty().is_float();
+        let is_own = self.interpreter.culprit.is_none() && !op.has_regions() && op.is_pure();
+        if !is_own || !op.operands().all(is_scalar) {
+            return fault;
+        }
+        fault.for_values(operands.iter().map(|operand| match operand.has_poison() {
+            true => "poison".into(),
+            false => operand.element().show(&operand.get(0), true),
+        }))
+    }
 }
 
 impl Machine for Frame<'_, '_> {
@@ -125,6 +140,10 @@ impl Machine for Frame<'_, '_> {
 
     fn charge(&mut self, steps: u64) -> Result<(), Fault> {
         self.interpreter.charge(steps)
+    }
+
+    fn warn(&mut self, op: OpId, fault: Fault) {
+        self.interpreter.warn(self.body.op(op), &fault);
     }
 
     fn run_region(&mut self, region: RegionId, arguments: Values) -> Result<Exit, Fault> {

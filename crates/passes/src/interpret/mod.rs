@@ -50,6 +50,8 @@ pub struct Interpreter<'m> {
     depth: usize,
     /// The innermost op that met the fault that is being passed up.
     culprit: Option<Op<'m>>,
+    /// The first warning from each kind of op, with that op's name.
+    warnings: Vec<(&'static str, String)>,
 }
 
 impl<'m> Interpreter<'m> {
@@ -81,6 +83,7 @@ impl<'m> Interpreter<'m> {
             depth_limit: DEFAULT_DEPTH_LIMIT,
             depth: 0,
             culprit: None,
+            warnings: Vec::new(),
         }
     }
 
@@ -105,6 +108,12 @@ impl<'m> Interpreter<'m> {
     /// The scalar steps that the last call took, if there is a step limit.
     pub fn steps(&self) -> u64 {
         self.steps
+    }
+
+    /// Where an op was given its customary result though its dialect defines none, such as C's for
+    /// a power of a negative number. Each kind of op warns once.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.warnings.iter().map(|(_, warning)| warning.as_str())
     }
 
     /// The results of the function called `name`.
@@ -147,6 +156,14 @@ impl<'m> Interpreter<'m> {
                 .insert(name.clone(), initial.and_then(|values| values.into_iter().next()));
         }
         Ok(self.variables.entry(name.clone()).or_default())
+    }
+
+    fn warn(&mut self, op: Op<'_>, fault: &Fault) {
+        let name = op.name();
+        if self.warnings.iter().all(|(known, _)| *known != name) {
+            let warning = format!("'{name}' is {fault}; it was given the customary result");
+            self.warnings.push((name, warning));
+        }
     }
 
     fn charge(&mut self, steps: u64) -> Result<(), Fault> {

@@ -45,7 +45,7 @@ fn runs_branches_and_calls() {
 #[test]
 fn undefined_behaviour_is_reported_at_its_op() {
     assert_snapshot!(call("divide", 64, 0).unwrap_err(), @"
-    <string>:15:15: error: 'arith.divsi' is undefined: division by zero
+    <string>:15:15: error: 'arith.divsi' is undefined: division by zero, for 0 and 0
       %quotient = arith.divsi %n, %n : i64
                   ^
     ");

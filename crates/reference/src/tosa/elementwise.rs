@@ -76,10 +76,7 @@ pub(super) fn evaluate(step: &Step<'_>, name: &str) -> Outcome<Value> {
             Scalar::derive(to.element, &[a], || to.fitting(to.int(a) / divisor))
         }),
         ("pow", [a, b]) if to.is_float() => derive(step, [a, b], |[a, b]| {
-            let (x, y) = (a.real().to_f64(), b.real().to_f64());
-            let is_defined = x.is_finite() && y.is_finite() && (x > 0.0 || (x == 0.0 && y > 0.0));
-            require(is_defined, "the base or the exponent is out of range")?;
-            approximate(to, libm::pow(x, y))
+            approximate(to, libm::pow(a.real().to_f64(), b.real().to_f64()))
         }),
         (_, [x]) if to.is_float() => derive(step, [x], |[x]| float_unary(to, name, &x.real())),
         (_, [x]) => derive(step, [x], |[x]| int_unary(to, name, x)),

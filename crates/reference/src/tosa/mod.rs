@@ -12,6 +12,7 @@
 //! | `rescale` with `INEXACT_ROUND` | one |
 //!
 //! Where MLIR admits more types than the specification, the same pseudocode applies to them.
+//! Outside its domain `pow` is C's, since exported models rely on that.
 
 mod convolution;
 mod elementwise;

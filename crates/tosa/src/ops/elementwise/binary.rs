@@ -4,7 +4,7 @@ use foldir_ir::{
     Bool, Defaulted, Eval, Evaluated, Matched, Op, Rewrite, Type, Value, Verified, ensure, one, op,
     ops, require,
 };
-use foldir_numeric::{FloatOp, IntOp, NoWrap, Rounding};
+use foldir_numeric::{Fault, FloatOp, IntOp, NoWrap, Rounding};
 
 use super::{infer_broadcast, is_never_stretched, operands_of_one_rank, verify_uniform};
 use crate::common::checks::wrong_type;
@@ -40,10 +40,8 @@ ops! {
         evaluate: on_integers(IntOp::Div { signed: true, exact: false }),
         rules: [divide_zero_or_by_one, fold_splats],
     }
-    /// The power. It is undefined for a negative base, for `0^0`, and unless both are finite.
-    Pow = "tosa.pow" {
-        evaluate: |op: Op, eval: &mut Eval| apply(op, eval, None, Some(FloatOp::StrictPow)),
-    }
+    /// The power. Where TOSA leaves it undefined, as for a negative base, it is C's.
+    Pow = "tosa.pow" { evaluate: evaluate_pow, }
     /// The bitwise and.
     BitwiseAnd = "tosa.bitwise_and" { traits: COMMUTATIVE, evaluate: on_integers(IntOp::And), }
     /// The bitwise or.
@@ -141,6 +139,18 @@ fn on_numbers(
     move |op, eval| {
         let no_wrap = NoWrap::reading(is_signed(op.ty()));
         apply(op, eval, Some(integers(no_wrap)), Some(floats(Rounding::NearestEven)))
+    }
+}
+
+/// Exporters write `x ** 2` this way, and every backend gives what C does.
+fn evaluate_pow(op: Op, eval: &mut Eval) -> Evaluated {
+    match apply(op, eval, None, Some(FloatOp::StrictPow)) {
+        Err(fault @ Fault::Undefined(_)) => {
+            let powers = apply(op, eval, None, Some(FloatOp::Pow))?;
+            eval.machine().warn(op.id(), fault);
+            Ok(powers)
+        }
+        strict => strict,
     }
 }
 
