@@ -1,14 +1,8 @@
 //! The main job: fold all that can be, and clean up.
 
-use foldir_ir::{Diagnostic, Module, Op, RewriteOptions};
+use foldir_ir::{Diagnostic, Module, Op};
 use foldir_numeric::Fault;
-use foldir_passes::{
-    Budget, FoldOptions, FoldReport, Reason, Unfolded, canonicalize, constant_bytes, cse,
-    fold_constants,
-};
-
-/// Cleaning up can uncover constant work, such as a branch whose condition was folded.
-const MAX_ROUNDS: usize = 16;
+use foldir_passes::{Budget, FoldReport, Reason, Simplifier, Unfolded, constant_bytes};
 
 /// How much there is in a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,17 +42,8 @@ pub struct Summary {
 pub fn fold(module: &mut Module, budget: Option<Budget>) -> Result<Summary, Diagnostic> {
     let before = Size::of(module);
     let mut budget = budget.unwrap_or(Budget::for_constant_bytes(before.constant_bytes));
-    let (folding, rewriting) = (FoldOptions::default(), RewriteOptions::default());
-    let mut report = fold_constants(module.body_mut(), &folding, &mut budget);
-    for _ in 0..MAX_ROUNDS {
-        canonicalize(module.body_mut(), &rewriting, &mut budget)
-            .map_err(|error| error.in_file(module.file()))?;
-        let has_merged = cse(module.body_mut());
-        report = fold_constants(module.body_mut(), &folding, &mut budget);
-        if report.folded == 0 && !has_merged {
-            break;
-        }
-    }
+    let simplified = Simplifier::default().run(module.body_mut(), &mut budget);
+    let report = simplified.map_err(|error| error.in_file(module.file()))?;
     module.verify()?;
     let FoldReport { mut left, withheld_bytes, .. } = report;
     module.body().walk_all(&mut |op| left.extend(unknown_work(op)));

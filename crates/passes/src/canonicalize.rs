@@ -1,9 +1,29 @@
 //! `--canonicalize`: applies each op's rules until nothing changes.
 
-use foldir_ir::{Body, Diagnostic, RewriteOptions, Rewriter};
+use foldir_ir::{Body, Diagnostic, Registry, RewriteOptions, Rewriter};
 
-use crate::Budget;
 use crate::bodies::{for_each_body, map_bodies};
+use crate::{Budget, Pass};
+
+/// [`canonicalize`] as a pass.
+#[derive(Default)]
+pub struct Canonicalize(pub RewriteOptions);
+
+impl Pass for Canonicalize {
+    fn run(&self, body: &mut Body, budget: &mut Budget) -> Result<(), Diagnostic> {
+        canonicalize(body, &self.0, budget)
+    }
+
+    fn check(&self, registry: &Registry) -> Result<(), String> {
+        let exists = |name: &&String| {
+            let ops = registry.dialects().iter().flat_map(|dialect| dialect.ops);
+            ops.flat_map(|def| def.all_rules()).any(|rule| rule.name == *name)
+        };
+        self.0.disabled.iter().find(|name| !exists(name)).map_or(Ok(()), |name| {
+            Err(format!("foldir has no rule {name:?}; its rules have their own names"))
+        })
+    }
+}
 
 /// Rewrites `body`, and all that is nested in it, to a fixed point.
 ///

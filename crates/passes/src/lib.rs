@@ -7,11 +7,17 @@ mod canonicalize;
 mod cse;
 mod fold;
 mod interpret;
+mod pass;
+mod simplify;
 mod symbol_dce;
 
 pub use self::budget::Budget;
-pub use self::canonicalize::canonicalize;
+pub use self::canonicalize::{Canonicalize, canonicalize};
 pub use self::cse::cse;
-pub use self::fold::{FoldOptions, FoldReport, Reason, Unfolded, constant_bytes, fold_constants};
+pub use self::fold::{
+    FoldConstants, FoldOptions, FoldReport, Reason, Unfolded, constant_bytes, fold_constants,
+};
 pub use self::interpret::{Interpreter, Trap};
+pub use self::pass::Pass;
+pub use self::simplify::Simplifier;
 pub use self::symbol_dce::symbol_dce;

@@ -2,66 +2,19 @@
 //! the same for every such op, once its channels are known.
 
 use foldhash::HashMap;
-use foldir_ir::{Block, Matched, Op, Operands, Region, Rewrite, Traits, Value, ValueId, require};
+use foldir_ir::{Channel, Matched, Op, Operands, RegionFlow, Rewrite, Value, ValueId, require};
 
-use super::structured::{block_of, terminator_of};
-use crate::{For, While, Yield};
+use crate::Yield;
 
-/// Values that flow side by side, each in its own lane, from some ops to a block, to the results,
-/// or to both.
-struct Channel<'a> {
-    /// The ops that send, each with the position of the operand in the first lane.
-    senders: Vec<(Op<'a>, usize)>,
-    /// The block that receives, with the position of the argument in the first lane.
-    block: Option<(Block<'a>, usize)>,
-    /// The op, if its results receive.
-    results: Option<Op<'a>>,
-    width: usize,
+/// The flow of an op whose results come from the `scf.yield` of one of its regions.
+pub(crate) fn flow_of_yields(op: Op<'_>) -> Option<RegionFlow<'_>> {
+    RegionFlow::yielding(op, Yield::DEF)
 }
 
-impl<'a> Channel<'a> {
-    /// The channels of `op`, unless it has no lanes or control leaves it in some unknown way.
-    fn all_of(op: Op<'a>) -> Option<Vec<Self>> {
-        let (results, width) = (Some(op), op.results().len());
-        if let Some(op) = op.to::<While>() {
-            require(width > 0 || !op.initial().is_empty())?;
-            let into_before = Self {
-                senders: vec![(*op, 0), (terminator_of(op.after()), 0)],
-                block: Some((block_of(op.before()), 0)),
-                results: None,
-                width: op.initial().len(),
-            };
-            let (senders, block) = (vec![(*op.test(), 1)], Some((block_of(op.after()), 0)));
-            return Some(vec![into_before, Self { senders, block, results, width }]);
-        }
-        require(width > 0)?;
-        if let Some(op) = op.to::<For>() {
-            let senders = vec![(*op, op.position_of(&op.initial())), (terminator_of(op.code()), 0)];
-            return Some(vec![Self {
-                senders,
-                block: Some((block_of(op.code()), 1)),
-                results,
-                width,
-            }]);
-        }
-        let terminators = op.regions().flat_map(Region::blocks).filter_map(Block::last_op);
-        require(terminators.clone().all(|last| !last.has(Traits::UNREGISTERED)))?;
-        let senders = terminators.filter(|last| last.is::<Yield>()).map(|last| (last, 0)).collect();
-        Some(vec![Self { senders, block: None, results, width }])
-    }
-
-    fn sent(&self, lane: usize) -> impl Iterator<Item = Value<'a>> {
-        self.senders.iter().map(move |&(sender, first)| sender.operand(first + lane))
-    }
-
-    fn is_used(&self, lane: usize) -> bool {
-        !self.received(lane).all(Value::is_unused)
-    }
-
-    fn received(&self, lane: usize) -> impl Iterator<Item = Value<'a>> + use<'a> {
-        let argument = self.block.map(|(block, first)| block.argument(first + lane));
-        argument.into_iter().chain(self.results.map(|op| op.result_at(lane)))
-    }
+/// The channels of `op`, unless it has no lanes.
+fn channels_of(op: Op<'_>) -> Option<Vec<Channel<'_>>> {
+    let channels = op.interface::<RegionFlow>()?.channels;
+    channels.iter().any(|channel| channel.width > 0).then(|| channels.into_vec())
 }
 
 /// The lanes of all channels of an op, in a row.
@@ -136,7 +89,7 @@ impl Content<'_> {
 /// `for … iter_args(%a = x) { f(%a)  yield %a }` → `… { f(x) … }`: a lane that only ever holds one
 /// value from outside is that value
 pub(crate) fn forward_invariant_values<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
-    let channels = Channel::all_of(op)?;
+    let channels = channels_of(op)?;
     let Lanes { lanes, lane_of } = Lanes::of(&channels);
     let (mut feeds, mut arrivals) = (vec![Vec::new(); lanes.len()], Vec::new());
     for (index, &(channel, lane)) in lanes.iter().enumerate() {
@@ -171,7 +124,7 @@ pub(crate) fn forward_invariant_values<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>
 /// `%a, %b = if c { yield x, x } else { yield y, y }` → `%a` for `%b`
 pub(crate) fn merge_equal_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let mut matched = None;
-    for channel in Channel::all_of(op)?.iter().filter(|channel| !channel.senders.is_empty()) {
+    for channel in channels_of(op)?.iter().filter(|channel| !channel.senders.is_empty()) {
         let mut first_with = HashMap::<Vec<ValueId>, usize>::default();
         for lane in 0..channel.width {
             let first =
@@ -188,14 +141,14 @@ pub(crate) fn merge_equal_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Ma
 
 /// `%a, %unused = if c { yield x, z } else { … }` → `%a = if c { yield x } else { … }`
 pub(crate) fn drop_unused_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
-    let channels = Channel::all_of(op)?;
+    let channels = channels_of(op)?;
     require(channels.iter().any(|channel| !(0..channel.width).all(|lane| channel.is_used(lane))))?;
     let mut still_used = Lanes::of(&channels).still_used(op, rewrite).into_iter();
 
     let (mut new, mut kept_results) = (op.to_new(), Vec::new());
     for channel in &channels {
         let used: Vec<bool> = still_used.by_ref().take(channel.width).collect();
-        let keeps = move |position: usize, first: usize| position < first || used[position - first];
+        let keeps = |position: usize, first: usize| position < first || used[position - first];
         for &(sender, first) in &channel.senders {
             let kept = retained(sender.operands(), |position| keeps(position, first));
             if sender == op {
@@ -210,10 +163,10 @@ pub(crate) fn drop_unused_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Ma
                 (0..channel.width).filter(|&lane| keeps(lane, 0)).map(|lane| op.result_at(lane)),
             );
         }
-        if let Some((block, first)) = channel.block {
-            let block = block.id();
+        for &(block, first) in &channel.blocks {
+            let (block, used) = (block.id(), used.clone());
             rewrite.edit(move |body| {
-                body.retain_arguments(block, |position| keeps(position, first))
+                body.retain_arguments(block, |position| position < first || used[position - first])
             })?;
         }
     }

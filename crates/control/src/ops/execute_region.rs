@@ -5,10 +5,13 @@ use std::iter::{once, successors};
 use foldir_ir::func::Func;
 use foldir_ir::{
     ANY, Attribute, Block, Body, DictionaryStyle, Eval, Flag, Matched, NewOp, Op, OpId, Parsed,
-    Parser, Place, Printer, Region, Rewrite, Value, Values, Verified, ensure, op, require,
+    Parser, Place, Printer, Region, RegionFlow, Rewrite, Value, Values, Verified, ensure, op,
+    require,
 };
 
-use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
+use crate::common::dataflow::{
+    drop_unused_lanes, flow_of_yields, forward_invariant_values, merge_equal_lanes,
+};
 use crate::common::structured::{block_of, print_body, replace_with_block, verify_yields};
 use crate::{Branch, SCF, Yield};
 
@@ -21,6 +24,7 @@ op! {
         traits: PURE_IF_REGIONS_ARE | NO_REGION_ARGUMENTS,
         parse: parse_execute_region,
         print: print_execute_region,
+        interfaces: [RegionFlow: flow_of_yields],
         verify: verify_execute_region,
         evaluate: |op: ExecuteRegion, eval: &mut Eval| eval.run(op.code(), Values::new()),
         rules: [

@@ -1,12 +1,15 @@
 //! The choice among many regions.
 
 use foldir_ir::{
-    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, Index, Matched, NewOp,
-    Parsed, Parser, Printer, Region, Rewrite, Type, Value, Values, Verified, ensure, op,
+    ANY, Attribute, Choice, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, Index, Matched,
+    NewOp, Op, Parsed, Parser, Printer, Region, RegionFlow, Rewrite, Type, Value, Values, Verified,
+    View, ensure, op,
 };
 use foldir_numeric::Int;
 
-use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
+use crate::common::dataflow::{
+    drop_unused_lanes, flow_of_yields, forward_invariant_values, merge_equal_lanes,
+};
 use crate::common::evaluation::at_true_width;
 use crate::common::structured::{
     block_of, parse_body, print_body, replace_with_block, verify_yields,
@@ -24,6 +27,7 @@ op! {
         implicit_terminator: Yield,
         parse: parse_index_switch,
         print: print_index_switch,
+        interfaces: [RegionFlow: flow_of_yields, Choice: choose_case],
         verify: verify_index_switch,
         evaluate: evaluate_index_switch,
         rules: [
@@ -38,10 +42,18 @@ op! {
 impl<'a> IndexSwitch<'a> {
     /// The region that runs for `selector`.
     pub fn region_for(self, selector: i64) -> Region<'a> {
-        let bits = |index| at_true_width(*self, Type::INDEX, Int::from_i64(64, index));
-        let case = self.cases().iter().position(|&case| bits(case) == bits(selector));
-        self.region(case.map_or(0, |case| case + 1))
+        self.region(region_index(*self, &Int::from_i64(64, selector)))
     }
+}
+
+fn region_index(op: Op, selector: &Int) -> usize {
+    let bits = |index| at_true_width(op, Type::INDEX, index);
+    let is_taken = |&case: &i64| bits(Int::from_i64(64, case)) == bits(selector.clone());
+    IndexSwitch::assume(op).cases().iter().position(is_taken).map_or(0, |case| case + 1)
+}
+
+fn choose_case(op: IndexSwitch<'_>) -> Choice<'_> {
+    Choice { selector: op.selector(), pick: region_index }
 }
 
 fn parse_index_switch(parser: &mut Parser, op: &mut NewOp) -> Parsed {

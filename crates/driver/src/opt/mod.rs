@@ -134,15 +134,15 @@ impl Job<'_> {
             flags.max_growth.budget().unwrap_or_else(|| self.pipeline.default_budget(&module));
         let last_rewrite = steps.iter().rposition(Step::rewrites);
         for (index, step) in steps.iter().enumerate() {
-            let is_among = |names: &[String]| names.iter().any(|name| name == step.def.name);
+            let is_among = |names: &[String]| names.iter().any(|name| name == step.name);
             if flags.mlir_print_ir_before_all || is_among(&flags.mlir_print_ir_before) {
                 self.dump("Before", step, &module);
             }
-            self.timing.time((index + 1, step.def.title), || step.run(&mut module, &mut budget))?;
+            self.timing.time((index + 1, step.title), || step.run(&mut module, &mut budget))?;
             if step.rewrites() && flags.verify_each.unwrap_or(last_rewrite == Some(index)) {
                 let verified = self.timing.time((steps.len() + 1, "Verifier"), || module.verify());
                 verified.inspect_err(|_| {
-                    note(format_args!("note: the IR is invalid after {}", step.def.name));
+                    note(format_args!("note: the IR is invalid after {}", step.name));
                 })?;
             }
             if flags.mlir_print_ir_after_all || is_among(&flags.mlir_print_ir_after) {
@@ -155,7 +155,7 @@ impl Job<'_> {
 
     fn dump(&mut self, when: &str, step: &Step, module: &Module) {
         for (key, op) in step.targets(module) {
-            let (title, name) = (step.def.title, step.def.name);
+            let (title, name) = (step.title, step.name);
             let mut text =
                 format!("// -----// IR Dump {when} {title} ({name}) //----- //\n").into();
             // Writing to memory fails only for a constant that the output will fail on too.

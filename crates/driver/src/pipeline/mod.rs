@@ -4,11 +4,11 @@ mod passes;
 mod syntax;
 
 use foldir_ir::{Body, Diagnostic, Module, Op, Registry};
-use foldir_passes::{Budget, canonicalize, constant_bytes, fold_constants};
+use foldir_passes::{Budget, Pass, constant_bytes};
 use rayon::prelude::*;
 
-pub(crate) use self::passes::{PASSES, PassDef};
-use self::passes::{Pass, Transform};
+use self::passes::Action;
+pub(crate) use self::passes::PASSES;
 pub(crate) use self::syntax::{Options, switch};
 use crate::Error;
 use crate::error::note;
@@ -35,8 +35,11 @@ impl Anchor {
 
 /// A pass at its place in a pipeline.
 pub(crate) struct Step {
-    pub(crate) def: &'static PassDef,
-    pass: Pass,
+    /// The name in flags and pipelines.
+    pub(crate) name: &'static str,
+    /// The name in IR dumps and timings.
+    pub(crate) title: &'static str,
+    action: Action,
     position: usize,
     scope: Vec<Anchor>,
 }
@@ -64,6 +67,20 @@ impl Pipeline {
         Ok(self.push_in(Vec::new(), name, options)?)
     }
 
+    /// Appends a pass of your own, to run on the module.
+    pub fn add(&mut self, name: &'static str, pass: impl Pass + 'static) {
+        let (position, action) = (self.steps.len(), pass.into());
+        self.steps.push(Step { name, title: name, action, position, scope: Vec::new() });
+    }
+
+    /// Appends a pass of your own, to run on each op called `op_name` in the module, such as
+    /// `func.func`. They are taken in parallel if there is no budget.
+    pub fn add_nested(&mut self, op_name: &str, name: &'static str, pass: impl Pass + 'static) {
+        let (position, action) = (self.steps.len(), pass.into());
+        let scope = vec![Anchor { op_name: op_name.into(), first_step: position }];
+        self.steps.push(Step { name, title: name, action, position, scope });
+    }
+
     fn push_in(&mut self, scope: Vec<Anchor>, name: &str, options: &str) -> Result<(), String> {
         let def = PASSES.iter().find(|def| def.name == name).ok_or_else(|| {
             let names: Vec<_> = PASSES.iter().map(|def| def.name).collect();
@@ -73,8 +90,10 @@ impl Pipeline {
             let pass = (def.build)(&mut options)?;
             options.finish().map(|()| pass)
         };
-        let pass = Options::new(options).and_then(build).map_err(|why| format!("{name}: {why}"))?;
-        self.steps.push(Step { def, pass, position: self.steps.len(), scope });
+        let action =
+            Options::new(options).and_then(build).map_err(|why| format!("{name}: {why}"))?;
+        let (name, title, position) = (def.name, def.title, self.steps.len());
+        self.steps.push(Step { name, title, action, position, scope });
         Ok(())
     }
 
@@ -86,7 +105,7 @@ impl Pipeline {
     }
 
     pub(crate) fn default_budget(&self, module: &Module) -> Budget {
-        if self.steps.iter().any(|step| matches!(step.pass, Pass::Fold(_))) {
+        if self.steps.iter().filter_map(Step::pass).any(Pass::needs_budget) {
             Budget::for_constant_bytes(constant_bytes(module.body()))
         } else {
             Budget::Unlimited
@@ -97,52 +116,42 @@ impl Pipeline {
         &self.steps
     }
 
-    /// Fails if the pipeline disables a rule that none of the ops in `registry` has.
+    /// Fails if a pass has an option that does not suit the dialects in `registry`.
     pub(crate) fn check_rule_names(&self, registry: &Registry) -> Result<(), String> {
-        let exists = |name: &&String| {
-            let ops = registry.dialects().iter().flat_map(|dialect| dialect.ops);
-            ops.flat_map(|def| def.all_rules()).any(|rule| rule.name == *name)
-        };
-        let mut disabled = self.steps.iter().flat_map(|step| match &step.pass {
-            Pass::Canonicalize(options) => &options.disabled[..],
-            _ => &[],
-        });
-        disabled.find(|name| !exists(name)).map_or(Ok(()), |name| {
-            Err(format!(
-                "canonicalize: foldir has no rule {name:?}; its rules have their own names"
-            ))
+        self.steps.iter().try_for_each(|step| {
+            let checked = step.pass().map_or(Ok(()), |pass| pass.check(registry));
+            checked.map_err(|why| format!("{}: {why}", step.name))
         })
     }
 }
 
 impl Step {
+    fn pass(&self) -> Option<&dyn Pass> {
+        if let Action::Rewrite(pass) = &self.action { Some(&**pass) } else { None }
+    }
+
     pub(crate) fn run(&self, module: &mut Module, budget: &mut Budget) -> Result<(), Diagnostic> {
-        let mut run_in = |scope: &[Anchor], transform: &Transform<'_>| {
-            let outcome = apply(transform, module.body_mut(), scope, budget);
+        let mut run_in = |scope: &[Anchor], pass: &dyn Pass| {
+            let outcome = apply(pass, module.body_mut(), scope, budget);
             outcome.map_err(|error| error.in_file(module.file()))
         };
-        match (&self.pass, &self.scope[..]) {
-            (Pass::Transform(transform), scope) => run_in(scope, transform),
-            (Pass::Canonicalize(options), scope) => {
-                run_in(scope, &|body, budget| canonicalize(body, options, budget))
-            }
-            (Pass::Fold(options), scope) => run_in(scope, &|body, budget| {
-                fold_constants(body, options, budget);
-                Ok(())
-            }),
-            (Pass::StripLocations, []) => {
+        match (&self.action, &self.scope[..]) {
+            (Action::Rewrite(pass), scope) => run_in(scope, &**pass),
+            (Action::StripLocations, []) => {
                 module.strip_locations();
                 Ok(())
             }
             // An op's own location is kept in the body around it.
-            (Pass::StripLocations, [outer @ .., anchor]) => run_in(outer, &|body, _| {
-                for op in Vec::from_iter(anchor.ops_in(body).into_iter().map(Op::id)) {
-                    body.strip_location(op);
-                    body.isolated_mut(op).into_iter().for_each(Body::strip_locations);
-                }
-                Ok(())
-            }),
-            (Pass::Report(report), _) => {
+            (Action::StripLocations, [outer @ .., anchor]) => {
+                run_in(outer, &|body: &mut Body, _: &mut Budget| {
+                    for op in Vec::from_iter(anchor.ops_in(body).into_iter().map(Op::id)) {
+                        body.strip_location(op);
+                        body.isolated_mut(op).into_iter().for_each(Body::strip_locations);
+                    }
+                    Ok(())
+                })
+            }
+            (Action::Report(report), _) => {
                 self.targets(module).into_iter().for_each(|(_, op)| note(report(op)));
                 Ok(())
             }
@@ -151,7 +160,7 @@ impl Step {
 
     /// Whether the step can make valid IR invalid, were it faulty.
     pub(crate) fn rewrites(&self) -> bool {
-        !matches!(self.pass, Pass::Report(_) | Pass::StripLocations)
+        self.pass().is_some()
     }
 
     pub(crate) fn is_nested(&self) -> bool {
@@ -174,21 +183,21 @@ impl Step {
     }
 }
 
-/// Runs `transform` on the bodies that `scope` leads to from `body`.
+/// Runs `pass` on the bodies that `scope` leads to from `body`.
 fn apply(
-    transform: &Transform<'_>,
+    pass: &dyn Pass,
     body: &mut Body,
     scope: &[Anchor],
     budget: &mut Budget,
 ) -> Result<(), Diagnostic> {
-    let [anchor, inner @ ..] = scope else { return transform(body, budget) };
+    let [anchor, inner @ ..] = scope else { return pass.run(body, budget) };
     // Threads could not share a budget without their timing showing in the output.
     let is_parallel = matches!(budget, Budget::Unlimited) && body.is_worth_threads();
     let bodies: Vec<_> = body.nested_mut().filter(|nested| anchor.selects(nested)).collect();
     if is_parallel && bodies.len() > 1 {
-        let failure = |body| apply(transform, body, inner, &mut Budget::Unlimited).err();
+        let failure = |body| apply(pass, body, inner, &mut Budget::Unlimited).err();
         bodies.into_par_iter().find_map_first(failure).map_or(Ok(()), Err)
     } else {
-        bodies.into_iter().try_for_each(|body| apply(transform, body, inner, budget))
+        bodies.into_iter().try_for_each(|body| apply(pass, body, inner, budget))
     }
 }

@@ -2,24 +2,24 @@
 
 use foldir_ir::func::Func;
 use foldir_ir::{Body, Diagnostic, Op, Origin, RewriteOptions, Traits};
-use foldir_passes::{Budget, FoldOptions};
+use foldir_passes::{Budget, Canonicalize, FoldConstants, FoldOptions, Pass};
 
 use super::{Options, switch};
 use crate::graph::GraphStyle;
 use crate::stats::{op_counts_as_json, op_counts_as_table};
 
-pub(super) type Transform<'a> =
-    dyn Fn(&mut Body, &mut Budget) -> Result<(), Diagnostic> + Sync + 'a;
-
-/// A pass with its options.
-pub(super) enum Pass {
-    Canonicalize(RewriteOptions),
-    Fold(FoldOptions),
+/// What a step of a pipeline does.
+pub(super) enum Action {
+    Rewrite(Box<dyn Pass>),
     StripLocations,
-    /// Any other change to a body and those nested in it.
-    Transform(Box<Transform<'static>>),
     /// Gives text for stderr.
-    Report(Box<dyn Fn(Op<'_>) -> String>),
+    Report(Box<dyn Fn(Op<'_>) -> String + Send + Sync>),
+}
+
+impl<P: Pass + 'static> From<P> for Action {
+    fn from(pass: P) -> Self {
+        Self::Rewrite(Box::new(pass))
+    }
 }
 
 /// An entry of [`PASSES`].
@@ -29,7 +29,7 @@ pub(crate) struct PassDef {
     /// The name in IR dumps and timings, which is MLIR's.
     pub(crate) title: &'static str,
     pub(crate) summary: &'static str,
-    pub(super) build: fn(&mut Options<'_>) -> Result<Pass, String>,
+    pub(super) build: fn(&mut Options<'_>) -> Result<Action, String>,
 }
 
 macro_rules! passes {
@@ -42,10 +42,10 @@ pub(crate) static PASSES: &[PassDef] = passes! {
     "canonicalize", "Canonicalizer", "Apply each op's rules until nothing changes" => canonicalize;
     "cse", "CSE", "Merge ops that compute the same thing" => |_| Ok(plain(|body| _ = foldir_passes::cse(body)));
     "fold-constants", "FoldConstants", "Evaluate whole constant subgraphs, within the growth budget"
-        => |_| Ok(Pass::Fold(FoldOptions::default()));
+        => |_| Ok(FoldConstants(FoldOptions::default()).into());
     "print-op-stats", "PrintOpStats", "Count the ops by name, on stderr" => print_op_stats;
     "strip-debuginfo", "StripDebugInfo", "Make every location unknown"
-        => |_| Ok(Pass::StripLocations);
+        => |_| Ok(Action::StripLocations);
     "symbol-dce", "SymbolDCE", "Remove private symbols that nothing uses" => symbol_dce;
     "tosa-infer-shapes", "TosaInferShapesPass", "Make the types of TOSA's results more static"
         => |_| Ok(plain(infer_shapes));
@@ -56,14 +56,14 @@ pub(crate) static PASSES: &[PassDef] = passes! {
 };
 
 /// A pass that has no options, needs no budget and cannot fail.
-fn plain(run: fn(&mut Body)) -> Pass {
-    Pass::Transform(Box::new(move |body, _| {
+fn plain(run: fn(&mut Body)) -> Action {
+    Action::from(move |body: &mut Body, _: &mut Budget| {
         run(body);
         Ok(())
-    }))
+    })
 }
 
-fn canonicalize(options: &mut Options<'_>) -> Result<Pass, String> {
+fn canonicalize(options: &mut Options<'_>) -> Result<Action, String> {
     // A negative limit is no limit.
     let limit = |text: &str| text.parse::<i64>().map(|limit| usize::try_from(limit).ok());
     let keeps_regions = |text| match text {
@@ -75,20 +75,20 @@ fn canonicalize(options: &mut Options<'_>) -> Result<Pass, String> {
     let max_sweeps = options.take("max-iterations", limit)?.flatten();
     // Without a limit on sweeps, the rewriter reports rules that do not converge.
     let must_converge = options.take("test-convergence", switch)? == Some(true);
-    Ok(Pass::Canonicalize(RewriteOptions {
+    Ok(Action::from(Canonicalize(RewriteOptions {
         bottom_up: options.take("top-down", switch)? == Some(false),
         keep_regions: options.take("region-simplify", keeps_regions)?.unwrap_or_default(),
         max_sweeps: max_sweeps.filter(|_| !must_converge),
         max_rewrites: options.take("max-num-rewrites", limit)?.flatten(),
         disabled: options.take("disable-patterns", names)?.unwrap_or_default(),
         ..RewriteOptions::default()
-    }))
+    })))
 }
 
-fn fold_tosa(options: &mut Options<'_>) -> Result<Pass, String> {
+fn fold_tosa(options: &mut Options<'_>) -> Result<Action, String> {
     // MLIR needs this to fold a reduction whose input has other users. foldir always does.
     options.take("aggressive-reduce-constant", switch)?;
-    Ok(Pass::Fold(FoldOptions { dialect: Some(foldir_tosa::TOSA.name) }))
+    Ok(FoldConstants(FoldOptions { dialect: Some(foldir_tosa::TOSA.name) }).into())
 }
 
 fn infer_shapes(body: &mut Body) {
@@ -99,23 +99,23 @@ fn infer_shapes(body: &mut Body) {
     }
 }
 
-fn symbol_dce(_: &mut Options<'_>) -> Result<Pass, String> {
-    Ok(Pass::Transform(Box::new(|body, _| {
+fn symbol_dce(_: &mut Options<'_>) -> Result<Action, String> {
+    Ok(Action::from(|body: &mut Body, _: &mut Budget| {
         if !body.owner().traits.intersects(Traits::SYMBOL_TABLE) {
             let message = format!("symbol-dce runs on a module, not on '{}'", body.owner().name);
             return Err(Diagnostic::new(Origin::default(), message));
         }
         foldir_passes::symbol_dce(body);
         Ok(())
-    })))
+    }))
 }
 
-fn print_op_stats(options: &mut Options<'_>) -> Result<Pass, String> {
+fn print_op_stats(options: &mut Options<'_>) -> Result<Action, String> {
     let is_json = options.take("json", switch)? == Some(true);
-    Ok(Pass::Report(Box::new(if is_json { op_counts_as_json } else { op_counts_as_table })))
+    Ok(Action::Report(Box::new(if is_json { op_counts_as_json } else { op_counts_as_table })))
 }
 
-fn view_op_graph(options: &mut Options<'_>) -> Result<Pass, String> {
+fn view_op_graph(options: &mut Options<'_>) -> Result<Action, String> {
     let style = GraphStyle {
         max_label_len: options.take("max-label-len", str::parse)?.unwrap_or(20),
         attributes: options.take("print-attrs", switch)?.unwrap_or(true),
@@ -123,5 +123,5 @@ fn view_op_graph(options: &mut Options<'_>) -> Result<Pass, String> {
         data_flow: options.take("print-data-flow-edges", switch)?.unwrap_or(true),
         control_flow: options.take("print-control-flow-edges", switch)?.unwrap_or(false),
     };
-    Ok(Pass::Report(Box::new(move |op| style.draw(op))))
+    Ok(Action::Report(Box::new(move |op| style.draw(op))))
 }

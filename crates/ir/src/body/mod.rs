@@ -16,6 +16,7 @@ mod region;
 mod relocate;
 mod renumber;
 mod survivors;
+mod tables;
 mod target;
 mod value;
 
@@ -31,6 +32,7 @@ pub use self::op::Op;
 pub use self::region::{Block, Region};
 pub(crate) use self::relocate::Workspace;
 pub(crate) use self::renumber::Renumbering;
+pub use self::tables::{IdSet, Key, SideTable};
 pub use self::value::{Operands, Use, Value};
 use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type, Version};
 

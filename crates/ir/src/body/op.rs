@@ -282,22 +282,6 @@ impl<'a> Op<'a> {
         self.body.links[self.id].prev.map(|id| self.body.op(id))
     }
 
-    /// Whether running the op does nothing but give its results.
-    #[inline]
-    pub fn is_pure(self) -> bool {
-        self.has(Traits::PURE) || (self.has(Traits::PURE_IF_REGIONS_ARE) && self.has_pure_regions())
-    }
-
-    fn has_pure_regions(self) -> bool {
-        self.regions().flat_map(Region::blocks).flat_map(Block::ops).all(Self::is_pure)
-    }
-
-    /// Whether erasing the op would change nothing.
-    #[inline]
-    pub fn is_dead(self) -> bool {
-        self.is_unused() && !self.has(Traits::TERMINATOR | Traits::SYMBOL) && self.is_pure()
-    }
-
     /// Where the op came from.
     #[inline]
     pub fn origin(self) -> Origin {

@@ -54,8 +54,8 @@
 /// | `result_name` or `name_result` | The name that its result is printed with, or a function that writes one |
 /// | `successor_operands` | For a branch, the operands that go to a declared successor, or to a group of them |
 /// | `successor_sizes` | For a group of successors, the attribute that says how many of those operands each takes |
-/// | `destinations` | The operands of which its results are updated copies, with the same shapes |
-/// | `sequential_form` | For a write in a parallel loop, the op with the same parts that gives the updated destination |
+/// | `destinations` | A function that gives its [`Destinations`](crate::Destinations) |
+/// | `sequential_form` | The op that is its [`SequentialForm`](crate::SequentialForm) |
 /// | `interfaces` | `[Name: function, Other = value]`: how it describes itself as each [`Interface`](crate::Interface). A function may give `None` for an op |
 /// | `verify` | Checks beyond the declaration, which holds by then |
 /// | `verify_in_scope` | Checks against the enclosing function and symbols; see [`Scope`](crate::Scope) |
@@ -246,11 +246,13 @@ macro_rules! __op_behaviour {
         $($def.name_result = Some(|op, name| $crate::hooks::with($name_result, op, name));)?
         $($def.successor_operands = Some(|op, index| $crate::hooks::with($successor_operands, op, index));)?
         $($def.successor_sizes = Some($successor_sizes);)?
-        $($def.destinations = Some(|op| $crate::hooks::alone($destinations, op));)?
-        $($def.sequential_form = Some($sequential_form::DEF);)?
-        $($def.interfaces[$level] = const { &[$(
-            &$crate::interfaces::Describe::<$interface>($crate::__op_part!(describe $how $describe))
-        ),*] };)?
+        $def.interfaces[$level] = const { &[
+            $(&$crate::Describe::<$crate::Destinations>(|op| {
+                Some($crate::Destinations($crate::hooks::alone($destinations, op)))
+            }),)?
+            $(&$crate::Describe::<$crate::SequentialForm>(|_| Some($crate::SequentialForm($sequential_form::DEF))),)?
+            $($(&$crate::Describe::<$interface>($crate::__op_part!(describe $how $describe)),)*)?
+        ] };
         $($def.verifiers[$level] = Some(|op| $crate::hooks::alone($verify, op));)?
         $($def.verify_in_scope = Some(|op, scope| $crate::hooks::with($verify_in_scope, op, scope));)?
         $($def.infer = Some(|op| $crate::hooks::alone($infer, op));)?

@@ -139,8 +139,6 @@ pub struct OpDef {
     pub name_result: Option<fn(Op<'_>, &mut Vec<u8>)>,
     pub successor_operands: Option<for<'a> fn(Op<'a>, usize) -> Operands<'a>>,
     pub successor_sizes: Option<&'static str>,
-    pub destinations: Option<for<'a> fn(Op<'a>) -> Operands<'a>>,
-    pub sequential_form: Option<&'static OpDef>,
     /// The family's verifier, then the op's own.
     pub verifiers: [Option<fn(Op<'_>) -> Verified>; 2],
     pub verify_in_scope: Option<fn(Op<'_>, &Scope<'_>) -> Verified>,
@@ -187,8 +185,6 @@ impl OpDef {
             name_result: None,
             successor_operands: None,
             successor_sizes: None,
-            destinations: None,
-            sequential_form: None,
             verifiers: [None; 2],
             verify_in_scope: None,
             infer: None,

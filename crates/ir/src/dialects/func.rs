@@ -3,10 +3,10 @@
 use foldir_numeric::{Element, Fault, Tensor};
 
 use crate::{
-    ANY, AnyAttribute, AnyType, Argument, Attribute, Dialect, Dictionaries, Dictionary,
-    DictionaryStyle, Eval, Evaluated, Flag, Matched, NewOp, Op, Optional, Parsed, Parser, Printer,
-    RegionStyle, Rewrite, Scope, Since24, Str, SymbolName, SymbolRef, Text, Type, TypeConstraint,
-    Types, Value, Verified, ensure, one, op,
+    ANY, AnyAttribute, AnyType, Argument, Attribute, CallSite, Callable, Dialect, Dictionaries,
+    Dictionary, DictionaryStyle, Eval, Evaluated, Flag, Matched, NewOp, Op, Optional, Parsed,
+    Parser, Printer, RegionStyle, Rewrite, Scope, Since24, Str, SymbolName, SymbolRef, Text, Type,
+    TypeConstraint, Types, Value, Verified, ensure, one, op,
 };
 
 /// The `func` dialect.
@@ -34,6 +34,7 @@ op! {
         default_dialect: "func",
         parse: parse_func,
         print: print_func,
+        interfaces: [Callable: callable],
         verify: verify_func,
     }
 }
@@ -48,6 +49,10 @@ impl Func<'_> {
     pub fn is_public(self) -> bool {
         self.sym_visibility().is_none_or(|visibility| **visibility == *b"public")
     }
+}
+
+fn callable(op: Func<'_>) -> Callable<'_> {
+    Callable { code: op.code(), returns: Return::DEF, may_inline: !op.no_inline() }
 }
 
 /// The arguments or results of a function, as they are read.
@@ -246,6 +251,7 @@ op! {
         ),
         results: (outputs: [ANY]),
         format: "$callee `(` $arguments `)` prop-dict `:` functional-type($arguments, results)",
+        interfaces: [CallSite: call_site],
         verify_in_scope: |op: Call<'_>, scope: &Scope<'_>| {
             verify_call(*op, op.arguments(), function_named(op.callee(), scope)?)
         },
@@ -254,6 +260,10 @@ op! {
             eval.machine().call(op.callee(), arguments)
         },
     }
+}
+
+fn call_site(op: Call<'_>) -> CallSite<'_> {
+    CallSite { callee: op.callee(), arguments: op.arguments(), may_inline: !op.no_inline() }
 }
 
 /// The type of the function called `name`.

@@ -1,9 +1,16 @@
 //! What an op tells the algorithms that know no dialect.
 
+mod calls;
+mod effects;
+mod flow;
 mod tensors;
 
 use std::any::Any;
 
+pub use self::calls::{CallSite, Callable};
+pub use self::effects::{Access, Effects, Memory, Speculation};
+pub use self::flow::{Channel, Choice, Jump, RegionFlow, Runs};
+pub use self::tensors::{Destinations, SequentialForm};
 use crate::{Op, OpDef};
 
 /// A description that an op can give of itself, such as how values flow through its regions.

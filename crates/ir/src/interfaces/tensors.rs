@@ -1,7 +1,17 @@
 //! What ops on tensors declare so that rules of other dialects can see through them: which are
 //! casts of a shape, and which results are updated copies of an operand.
 
-use crate::{DYNAMIC, Matched, NewOp, Op, OpDef, Operands, Rewrite, Traits, Type, Use, Value};
+use crate::{
+    DYNAMIC, Matched, NewOp, Op, OpDef, Operands, Rewrite, Traits, Type, Use, Value, interface,
+};
+
+/// The operands of which an op's results are updated copies, one for each, with the same shapes.
+pub struct Destinations<'a>(pub Operands<'a>);
+interface!(Destinations<'a>);
+
+/// For a write in a parallel loop, the op with the same parts that gives the updated destination.
+pub struct SequentialForm(pub &'static OpDef);
+interface!(SequentialForm);
 
 impl Type {
     /// Whether this is the ranked type `vague`, perhaps with extents for some of its `?`s.
@@ -17,7 +27,7 @@ impl Type {
 impl<'a> Op<'a> {
     /// The operands of which the results are updated copies, one for each, if the op has such.
     pub fn destinations(self) -> Option<Operands<'a>> {
-        Some((self.def().destinations?)(self))
+        Some(self.interface::<Destinations>()?.0)
     }
 }
 

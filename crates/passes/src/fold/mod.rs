@@ -14,19 +14,34 @@ use std::fmt;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use foldir_ir::{Body, Elements, Origin, Resource, RewriteOptions, Rewriter};
+use foldir_ir::{Body, Diagnostic, Elements, Origin, Resource, RewriteOptions, Rewriter};
 use foldir_numeric::Fault;
 
 use self::graph::Graph;
-use crate::Budget;
 use crate::bodies::{all_bodies, for_each_body, map_bodies};
 use crate::budget::Allowance;
+use crate::{Budget, Pass};
 
 /// Which ops [`fold_constants`] evaluates.
 #[derive(Clone, Debug, Default)]
 pub struct FoldOptions {
     /// Only those of the dialect with this name.
     pub dialect: Option<&'static str>,
+}
+
+/// [`fold_constants`] as a pass.
+#[derive(Clone, Debug, Default)]
+pub struct FoldConstants(pub FoldOptions);
+
+impl Pass for FoldConstants {
+    fn run(&self, body: &mut Body, budget: &mut Budget) -> Result<(), Diagnostic> {
+        fold_constants(body, &self.0, budget);
+        Ok(())
+    }
+
+    fn needs_budget(&self) -> bool {
+        true
+    }
 }
 
 /// Why an op whose operands are all constant was left.

@@ -2,7 +2,7 @@
 
 mod rules;
 
-use foldir_ir::{ANY, BOOL, Eval, I32Array, Op, Optional, Verified, ensure, op};
+use foldir_ir::{ANY, BOOL, Choice, Eval, I32Array, Jump, Op, Optional, Verified, ensure, op};
 
 use self::rules::*;
 use crate::CF;
@@ -16,6 +16,7 @@ op! {
         traits: PURE | TERMINATOR,
         format: "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict",
         successor_operands: |op: Op<'_>, _| op.operands(),
+        interfaces: [Jump = Jump(Branch::DEF)],
         evaluate: |op: Op, eval: &mut Eval| take_edge(op, 0, eval),
         rules: [
             merge_blocks,
@@ -35,6 +36,7 @@ op! {
                  $if_true (`(` $true_arguments^ `:` type($true_arguments) `)`)? `,` \
                  $if_false (`(` $false_arguments^ `:` type($false_arguments) `)`)? attr-dict",
         successor_operands: |op: Op<'_>, index: usize| op.operand_group(1 + index),
+        interfaces: [Choice: Choice::on_condition, Jump = Jump(Branch::DEF)],
         verify: verify_weights,
         evaluate: |op: Op, eval: &mut Eval| {
             let [condition] = eval.operands();

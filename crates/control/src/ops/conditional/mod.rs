@@ -3,12 +3,14 @@
 mod rules;
 
 use foldir_ir::{
-    ANY, BOOL, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer, Type, Values,
-    Verified, ensure, op,
+    ANY, BOOL, Choice, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer,
+    RegionFlow, Type, Values, Verified, ensure, op,
 };
 
 use self::rules::*;
-use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
+use crate::common::dataflow::{
+    drop_unused_lanes, flow_of_yields, forward_invariant_values, merge_equal_lanes,
+};
 use crate::common::evaluation::deciding_bits;
 use crate::common::structured::{parse_body, print_body, print_result_list, verify_yields};
 use crate::{SCF, Yield};
@@ -23,6 +25,7 @@ op! {
         implicit_terminator: Yield,
         parse: parse_if,
         print: print_if,
+        interfaces: [RegionFlow: flow_of_yields, Choice: Choice::on_condition],
         verify: verify_if,
         evaluate: evaluate_if,
         rules: [

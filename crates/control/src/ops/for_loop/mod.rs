@@ -5,14 +5,15 @@ mod rules;
 use std::iter::{Skip, once};
 
 use foldir_ir::{
-    ANY, Attribute, DictionaryStyle, Eval, Evaluated, Flag, NewOp, Parsed, Parser, Printer, Type,
-    Value, Values, Verified, ensure, op, same,
+    ANY, Attribute, Channel, DictionaryStyle, Eval, Evaluated, Flag, Index, NewOp, Parsed, Parser,
+    Printer, RegionFlow, Runs, Type, Value, Values, Verified, ensure, op, same,
 };
 use foldir_numeric::Tensor;
 
 use self::rules::*;
 use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
 use crate::common::evaluation::{Counting, at_true_width, deciding_bits};
+use crate::common::known::Trips;
 use crate::common::structured::{
     block_of, parse_body, print_body, print_result_list, verify_flow, verify_yields,
 };
@@ -35,6 +36,7 @@ op! {
         implicit_terminator: Yield,
         parse: parse_for,
         print: print_for,
+        interfaces: [RegionFlow: flow_of_for],
         verify: verify_for,
         evaluate: evaluate_for,
         rules: [
@@ -102,6 +104,16 @@ fn print_for(op: For, printer: &mut Printer) {
     }
     print_body(printer, op.code(), !op.initial().is_empty());
     printer.attribute_dict(*op, DictionaryStyle::Plain, &["unsignedCmp"]);
+}
+
+fn flow_of_for(op: For<'_>) -> RegionFlow<'_> {
+    let carried = Channel::new(op.initial().len()).sent_by(*op).yielded_by(op.code());
+    let axis = [op.lower(), op.upper(), op.step()].map(Index::Dynamic);
+    let runs = match Trips::of(*op, axis, !op.is_unsigned()) {
+        Some(Trips::One | Trips::Many) => Runs::AtLeastOnce,
+        _ => Runs::AnyNumber,
+    };
+    RegionFlow::new([carried.into_region(op.code()).into_results(*op)], runs)
 }
 
 fn verify_for(op: For) -> Verified {

@@ -7,8 +7,8 @@ use std::iter::repeat_n;
 
 use foldir_ir::{
     ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, IndexList, NewOp,
-    OperandNames, Optional, Parsed, Parser, Printer, RANKED_TENSOR, Type, Value, Values, Verified,
-    ensure, op, require,
+    OperandNames, Optional, Parsed, Parser, Printer, RANKED_TENSOR, RegionFlow, Runs, Type, Value,
+    Values, Verified, ensure, op, require,
 };
 use foldir_numeric::{Fault, Int, Tensor};
 
@@ -41,6 +41,7 @@ op! {
         parse: parse_forall,
         print: print_forall,
         destinations: Forall::initial,
+        interfaces: [RegionFlow = RegionFlow::new([], Runs::AnyNumber)],
         verify: verify_forall,
         evaluate: evaluate_forall,
         rules: [

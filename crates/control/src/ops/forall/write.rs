@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 use foldir_ir::{
-    Eval, Evaluated, NewOp, Op, OpDef, Value, Values, Verified, ensure, op, stored_bytes,
+    Eval, Evaluated, NewOp, Op, OpDef, SequentialForm, Value, Values, Verified, ensure, op,
+    stored_bytes,
 };
 
 use crate::SCF;
@@ -32,7 +33,8 @@ pub(super) struct Write<'a> {
 
 impl<'a> Write<'a> {
     fn of(op: Op<'a>) -> Option<Self> {
-        let (sequential_form, destinations) = (op.def().sequential_form?, op.destinations()?);
+        let (sequential_form, destinations) =
+            (op.interface::<SequentialForm>()?.0, op.destinations()?);
         let position = op.position_of(&destinations);
         Some(Self { op, destination: destinations.get(0)?, position, sequential_form })
     }

@@ -5,8 +5,8 @@ mod rules;
 use std::iter::repeat;
 
 use foldir_ir::{
-    ANY, DictionaryStyle, INDEX, NewOp, OperandNames, Parsed, Parser, Printer, RegionStyle, Type,
-    Value, Verified, ensure, op,
+    ANY, DictionaryStyle, INDEX, NewOp, OperandNames, Parsed, Parser, Printer, RegionFlow,
+    RegionStyle, Runs, Type, Value, Verified, ensure, op,
 };
 
 use self::rules::*;
@@ -25,6 +25,7 @@ op! {
         implicit_terminator: Reduce,
         parse: parse_parallel,
         print: print_parallel,
+        interfaces: [RegionFlow = RegionFlow::new([], Runs::AnyNumber)],
         verify: verify_parallel,
         rules: [drop_trivial_parallel_axes, merge_nested_parallels],
     }

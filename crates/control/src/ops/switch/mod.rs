@@ -3,15 +3,15 @@
 mod rules;
 
 use foldir_ir::{
-    ANY, Attribute, DictionaryStyle, Elements, Eval, Evaluated, I32Array, NewOp, Op, Optional,
-    Parsed, Parser, Printer, Type, TypeKind, Verified, ensure, op,
+    ANY, Attribute, Choice, DictionaryStyle, Elements, Eval, Evaluated, I32Array, Jump, NewOp, Op,
+    Optional, Parsed, Parser, Printer, Type, TypeKind, Verified, View, ensure, op,
 };
 use foldir_numeric::{Int, Tensor};
 
 use self::rules::*;
 use crate::common::evaluation::{deciding_bits, take_edge};
 use crate::constraints::INTEGER;
-use crate::{CF, IntElements};
+use crate::{Branch, CF, IntElements};
 
 op! {
     /// Continues at the first case that equals `flag`, or else at the default.
@@ -24,6 +24,7 @@ op! {
         print: print_switch,
         successor_operands: |op: Op<'_>, index: usize| op.operand_group(1 + index),
         successor_sizes: "case_operand_segments",
+        interfaces: [Choice: choose_case, Jump = Jump(Branch::DEF)],
         verify: verify_switch,
         evaluate: evaluate_switch,
         rules: [
@@ -47,6 +48,10 @@ impl Switch<'_> {
     pub fn successor_for(self, flag: &Int) -> usize {
         self.values().iter().position(|value| value == flag).map_or(0, |case| case + 1)
     }
+}
+
+fn choose_case(op: Switch<'_>) -> Choice<'_> {
+    Choice { selector: op.flag(), pick: |op, flag| Switch::assume(op).successor_for(flag) }
 }
 
 /// The `case_values` attribute for a flag of type `ty`, unless there are no cases.

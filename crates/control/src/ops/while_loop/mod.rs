@@ -3,8 +3,8 @@
 mod rules;
 
 use foldir_ir::{
-    ANY, BOOL, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer, RegionStyle,
-    Value, Values, Verified, View, ensure, op,
+    ANY, BOOL, Channel, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer,
+    RegionFlow, RegionStyle, Runs, Value, Values, Verified, View, ensure, op,
 };
 
 use self::rules::*;
@@ -22,6 +22,7 @@ op! {
         traits: PURE_IF_REGIONS_ARE,
         parse: parse_while,
         print: print_while,
+        interfaces: [RegionFlow: flow_of_while],
         verify: verify_while,
         evaluate: evaluate_while,
         rules: [
@@ -78,6 +79,15 @@ fn print_while(op: While, printer: &mut Printer) {
     printer.text(" do ");
     printer.region(op.after(), RegionStyle { entry_arguments: true, terminator: true });
     printer.attribute_dict(*op, DictionaryStyle::WithKeyword, &[]);
+}
+
+fn flow_of_while(op: While<'_>) -> RegionFlow<'_> {
+    let carried = Channel::new(op.initial().len()).sent_by(*op).yielded_by(op.after());
+    let forwarded = Channel::new(op.outputs().len()).yielded_by(op.before());
+    RegionFlow::new(
+        [carried.into_region(op.before()), forwarded.into_region(op.after()).into_results(*op)],
+        Runs::While(op.test().condition()),
+    )
 }
 
 fn verify_while(op: While) -> Verified {

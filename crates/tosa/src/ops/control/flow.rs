@@ -1,8 +1,9 @@
 //! Conditions and loops.
 
 use foldir_ir::{
-    DictionaryStyle, Eval, Evaluated, InferredTypes, NewOp, Op, OperandNames, Parsed, Parser,
-    Printer, Region, RegionStyle, Type, Types, Value, Values, Verified, ensure, op,
+    Channel, Choice, DictionaryStyle, Eval, Evaluated, InferredTypes, NewOp, Op, OperandNames,
+    Parsed, Parser, Printer, Region, RegionFlow, RegionStyle, Runs, Type, Types, Value, Values,
+    Verified, ensure, op,
 };
 use foldir_numeric::{Fault, Tensor};
 
@@ -30,6 +31,7 @@ op! {
         implicit_terminator: Yield,
         parse: parse_if,
         print: print_if,
+        interfaces: [RegionFlow: flow_of_if, Choice: Choice::on_condition],
         verify: verify_if,
         infer: infer_if,
         evaluate: evaluate_if,
@@ -46,6 +48,7 @@ op! {
         implicit_terminator: Yield,
         parse: parse_while,
         print: print_while,
+        interfaces: [RegionFlow: flow_of_while],
         verify: verify_while,
         infer: |op: WhileLoop| either(op.inputs().types(), yielded(op.body_graph())),
         evaluate: evaluate_while,
@@ -131,6 +134,21 @@ fn print_while(op: WhileLoop, printer: &mut Printer) {
     printer.text(" do ");
     printer.region(op.body_graph(), LABELLED);
     printer.attribute_dict(*op, DictionaryStyle::WithKeyword, &[]);
+}
+
+fn flow_of_if(op: CondIf<'_>) -> Option<RegionFlow<'_>> {
+    let mut flow = RegionFlow::yielding(*op, Yield::DEF)?;
+    let inputs = Channel::new(op.inputs().len()).sent_by(*op);
+    flow.channels.push(op.regions().fold(inputs, Channel::into_region));
+    Some(flow)
+}
+
+fn flow_of_while(op: WhileLoop<'_>) -> Option<RegionFlow<'_>> {
+    let yields = |region: Region| region.terminator().is_some_and(|last| last.is::<Yield>());
+    op.regions().all(yields).then_some(())?;
+    let carried = Channel::new(op.inputs().len()).sent_by(*op).yielded_by(op.body_graph());
+    let carried = op.regions().fold(carried, Channel::into_region).into_results(*op);
+    Some(RegionFlow::new([carried], Runs::While(op.cond_graph().terminator()?.operand(0))))
 }
 
 /// Checks that values of the types `given` can be passed on as the types `taken`.

@@ -1,9 +1,9 @@
 //! Variables: tensors that outlive a call.
 
 use foldir_ir::{
-    AnyAttribute, AnyType, Attribute, DYNAMIC, DictionaryStyle, Elements, Eval, Evaluated, NewOp,
-    Op, Optional, Parsed, Parser, Printer, Scope, Shape, Since24, Str, SymbolName, Text, Type,
-    Values, Verified, Version, ensure, one, op,
+    Access, AnyAttribute, AnyType, Attribute, DYNAMIC, DictionaryStyle, Effects, Elements, Eval,
+    Evaluated, Memory, NewOp, Op, Optional, Parsed, Parser, Printer, Scope, Shape, Since24, Str,
+    SymbolName, Text, Type, Values, Verified, Version, ensure, one, op,
 };
 use foldir_numeric::{Element, Fault, Int, Tensor};
 
@@ -53,6 +53,7 @@ op! {
         operands: (input: TENSOR),
         attributes: (variable as "name": SymbolName),
         format: "$variable attr-dict `,` $input `:` type($input)",
+        interfaces: [Effects: writes_variable],
         verify_in_scope: |op: VariableWrite, scope| {
             verify_access(op.variable(), op.input().ty(), scope)
         },
@@ -62,6 +63,11 @@ op! {
             Ok(Values::new())
         },
     }
+}
+
+/// A read declares no effects, since MLIR neither merges nor drops one.
+fn writes_variable(op: VariableWrite<'_>) -> Effects<'_> {
+    Effects::default().and(Access::Write, Memory::Named(op.variable()))
 }
 
 /// How `var_shape` writes a dynamic extent.
