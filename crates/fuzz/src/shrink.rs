@@ -58,8 +58,9 @@ impl<F: FnMut(&str) -> bool> Shrinker<F> {
 
     fn shrink_function(&mut self, index: usize) {
         let function = &mut self.program.functions[index];
-        let lines = function.statements.iter().flat_map(|statement| statement.lines());
-        function.statements = lines.map(str::to_owned).collect();
+        for list in [&mut function.statements, &mut function.symbols] {
+            *list = list.iter().flat_map(|text| text.lines()).map(str::to_owned).collect();
+        }
         // The earliest value that goes wrong has the least behind it.
         for value in function.visible.clone() {
             if self.attempt(|program| program.functions[index].results = vec![value]) {
@@ -67,10 +68,11 @@ impl<F: FnMut(&str) -> bool> Shrinker<F> {
             }
         }
         self.remove_from(|program| &mut program.functions[index].results);
-        let lists: [fn(&mut Function) -> &mut Vec<String>; 5] = [
+        let lists: [fn(&mut Function) -> &mut Vec<String>; 6] = [
             |function| &mut function.statements,
             |function| &mut function.statements,
             |function| &mut function.parameters,
+            |function| &mut function.symbols,
             |function| &mut function.symbols,
             |function| &mut function.resources,
         ];

@@ -1,16 +1,17 @@
 //! Everything that must hold of one program.
 
 mod meaning;
+mod pipelines;
 mod tally;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foldir_ir::{Diagnostic, Module, PrintOptions, Registry, RewriteOptions, SourceFile};
-use foldir_passes::{Budget, FoldOptions, canonicalize, cse, fold_constants};
+use foldir_ir::{Module, PrintOptions, Registry, RewriteOptions, SourceFile};
 use rayon::ThreadPoolBuilder;
 
+use self::pipelines::{PIPELINES, Pipeline};
 pub use self::tally::{Event, Tally};
 
 /// A program this long is run again with other numbers of threads. No shorter one starts any.
@@ -44,66 +45,6 @@ impl fmt::Display for Finding {
         write!(f, "{}\n{}", self.check, self.detail)
     }
 }
-
-/// A way to transform a module.
-struct Pipeline {
-    name: &'static str,
-    run: fn(&Checker, &mut Module) -> Result<(), Diagnostic>,
-    /// Whether a second run must change nothing. One that has spent its budget gets a new one.
-    settles: bool,
-}
-
-const PIPELINES: &[Pipeline] = &[
-    Pipeline {
-        name: "canonicalize",
-        run: |checker, module| {
-            canonicalize(module.body_mut(), &checker.top_down, &mut Budget::Unlimited)
-        },
-        settles: true,
-    },
-    Pipeline {
-        name: "canonicalize from the bottom",
-        run: |checker, module| {
-            canonicalize(module.body_mut(), &checker.bottom_up, &mut Budget::Unlimited)
-        },
-        settles: true,
-    },
-    Pipeline {
-        name: "fold-constants",
-        run: |_, module| {
-            fold_constants(module.body_mut(), &FoldOptions::default(), &mut Budget::Unlimited);
-            Ok(())
-        },
-        settles: true,
-    },
-    Pipeline {
-        name: "cse",
-        run: |_, module| {
-            cse(module.body_mut());
-            Ok(())
-        },
-        // Like MLIR's, it peels only one layer of unused ops.
-        settles: false,
-    },
-    Pipeline {
-        name: "tosa-infer-shapes",
-        run: |_, module| {
-            foldir_tosa::infer_shapes(module.body_mut());
-            Ok(())
-        },
-        settles: false,
-    },
-    Pipeline {
-        name: "fold",
-        run: |_, module| foldir::fold(module, Some(Budget::Unlimited)).map(drop),
-        settles: true,
-    },
-    Pipeline {
-        name: "fold on a small budget",
-        run: |_, module| foldir::fold(module, Some(Budget::Bytes(24))).map(drop),
-        settles: false,
-    },
-];
 
 /// Checks programs, and counts what they exercise.
 pub struct Checker {
@@ -194,7 +135,7 @@ impl Checker {
     }
 
     fn transform(&self, pipeline: &Pipeline, mut module: Module) -> Result<Module, Finding> {
-        match (pipeline.run)(self, &mut module).and_then(|()| module.verify()) {
+        match pipeline.run(self, &mut module).and_then(|()| Ok(module.verify()?)) {
             Ok(()) => Ok(module),
             Err(error) => Err(Finding::new(format_args!("{} fails", pipeline.name), error)),
         }

@@ -18,6 +18,8 @@ pub enum Event<'e> {
     AlwaysDefined,
     /// The reference or the interpreter stopped, for this reason.
     Stopped(&'e str),
+    /// `mlir-opt` crashed on a text, which says nothing of the text.
+    PeerCrash,
     /// The rule with this name was applied to an op of this kind.
     Rule(&'e OpDef, &'e str),
     /// The interpreter ran such an op, and agreed with the reference.
@@ -32,6 +34,7 @@ impl fmt::Display for Event<'_> {
             Self::Defined => f.write_str("functions defined on some input"),
             Self::AlwaysDefined => f.write_str("functions defined on every input"),
             Self::Stopped(why) => write!(f, "stopped: {why}"),
+            Self::PeerCrash => f.write_str("texts on which mlir-opt crashed"),
             Self::Rule(def, name) => write!(f, "rule {name} of {}", def.name),
             Self::Evaluator(def) => write!(f, "evaluator of {}", def.name),
         }

@@ -56,7 +56,7 @@ impl Generator {
             |this| {
                 let (element, shape) = (fresh(this), this.any_shape(0));
                 match this.dice.below(10) {
-                    _ if this.mood.size == Size::LargeTensors => this.blurred(element, &shape),
+                    _ if this.leanings.size == Size::LargeTensors => this.blurred(element, &shape),
                     0..6 => Type::scalar(element),
                     6 if !shape.contains(&0) && element.width() > 0 => {
                         Type { container: Container::Vector, ..Type::tensor(element, &shape) }
@@ -103,7 +103,7 @@ impl Generator {
     }
 
     fn flag(&mut self, options: &[&'static str]) -> &'static str {
-        if self.dice.chance(self.mood.flags) { self.dice.habit(options) } else { "" }
+        if self.dice.chance(self.leanings.flags) { self.dice.habit(options) } else { "" }
     }
 
     fn overflow(&mut self) -> &'static str {
@@ -122,7 +122,7 @@ impl Generator {
     }
 
     fn nneg(&mut self, is_unsigned: bool) -> &'static str {
-        if is_unsigned && self.mood.llvm_24 { self.flag(&[" nneg"]) } else { "" }
+        if is_unsigned && self.leanings.llvm_24 { self.flag(&[" nneg"]) } else { "" }
     }
 
     fn rounding(&mut self) -> &'static str {
@@ -196,7 +196,7 @@ fn shift(g: &mut Generator) {
 
 fn extended(g: &mut Generator) {
     let names = ["mulsi", "mului", "addui", "subui"];
-    let (name, value) = (g.dice.pick(&names[..3 + usize::from(g.mood.llvm_24)]), g.integer());
+    let (name, value) = (g.dice.pick(&names[..3 + usize::from(g.leanings.llvm_24)]), g.integer());
     let [lhs, rhs] = g.pair(value);
     let (ty, carry) = (&lhs.ty, lhs.ty.of(BOOL));
     let op = format!("arith.{name}_extended {lhs}, {rhs} : {ty}");
@@ -247,21 +247,21 @@ fn select(g: &mut Generator) {
 
 fn float_arithmetic(g: &mut Generator) {
     let (name, value) = (g.dice.habit(&["addf", "subf", "mulf", "divf", "remf"]), g.float());
-    let rounding = if g.mood.llvm_24 && name != "remf" { g.rounding() } else { "" };
+    let rounding = if g.leanings.llvm_24 && name != "remf" { g.rounding() } else { "" };
     let (operands, flags) = (g.pair(value), g.fastmath());
     g.binary(name, operands, &format!("{rounding}{flags}"));
 }
 
 fn float_extremum(g: &mut Generator) {
     let names = ["maximumf", "minimumf", "maxnumf", "minnumf", "maximumnumf", "minimumnumf"];
-    let (name, value) = (g.dice.habit(&names[..if g.mood.llvm_24 { 6 } else { 4 }]), g.float());
+    let (name, value) = (g.dice.habit(&names[..if g.leanings.llvm_24 { 6 } else { 4 }]), g.float());
     let (operands, flags) = (g.pair(value), g.fastmath());
     g.binary(name, operands, flags);
 }
 
 fn float_unary(g: &mut Generator) {
     let (value, flags) = (g.float(), g.fastmath());
-    let op = match g.mood.llvm_24 && g.dice.chance(40) {
+    let op = match g.leanings.llvm_24 && g.dice.chance(40) {
         true => format!("arith.flush_denormals {value} : {}", value.ty),
         false => format!("arith.negf {value}{flags} : {}", value.ty),
     };
@@ -302,7 +302,7 @@ fn resize_float(g: &mut Generator) {
         }
     } else if to.width() > from.width() {
         g.convert("extf", &value, flags, to);
-    } else if to != from && g.mood.llvm_24 {
+    } else if to != from && g.leanings.llvm_24 {
         g.convert("convertf", &value, &rounded, to);
     } else {
         float_unary(g);

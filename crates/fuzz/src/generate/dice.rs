@@ -41,6 +41,13 @@ impl Dice {
         options[self.below(options.len())].clone()
     }
 
+    /// Picks an option by its weight. One more at the end either wins or changes nothing.
+    pub(super) fn weighted<'t, T>(&mut self, options: &'t [T], weight: fn(&T) -> usize) -> &'t T {
+        let mut lots = Rng::with_seed(self.bits());
+        let tickets = options.iter().flat_map(|option| std::iter::repeat_n(option, weight(option)));
+        tickets.max_by_key(|_| lots.u64(..)).expect("there is an option")
+    }
+
     /// Picks an option, nearly always one of the same two or three.
     ///
     /// A function that draws on few ops and types repeats and undoes its own steps, and those are

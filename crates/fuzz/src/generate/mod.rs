@@ -7,12 +7,14 @@
 //! It writes text, and uses none of foldir's IR: a wrong verifier cannot hide a program from it.
 
 mod arith;
+mod calls;
 mod control;
 mod dice;
 mod numbers;
 mod operands;
 mod program;
 mod tensor;
+mod themes;
 mod tosa;
 mod types;
 
@@ -24,6 +26,7 @@ use self::numbers::Domain;
 pub use self::program::Program;
 pub(crate) use self::program::{Function, INPUTS};
 use self::program::{Value, mentions, names};
+use self::themes::{THEMES, Theme};
 use self::types::Type;
 
 /// How many inputs each function has.
@@ -44,7 +47,7 @@ pub enum Size {
 }
 
 /// The leanings of one function. Each number is a chance in percent.
-struct Mood {
+struct Leanings {
     size: Size,
     llvm_24: bool,
     /// Whether constants are TOSA's, and types are those that it takes.
@@ -66,9 +69,9 @@ struct Mood {
 /// Writes one function.
 struct Generator {
     dice: Dice,
-    mood: Mood,
+    leanings: Leanings,
     /// The groups of steps that it draws on.
-    families: Vec<&'static [Step]>,
+    families: &'static [&'static [Step]],
     function: Function,
     parameters: Vec<(Value, Domain)>,
     /// The values that are visible here, oldest first.
@@ -76,6 +79,9 @@ struct Generator {
     /// The slices that have been taken here.
     windows: Vec<tensor::Window>,
     numbers: Vec<(Element, Int)>,
+    callees: Vec<calls::Callee>,
+    /// The variable in which steps leave a trace.
+    trace: Option<String>,
     next_name: usize,
     /// How many regions and branches enclose this point.
     depth: usize,
@@ -101,23 +107,9 @@ impl Program {
 impl Generator {
     fn new(index: usize, seed: u64, size: Size, llvm_24: bool) -> Self {
         let mut dice = Dice::new(seed);
-        let (is_tosa, families): (_, &[&[Step]]) = match dice.below(24) {
-            0..=2 => (false, &[arith::INTEGERS]),
-            3 | 4 => (false, &[arith::INTEGERS, arith::CASTS]),
-            5 => (false, &[arith::FLOATS]),
-            6 => (false, &[arith::FLOATS, arith::CASTS]),
-            7 => (false, &[arith::CASTS]),
-            8..=11 => (false, &[tensor::STEPS]),
-            12 => (false, &[tensor::STEPS, arith::INTEGERS, arith::CASTS]),
-            13 | 14 => (false, &[control::STEPS, control::STEPS, arith::INTEGERS]),
-            15 => (false, &[control::STEPS, tensor::STEPS, arith::FLOATS]),
-            16 | 17 | 21 | 22 => (true, &[tosa::ELEMENTWISE]),
-            18 | 19 => (true, &[tosa::MOVEMENT]),
-            20 => (true, &[tosa::NETWORKS]),
-            _ => (true, &[tosa::ELEMENTWISE, tosa::MOVEMENT, tosa::PROGRAMS]),
-        };
+        let &Theme { is_tosa, families, .. } = dice.weighted(THEMES, |theme| theme.weight);
         let is_large = size == Size::LargeTensors;
-        let mood = Mood {
+        let leanings = Leanings {
             size,
             llvm_24,
             is_tosa,
@@ -131,13 +123,15 @@ impl Generator {
         };
         Self {
             dice,
-            mood,
-            families: families.to_vec(),
+            leanings,
+            families,
             function: Function { name: format!("f{index}"), ..Function::default() },
             parameters: Vec::new(),
             scope: Vec::new(),
             windows: Vec::new(),
             numbers: Vec::new(),
+            callees: Vec::new(),
+            trace: None,
             next_name: 0,
             depth: 0,
             may_branch: true,
@@ -145,24 +139,13 @@ impl Generator {
     }
 
     fn finish(mut self) -> Function {
-        let most = if self.mood.size == Size::LargeTensors { 3 } else { 8 };
+        let most = if self.leanings.size == Size::LargeTensors { 3 } else { 8 };
         let count = self.dice.count(2..=most);
         self.steps(count);
+        self.read_trace();
         // Inputs come last, so that they can be related to any of the constants.
-        self.mood.splats = 10;
-        for (parameter, domain) in std::mem::take(&mut self.parameters) {
-            let ty = &parameter.ty;
-            let input = |run| {
-                let is_extreme =
-                    run < RUNS / 2 && matches!(domain, Domain::Any) && self.dice.chance(70);
-                numbers::attribute(
-                    ty,
-                    &self.elements(ty, if is_extreme { &Domain::Landmarks } else { &domain }),
-                )
-            };
-            let inputs = (0..RUNS).map(input).join(", ");
-            self.function.parameters.push(format!("{parameter}: {ty} {{{INPUTS} = [{inputs}]}}"));
-        }
+        let parameters = std::mem::take(&mut self.parameters);
+        self.function.parameters = self.with_inputs(&parameters);
         let counts = self.function.statements.iter().flat_map(|text| mentions(text)).counts();
         let is_unused =
             |value: &Value| counts.get(&*value.name) == Some(&1) && !value.name.starts_with("%a");
@@ -170,11 +153,29 @@ impl Generator {
         Function { results: results.cloned().collect(), visible: self.scope, ..self.function }
     }
 
+    /// Declares each parameter, with the attribute that holds its inputs.
+    fn with_inputs(&mut self, parameters: &[(Value, Domain)]) -> Vec<String> {
+        let splats = std::mem::replace(&mut self.leanings.splats, 10);
+        let declare = |(parameter, domain): &(Value, Domain)| {
+            let ty = &parameter.ty;
+            let input = |run| {
+                let is_extreme =
+                    run < RUNS / 2 && matches!(domain, Domain::Any) && self.dice.chance(70);
+                let domain = if is_extreme { &Domain::Landmarks } else { domain };
+                numbers::attribute(ty, &self.elements(ty, domain))
+            };
+            format!("{parameter}: {ty} {{{INPUTS} = [{}]}}", (0..RUNS).map(input).join(", "))
+        };
+        let declared = parameters.iter().map(declare).collect();
+        self.leanings.splats = splats;
+        declared
+    }
+
     fn steps(&mut self, count: usize) {
         for _ in 0..count {
-            let family = self.dice.pick(&self.families);
+            let family = self.dice.pick(self.families);
             self.dice.habit(family)(self);
-            if self.dice.chance(self.mood.repeats) {
+            if self.dice.chance(self.leanings.repeats) {
                 self.repeat();
             }
         }

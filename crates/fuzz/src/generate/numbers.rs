@@ -26,7 +26,7 @@ impl Generator {
         if let Domain::Exactly(values) = domain {
             return values.iter().map(|&value| from_i64(element, value)).collect();
         }
-        if ty.count() == 1 || self.dice.chance(self.mood.splats) {
+        if ty.count() == 1 || self.dice.chance(self.leanings.splats) {
             return vec![self.number(element, domain)];
         }
         let palette = (0..ty.count().min(251)).map(|_| self.number(element, domain)).collect_vec();
@@ -49,7 +49,7 @@ impl Generator {
     }
 
     fn any_number(&mut self, element: Element) -> Int {
-        if self.dice.chance(self.mood.small_numbers) {
+        if self.dice.chance(self.leanings.small_numbers) {
             let small = self.dice.int(-9..=9);
             return from_i64(element, self.dice.pick(&[0, 1, small, small]));
         }

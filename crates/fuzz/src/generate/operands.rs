@@ -16,7 +16,7 @@ impl Generator {
         let widths =
             [1, 1, 1, 2, 3, 4, 7, 8, 8, 8, 13, 16, 16, 32, 32, 32, 33, 48, 64, 64, 65, 128, 200];
         // LLVM 24 does not compute on `i0`.
-        let least = self.mood.llvm_24.into();
+        let least = self.leanings.llvm_24.into();
         Scalar::Int(if self.dice.chance(1) { least } else { self.dice.habit(&widths) })
     }
 
@@ -33,7 +33,7 @@ impl Generator {
     /// An extent: mostly tiny, and at times long enough for a vector loop.
     pub(super) fn extent(&mut self) -> usize {
         match self.dice.below(50) {
-            0 if !self.mood.is_tosa => 0,
+            0 if !self.leanings.is_tosa => 0,
             1 | 2 => self.dice.count(7..=40),
             _ => self.dice.pick(&[1, 1, 2, 2, 3, 4, 4, 6]),
         }
@@ -44,7 +44,7 @@ impl Generator {
         while shape.iter().product::<usize>() > 300 {
             shape[self.dice.below(rank)] = 2;
         }
-        if self.mood.size == Size::LargeTensors && rank > 0 {
+        if self.leanings.size == Size::LargeTensors && rank > 0 {
             let count = shape.iter().product::<usize>().max(1);
             shape[self.dice.below(rank)] *= LARGE / count + self.dice.count(1..=9);
         }
@@ -58,13 +58,13 @@ impl Generator {
 
     /// A ranked tensor type for this shape, which may not show all of it.
     pub(super) fn blurred(&mut self, element: Scalar, shape: &[usize]) -> Type {
-        let extent = |&size| Extent { size, is_static: !self.dice.chance(self.mood.dynamic) };
+        let extent = |&size| Extent { size, is_static: !self.dice.chance(self.leanings.dynamic) };
         Type::ranked(element, shape.iter().map(extent).collect())
     }
 
     /// A tensor type for this shape, which may not even show the rank.
     pub(super) fn very_blurred(&mut self, element: Scalar, shape: &[usize]) -> Type {
-        if self.dice.chance(self.mood.dynamic / 6) {
+        if self.dice.chance(self.leanings.dynamic / 6) {
             Type { container: Container::Unranked, ..Type::tensor(element, shape) }
         } else {
             self.blurred(element, shape)
@@ -83,7 +83,7 @@ impl Generator {
 
     /// Whether a step may make a tensor of this type larger.
     pub(super) fn has_room(&self, ty: &Type) -> bool {
-        ty.count() <= if self.mood.size == Size::LargeTensors { 2 * LARGE } else { 300 }
+        ty.count() <= if self.leanings.size == Size::LargeTensors { 2 * LARGE } else { 300 }
     }
 
     /// The value that a step works on: a recent one that `suits`, or a new one of type `fresh`.
@@ -99,7 +99,7 @@ impl Generator {
         }
         let ty = fresh(self);
         // Rules have most to do where the start of a chain is not known.
-        if self.mood.constants < 100 && self.dice.chance(70) {
+        if self.leanings.constants < 100 && self.dice.chance(70) {
             self.parameter(&ty, Domain::Any)
         } else {
             self.operand(&ty)
@@ -121,9 +121,9 @@ impl Generator {
 
     /// A constant whose elements are all one landmark.
     pub(super) fn landmark_splat(&mut self, ty: &Type) -> Value {
-        let splats = std::mem::replace(&mut self.mood.splats, 100);
+        let splats = std::mem::replace(&mut self.leanings.splats, 100);
         let constant = self.constant(&ty.to_static(), &Domain::Landmarks);
-        self.mood.splats = splats;
+        self.leanings.splats = splats;
         if ty.is_static() { constant } else { self.cast(&constant, ty) }
     }
 
@@ -152,7 +152,7 @@ impl Generator {
         match earlier {
             Some(value) if roll >= 33 => self.twin(&value).unwrap_or(value),
             Some(value) => value,
-            None if roll >= 98 && ty.is_static() && !self.mood.is_tosa => self.poison(ty),
+            None if roll >= 98 && ty.is_static() && !self.leanings.is_tosa => self.poison(ty),
             None => self.leaf(ty, Domain::Any),
         }
     }
@@ -200,13 +200,17 @@ impl Generator {
 
     /// A value that keeps its user defined by lying in `domain`, unless the function is reckless.
     pub(super) fn guarded(&mut self, ty: &Type, domain: Domain) -> Value {
-        if self.dice.chance(self.mood.reckless) { self.operand(ty) } else { self.leaf(ty, domain) }
+        if self.dice.chance(self.leanings.reckless) {
+            self.operand(ty)
+        } else {
+            self.leaf(ty, domain)
+        }
     }
 
     /// A new constant or argument.
     pub(super) fn leaf(&mut self, ty: &Type, domain: Domain) -> Value {
-        let is_constant = self.dice.chance(self.mood.constants);
-        let can_cast = ty.is_tensor() && (self.mood.dynamic > 0 || !ty.is_static());
+        let is_constant = self.dice.chance(self.leanings.constants);
+        let can_cast = ty.is_tensor() && (self.leanings.dynamic > 0 || !ty.is_static());
         if can_cast && (is_constant && !ty.is_static() || self.dice.chance(15)) {
             let source = match is_constant {
                 true => self.constant(&ty.to_static(), &domain),
@@ -227,7 +231,7 @@ impl Generator {
         self.emit(ty, format!("tensor.cast {source} : {} to {ty}", source.ty))
     }
 
-    fn parameter(&mut self, ty: &Type, domain: Domain) -> Value {
+    pub(super) fn parameter(&mut self, ty: &Type, domain: Domain) -> Value {
         let parameter = Value { name: self.fresh_name("%a"), ..self.fresh(ty) };
         self.parameters.push((parameter.clone(), domain));
         self.scope.push(parameter.clone());
@@ -242,7 +246,10 @@ impl Generator {
             format!("{} {ty}", self.tosa_text("const_shape", &[], &values))
         } else {
             let attribute = self.spelling(ty, &elements, domain);
-            if self.mood.is_tosa && ty.is_tensor() && ty.count() > 0 && ty.element != Scalar::Index
+            if self.leanings.is_tosa
+                && ty.is_tensor()
+                && ty.count() > 0
+                && ty.element != Scalar::Index
             {
                 format!("\"tosa.const\"() <{{values = {attribute}}}> : () -> {ty}")
             } else {
@@ -288,7 +295,7 @@ impl Generator {
             return value.clone();
         }
         let domain = Domain::Exactly(elements.to_vec());
-        let value = match self.mood.is_tosa && self.dice.chance(80) {
+        let value = match self.leanings.is_tosa && self.dice.chance(80) {
             true => self.constant(ty, &domain),
             false => self.leaf(ty, domain),
         };

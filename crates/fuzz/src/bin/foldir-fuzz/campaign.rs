@@ -108,6 +108,9 @@ pub(crate) fn run(options: &Options) -> Outcome<bool> {
         share(Event::AlwaysDefined),
         share(Event::Defined),
     );
+    if options.mlir_opt.is_some() {
+        println!("{} {}", tally.count(Event::PeerCrash), Event::PeerCrash);
+    }
     println!("{} rules and evaluators never reached, {} findings", unreached.len(), findings.len());
     Ok(findings.is_empty())
 }

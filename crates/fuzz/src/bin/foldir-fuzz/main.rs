@@ -1,6 +1,7 @@
 //! The fuzzer's command line.
 
 mod campaign;
+mod peer;
 mod worker;
 
 use std::error::Error;

@@ -2,17 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
-use std::process::{self, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
-use std::{fs, panic, thread};
+use std::{fs, panic, process, thread};
 
-use foldir_fuzz::{Checker, Finding, Program, Size, shrink};
+use foldir_fuzz::{Checker, Event, Finding, Program, Size, shrink};
 use itertools::Itertools;
 
+use crate::peer::{self, Answer};
 use crate::{Options, Outcome};
 
 /// The first words of the lines that are not those of a tally.
@@ -24,9 +23,6 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 /// A batch reports only this many programs that fail the same check.
 const MAX_ALIKE: usize = 12;
-
-/// How many texts `mlir-opt` reads in one run.
-const MLIR_OPT_BATCH: usize = 512;
 
 /// The program for `seed`. A large one costs as much as a thousand small ones.
 pub(crate) fn program(seed: u64) -> Program {
@@ -68,41 +64,6 @@ fn save(directory: &Path, seed: u64, text: &str, finding: &Finding) -> Outcome {
     Ok(())
 }
 
-/// `mlir-opt` writes `default: ^bb1(%0#1 : i32)` in a `cf.switch` too, but cannot read it.
-fn trips_mlir_opt(text: &str) -> bool {
-    text.lines().any(|line| line.contains("default: ^") && line.contains('#'))
-}
-
-/// Has `mlir-opt` read all of `texts` at once, and narrows down on the first that it rejects.
-/// Says whether it accepted all.
-fn check_with_mlir_opt(
-    mlir_opt: &Path,
-    texts: &[(u64, String)],
-    directory: &Path,
-) -> Outcome<bool> {
-    let mut file = tempfile::NamedTempFile::new()?;
-    file.write_all(texts.iter().map(|(_, text)| text).join("// -----\n").as_bytes())?;
-    let output = Command::new(mlir_opt)
-        .arg("--split-input-file")
-        .arg(file.path())
-        .stdout(Stdio::null())
-        .output()?;
-    match texts {
-        _ if output.status.success() => return Ok(true),
-        [(seed, text)] => {
-            let finding = Finding::new("mlir-opt rejects", String::from_utf8_lossy(&output.stderr));
-            save(directory, *seed, text, &finding)?;
-        }
-        _ => {
-            let (first, second) = texts.split_at(texts.len() / 2);
-            if check_with_mlir_opt(mlir_opt, first, directory)? {
-                check_with_mlir_opt(mlir_opt, second, directory)?;
-            }
-        }
-    }
-    Ok(false)
-}
-
 /// Checks `seeds`, or as many as there is time for.
 pub(crate) fn run(options: &Options, seeds: Range<u64>, milliseconds: u64) -> Outcome {
     panic::set_hook(Box::new(|_| {}));
@@ -115,9 +76,7 @@ pub(crate) fn run(options: &Options, seeds: Range<u64>, milliseconds: u64) -> Ou
         let program = program(seed);
         match checker.check(&program.to_string()) {
             Ok(texts) if options.mlir_opt.is_some() && !program.needs_llvm_24() => {
-                outputs.extend(
-                    texts.into_iter().filter(|text| !trips_mlir_opt(text)).map(|text| (seed, text)),
-                );
+                outputs.extend(texts.into_iter().map(|text| (seed, text)));
             }
             Ok(_) => {}
             Err(finding)
@@ -138,12 +97,18 @@ pub(crate) fn run(options: &Options, seeds: Range<u64>, milliseconds: u64) -> Ou
             }
         }
     }
-    print!("{}", checker.tally());
+    let mut tally = checker.tally();
     drop(watchdog);
     if let Some(mlir_opt) = &options.mlir_opt {
-        for texts in outputs.chunks(MLIR_OPT_BATCH) {
-            check_with_mlir_opt(mlir_opt, texts, &options.out)?;
+        for (&(seed, ref text), answer) in peer::failures(mlir_opt, &outputs)? {
+            match answer {
+                Answer::Refuses(why) => {
+                    save(&options.out, seed, text, &Finding::new("mlir-opt rejects", why))?;
+                }
+                Answer::Crashes => tally.add(Event::PeerCrash, 1),
+            }
         }
     }
+    print!("{tally}");
     Ok(())
 }

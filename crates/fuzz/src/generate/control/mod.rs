@@ -1,4 +1,4 @@
-//! Steps of the scf and cf dialects, and calls.
+//! Steps of the scf and cf dialects.
 
 mod parallel;
 
@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::numbers::Domain;
 use super::program::{Value, declared, typed, types};
 use super::types::{Container, I8, I32, I64, Scalar, Type};
-use super::{Generator, Step};
+use super::{Generator, Step, calls};
 
 pub(super) const STEPS: &[Step] = &[
     if_else,
@@ -25,7 +25,8 @@ pub(super) const STEPS: &[Step] = &[
     switch,
     branch_loop,
     assert,
-    call,
+    calls::call,
+    calls::leave_trace,
     conversion,
     parallel::forall,
     parallel::parallel,
@@ -47,7 +48,7 @@ fn target(label: &str, values: &[Value]) -> String {
 
 impl Generator {
     /// Some values for control flow to pass on.
-    fn carried(&mut self, least: usize) -> Vec<Value> {
+    pub(super) fn carried(&mut self, least: usize) -> Vec<Value> {
         let count = self.dice.pick(&[0, 1, 1, 1, 2, 2, 3]).max(least);
         let any = |ty: &Type| ty.container != Container::Shape;
         (0..count).map(|_| self.subject(any, |this| Type::scalar(this.any_element()))).collect()
@@ -111,7 +112,7 @@ impl Generator {
         for (label, like) in arms {
             let arguments = self.fresh_like(&like);
             self.label(&label, &arguments);
-            if self.dice.chance(self.mood.reckless) {
+            if self.dice.chance(self.leanings.reckless) {
                 self.write("ub.unreachable".into());
                 continue;
             }
@@ -147,7 +148,7 @@ fn if_else(g: &mut Generator) {
 
 fn for_loop(g: &mut Generator) {
     let mut initial = g.carried(1);
-    if g.dice.chance(g.mood.dynamic / 2) {
+    if g.dice.chance(g.leanings.dynamic / 2) {
         let known = g.operand(&Type::tensor(I32, &[2]));
         let ty = g.blurred(I32, &[2]);
         initial.push(g.cast(&known, &ty));
@@ -282,23 +283,6 @@ fn branch_loop(g: &mut Generator) {
 fn assert(g: &mut Generator) {
     let holds = g.guarded(&Type::BOOL, Domain::NonZero);
     g.write(format!("cf.assert {holds}, \"holds\""));
-}
-
-/// Hides a value from the folder.
-fn call(g: &mut Generator) {
-    let (value, callee) = (g.carried(1).swap_remove(0), g.fresh_symbol());
-    let ty = &value.ty;
-    g.function
-        .symbols
-        .push(format!("func.func private @{callee}(%x: {ty}) -> {ty} {{ return %x : {ty} }}"));
-    let call = if g.dice.chance(80) {
-        format!("func.call @{callee}")
-    } else {
-        let function = g.fresh_name("%v");
-        g.write(format!("{function} = func.constant @{callee} : ({ty}) -> {ty}"));
-        format!("func.call_indirect {function}")
-    };
-    g.emit(ty, format!("{call}({value}) : ({ty}) -> {ty}"));
 }
 
 /// Casts a value to its own type, directly or by way of another.

@@ -67,7 +67,7 @@ impl Generator {
 
     /// A number that is static unless the function leans toward dynamic ones.
     pub(super) fn maybe_static(&mut self, size: usize) -> Extent {
-        Extent { size, is_static: !self.dice.chance(self.mood.dynamic) }
+        Extent { size, is_static: !self.dice.chance(self.leanings.dynamic) }
     }
 
     /// `[2, %n]`
@@ -87,7 +87,7 @@ impl Generator {
     /// The position of one element of a tensor of type `ty`.
     fn position(&mut self, ty: &Type) -> String {
         let index = |size: usize| {
-            let last = size as i64 - i64::from(!self.dice.chance(self.mood.reckless));
+            let last = size as i64 - i64::from(!self.dice.chance(self.leanings.reckless));
             match self.dice.chance(20) {
                 true => self.leaf(&Type::INDEX, Domain::Between(0, last)),
                 false => {
@@ -110,7 +110,7 @@ impl Generator {
                     this.emit(&scalar, format!("arith.index_cast {last} : index to {scalar}"))
                 }
                 _ => {
-                    if this.mood.size != Size::LargeTensors && ty.count() < 30 {
+                    if this.leanings.size != Size::LargeTensors && ty.count() < 30 {
                         this.inner_steps();
                     }
                     this.outcome(&scalar)

@@ -30,7 +30,7 @@ impl Generator {
             let stride = if span(stride) <= extent { stride } else { 1 };
             let offset = self.dice.count(0..=extent.saturating_sub(span(stride)));
             // The verifier rejects a static offset into an empty axis, or past the end of another.
-            offsets.push(match self.dice.chance(self.mood.reckless) {
+            offsets.push(match self.dice.chance(self.leanings.reckless) {
                 true => Extent { size: extent, is_static: false },
                 false if extent == 0 => Extent { size: 0, is_static: false },
                 false => self.maybe_static(offset),

@@ -62,7 +62,7 @@ impl Generator {
     ) -> ([Value; 2], Type) {
         let mut lhs = self.tosa_tensor(elements, 0);
         // Nothing tells whether a dynamic extent is 1, and so is stretched.
-        if lhs.ty.shape().contains(&1) && self.dice.chance(15 + self.mood.dynamic) {
+        if lhs.ty.shape().contains(&1) && self.dice.chance(15 + self.leanings.dynamic) {
             let hide = |size| Extent { size, is_static: size != 1 };
             let hidden =
                 Type::ranked(lhs.ty.element, lhs.ty.shape().into_iter().map(hide).collect());
@@ -243,7 +243,7 @@ fn clamp(g: &mut Generator) {
 
 fn cast(g: &mut Generator) {
     let (input, to) = (g.tosa_tensor(ANY, 0), g.dice.habit(ANY));
-    let is_unsigned = g.mood.llvm_24 && INTS.contains(&input.ty.element) && g.dice.chance(30);
+    let is_unsigned = g.leanings.llvm_24 && INTS.contains(&input.ty.element) && g.dice.chance(30);
     g.tosa(
         "cast",
         &[&input],
@@ -324,7 +324,7 @@ fn reduce(g: &mut Generator) {
 }
 
 fn arg_extremum(g: &mut Generator) {
-    let name = if g.mood.llvm_24 && g.dice.chance(60) { "argmin" } else { "argmax" };
+    let name = if g.leanings.llvm_24 && g.dice.chance(60) { "argmin" } else { "argmax" };
     let input = g.tosa_tensor(NUMBERS, 1);
     let (axis, mut shape) = (g.dice.below(input.ty.rank()), input.ty.shape());
     shape.remove(axis);

@@ -64,7 +64,7 @@ impl Generator {
     /// LLVM 24 has the generic form, which tells no version.
     pub(super) fn tosa_text(&self, name: &str, operands: &[&Value], attributes: &str) -> String {
         let (names, types) = (names(operands.iter().copied()), types(operands.iter().copied()));
-        match self.mood.llvm_24 {
+        match self.leanings.llvm_24 {
             true => format!("\"tosa.{name}\"({names}) <{{{attributes}}}> : ({types}) ->"),
             false => format!("tosa.{name} {names} {{{attributes}}} : ({types}) ->"),
         }

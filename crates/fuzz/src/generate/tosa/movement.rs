@@ -97,7 +97,7 @@ fn gather(g: &mut Generator) {
     let values = g.tosa_tensor_of_rank(ANY, 3);
     let [batches, rows, channels] = [0, 1, 2].map(|axis| values.ty.extents[axis].size);
     let (count, index) = (g.dice.count(1..=3), g.dice.pick(&[I32, I32, I64]));
-    let run = if g.mood.llvm_24 && g.dice.chance(60) {
+    let run = if g.leanings.llvm_24 && g.dice.chance(60) {
         Some(g.dice.count(1..=rows.min(3)))
     } else {
         None

@@ -48,7 +48,7 @@ impl Generator {
             },
             |this| {
                 let (element, mut shape) = (this.dice.habit(elements), this.shape(rank));
-                while this.mood.size != Size::LargeTensors
+                while this.leanings.size != Size::LargeTensors
                     && shape.iter().product::<usize>() > MAX_IMAGE
                 {
                     shape[this.dice.below(rank)] = 1;
@@ -144,7 +144,7 @@ impl Generator {
         let Sweep { kernel, stride, pad, output, .. } = self.sweep(image, 1);
         let shape = [image.extents[0].size, output[0], output[1], image.extents[3].size];
         let result = Type::tensor(image.element, &shape);
-        if self.mood.llvm_24 && self.dice.chance(60) {
+        if self.leanings.llvm_24 && self.dice.chance(60) {
             let window = [kernel, stride, pad].map(|list| self.tosa_shape(&signed(&list)));
             let operands = operands.iter().copied().chain(&window).collect_vec();
             self.tosa(&format!("{name}_adaptive"), &operands, attributes, &result);
@@ -215,7 +215,7 @@ fn matmul(g: &mut Generator) {
     let ([batches, rows, depth], element) =
         ([0, 1, 2].map(|axis| a.ty.extents[axis].size), a.ty.element);
     let columns = g.extent();
-    let (name, shape) = match g.mood.llvm_24 && g.dice.chance(60) {
+    let (name, shape) = match g.leanings.llvm_24 && g.dice.chance(60) {
         true => ("matmul_t", [g.dice.pick(&[1, batches]), columns, depth]),
         false => ("matmul", [batches, depth, columns]),
     };

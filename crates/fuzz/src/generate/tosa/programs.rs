@@ -21,7 +21,7 @@ pub(in crate::generate) const PROGRAMS: &[Step] = &[
 
 impl Generator {
     fn new_shape(&mut self, rank: usize) -> Value {
-        let reckless = self.dice.chance(self.mood.reckless);
+        let reckless = self.dice.chance(self.leanings.reckless);
         self.constant(
             &Type::tosa_shape(rank),
             &if reckless { Domain::Any } else { Domain::Between(1, 9) },
@@ -57,7 +57,7 @@ fn shape_function(g: &mut Generator) {
 fn shape_parts(g: &mut Generator) {
     let shape = g.some_shape();
     let rank = shape.ty.count();
-    match g.dice.below(3 + usize::from(g.mood.llvm_24)) {
+    match g.dice.below(3 + usize::from(g.leanings.llvm_24)) {
         0 => {
             let tensor = g.tosa_tensor(ANY, 1);
             let axis = format!("axis = {} : i32", g.dice.below(tensor.ty.rank()));
@@ -75,7 +75,7 @@ fn shape_parts(g: &mut Generator) {
         }
         _ => {
             let other =
-                if g.dice.chance(g.mood.reckless) { g.new_shape(rank) } else { shape.clone() };
+                if g.dice.chance(g.leanings.reckless) { g.new_shape(rank) } else { shape.clone() };
             let broadcasts = format!("allow_broadcast = {}", g.dice.chance(50));
             g.write(g.tosa_text("assert_equal_shape", &[&shape, &other], &broadcasts) + " ()");
         }

@@ -2,6 +2,6 @@
 
 #![no_main]
 
-use foldir_input_fuzz::{exercise, parse};
+use foldir_fuzz_readers::{exercise, parse};
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| exercise(parse(text)));

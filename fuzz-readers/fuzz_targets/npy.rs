@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use foldir::ir::numeric::Source;
 use foldir::ir::{Attribute, Parser, Type};
 use foldir::{read_npy, write_npy};
-use foldir_input_fuzz::{REGISTRY, exercise, parse};
+use foldir_fuzz_readers::{REGISTRY, exercise, parse};
 
 const ELEMENTS: &str = "i0 i1 i4 i8 ui8 si16 i32 i48 ui64 i100 index f16 bf16 f32 f64 f80 f8E5M2 \
     f8E4M3FN f4E2M1FN complex<f32> complex<f64> complex<i8> !quant.uniform<i8:f32,0.5>";

@@ -1,0 +1,63 @@
+//! The ways in which each program is transformed.
+
+use foldir::Error;
+use foldir_ir::{Module, RewriteOptions};
+use foldir_passes::{Budget, canonicalize};
+
+use super::Checker;
+
+pub(super) const PIPELINES: &[Pipeline] = &[
+    Pipeline::new("canonicalize", |checker, module| rewrite(module, &checker.top_down)),
+    Pipeline::new("canonicalize from the bottom", |checker, module| {
+        rewrite(module, &checker.bottom_up)
+    }),
+    Pipeline::passes("fold-constants"),
+    // Like MLIR's, it peels only one layer of unused ops.
+    Pipeline::passes("cse").unsettled(),
+    Pipeline::passes("symbol-dce"),
+    Pipeline::passes("tosa-infer-shapes").unsettled(),
+    Pipeline::new("fold", |_, module| fold(module, Budget::Unlimited)),
+    // A second run gets a new budget.
+    Pipeline::new("fold on a small budget", |_, module| fold(module, Budget::Bytes(24)))
+        .unsettled(),
+];
+
+/// A way to transform a module.
+pub(super) struct Pipeline {
+    pub(super) name: &'static str,
+    /// Without this, the name lists the passes.
+    run: Option<fn(&Checker, &mut Module) -> Result<(), Error>>,
+    /// Whether a second run must change nothing.
+    pub(super) settles: bool,
+}
+
+impl Pipeline {
+    const fn new(name: &'static str, run: fn(&Checker, &mut Module) -> Result<(), Error>) -> Self {
+        Self { name, run: Some(run), settles: true }
+    }
+
+    /// Passes as `--pass-pipeline` spells them, such as `inline,cse`.
+    const fn passes(name: &'static str) -> Self {
+        Self { name, run: None, settles: true }
+    }
+
+    const fn unsettled(self) -> Self {
+        Self { settles: false, ..self }
+    }
+
+    pub(super) fn run(&self, checker: &Checker, module: &mut Module) -> Result<(), Error> {
+        if let Some(run) = self.run {
+            return run(checker, module);
+        }
+        let passes: foldir::Pipeline = format!("builtin.module({})", self.name).parse()?;
+        Ok(passes.run(module, Some(Budget::Unlimited))?)
+    }
+}
+
+fn rewrite(module: &mut Module, options: &RewriteOptions) -> Result<(), Error> {
+    Ok(canonicalize(module.body_mut(), options, &mut Budget::Unlimited)?)
+}
+
+fn fold(module: &mut Module, budget: Budget) -> Result<(), Error> {
+    Ok(foldir::fold(module, Some(budget)).map(drop)?)
+}
