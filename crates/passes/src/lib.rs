@@ -17,7 +17,7 @@ pub use self::cse::cse;
 pub use self::fold::{
     FoldConstants, FoldOptions, FoldReport, Reason, Unfolded, constant_bytes, fold_constants,
 };
-pub use self::interpret::{Interpreter, Trap};
+pub use self::interpret::{Disturbance, Interpreter, Trap};
 pub use self::pass::Pass;
 pub use self::simplify::Simplifier;
 pub use self::symbol_dce::symbol_dce;

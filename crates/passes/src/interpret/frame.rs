@@ -103,9 +103,11 @@ impl<'i, 'm> Frame<'i, 'm> {
     fn evaluate(&mut self, op: Op<'m>) -> Evaluated {
         let operands: Result<SmallVec<[Tensor; 3]>, Fault> =
             op.operands().ids().map(|id| self.value(id)).collect();
-        let operands = operands?;
-        let values =
+        let mut operands = operands?;
+        self.interpreter.disturb(op, &mut operands);
+        let mut values =
             op.evaluate(&operands, self).map_err(|fault| self.blame(op, &operands, fault))?;
+        self.interpreter.disturb(op, &mut values);
         if values.len() < op.results().len() {
             return Err(Fault::unsupported("an op that yields too few values"));
         }

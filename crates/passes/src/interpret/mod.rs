@@ -52,7 +52,11 @@ pub struct Interpreter<'m> {
     culprit: Option<Op<'m>>,
     /// The first warning from each kind of op, with that op's name.
     warnings: Vec<(&'static str, String)>,
+    disturbance: Option<Disturbance>,
 }
+
+/// Changes a value that an op is about to take, or has given.
+pub type Disturbance = Box<dyn FnMut(Op<'_>, &mut Tensor)>;
 
 impl<'m> Interpreter<'m> {
     /// What running one op costs beyond its elements, in the scalar steps of a step limit.
@@ -84,7 +88,14 @@ impl<'m> Interpreter<'m> {
             depth: 0,
             culprit: None,
             warnings: Vec::new(),
+            disturbance: None,
         }
+    }
+
+    /// Turns to the functions and variables directly in `nested`, a module inside this one.
+    #[must_use]
+    pub fn within(self, nested: Op<'m>) -> Self {
+        Self { symbols: SymbolTable::new(nested), variables: HashMap::default(), ..self }
     }
 
     /// Stops each call with [`Fault::Limit`] once it has taken this many scalar steps.
@@ -103,6 +114,12 @@ impl<'m> Interpreter<'m> {
     pub fn restart(&mut self, step_limit: u64) {
         self.variables.clear();
         self.step_limit = Some(step_limit);
+    }
+
+    /// Passes the operands and results of each op through `disturbance`, to show how much an
+    /// outcome hangs on them.
+    pub fn set_disturbance(&mut self, disturbance: Option<Disturbance>) {
+        self.disturbance = disturbance;
     }
 
     /// The scalar steps that the last call took, if there is a step limit.
@@ -142,7 +159,8 @@ impl<'m> Interpreter<'m> {
         Ok(Frame::new(self, code.body()).run(code, arguments)?.values)
     }
 
-    fn variable(&mut self, name: &Text) -> Result<&mut Option<Tensor>, Fault> {
+    /// The value of the variable called `name`, which is none until it has been given one.
+    pub fn variable(&mut self, name: &Text) -> Result<&mut Option<Tensor>, Fault> {
         if !self.variables.contains_key(name) {
             let Some(definition) = self.symbols.get(name) else {
                 return Err(Fault::undefined(format!(
@@ -156,6 +174,12 @@ impl<'m> Interpreter<'m> {
                 .insert(name.clone(), initial.and_then(|values| values.into_iter().next()));
         }
         Ok(self.variables.entry(name.clone()).or_default())
+    }
+
+    fn disturb(&mut self, op: Op<'_>, values: &mut [Tensor]) {
+        if let Some(disturbance) = &mut self.disturbance {
+            values.iter_mut().for_each(|value| disturbance(op, value));
+        }
     }
 
     fn warn(&mut self, op: Op<'_>, fault: &Fault) {
