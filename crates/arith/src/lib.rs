@@ -23,9 +23,10 @@
 mod attributes;
 mod common;
 mod constraints;
+mod history;
 mod ops;
 
-use foldir_ir::Dialect;
+use foldir_ir::{Dialect, History};
 
 pub use self::attributes::*;
 pub use self::common::casts::evaluate_cast;
@@ -95,6 +96,7 @@ pub static ARITH: Dialect = Dialect {
     enums: &[FastMath::DEF, Overflow::DEF],
     dependencies: &[&UB],
     materialize: Some(materialize),
+    history: history::HISTORY,
     ..Dialect::new("arith")
 };
 
@@ -112,5 +114,6 @@ pub static VECTOR: Dialect = Dialect {
     dependencies: &[&ARITH],
     is_partial: true,
     materialize: Some(materialize),
+    history: History { renamed: &[("vector.splat", "vector.broadcast")], ..History::NONE },
     ..Dialect::new("vector")
 };

@@ -26,7 +26,7 @@ mod constraints;
 mod ops;
 
 use foldir_arith::{ARITH, materialize};
-use foldir_ir::Dialect;
+use foldir_ir::{Dialect, History};
 
 pub use self::attributes::*;
 pub use self::ops::*;
@@ -35,6 +35,7 @@ pub use self::ops::*;
 pub static CF: Dialect = Dialect {
     ops: &[Assert::DEF, Branch::DEF, CondBranch::DEF, Switch::DEF],
     dependencies: &[&ARITH],
+    history: History { inherits_from_std: true, ..History::NONE },
     ..Dialect::new("cf")
 };
 
@@ -56,5 +57,7 @@ pub static SCF: Dialect = Dialect {
     ],
     materialize: Some(materialize),
     dependencies: &[&CF],
+    directives: &[ops::CounterType::DEF, ops::Grid::DEF],
+    history: History { renamed: &[("scf.foreach_thread", "scf.forall")], ..History::NONE },
     ..Dialect::new("scf")
 };

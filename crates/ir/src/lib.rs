@@ -45,7 +45,7 @@ pub use self::{
     rewrite::{fold_constants, require, same_type},
     source::{Diagnostic, Location, LocationKind, Origin, SourceFile},
     text::{Argument, DictionaryStyle, OperandName, OperandNames, Parsed, Parser, PrintOptions},
-    text::{Printer, RegionStyle, Types},
+    text::{Printer, RegionStyle, Types, format::Directive},
     types::*,
     verify::{DominanceStep, Scope, SymbolTable, Verified, verify_op},
 };

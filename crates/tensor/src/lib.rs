@@ -24,6 +24,7 @@
 mod attributes;
 mod common;
 mod constraints;
+mod history;
 mod ops;
 
 use foldir_arith::ARITH;
@@ -61,5 +62,6 @@ pub static TENSOR: Dialect = Dialect {
     ],
     dependencies: &[&ARITH],
     materialize: Some(materialize),
+    history: history::HISTORY,
     ..Dialect::new("tensor")
 };

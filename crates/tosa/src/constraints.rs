@@ -8,7 +8,8 @@ use crate::types::block_scaled::{has_whole_blocks, is_block_scaled};
 use crate::types::{is_mxint8, quantized_storage};
 
 /// The syntax of nearly every op.
-pub(crate) const FORMAT: &str = "operands attr-clauses `:` functional-type(operands, results)";
+pub(crate) const FORMAT: &str =
+    "operands `` custom<Clauses>() `:` functional-type(operands, results)";
 
 fn is_integer(ty: Type) -> bool {
     ty.is_signless_int() || ty.is_unsigned()

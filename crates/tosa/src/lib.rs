@@ -22,8 +22,10 @@
 mod attributes;
 mod common;
 mod constraints;
+mod history;
 mod infer;
 mod ops;
+mod syntax;
 mod types;
 
 use foldir_ir::Dialect;
@@ -159,6 +161,8 @@ pub static TOSA: Dialect = Dialect {
     dependencies: &[&TENSOR, &QUANT],
     materialize: Some(materialize),
     encoded_number: Some(block_scaled::encoded_number),
+    directives: &[syntax::Clauses::DEF],
+    history: history::HISTORY,
     ..Dialect::new("tosa")
 };
 

@@ -39,13 +39,6 @@ pub(crate) fn print_body(printer: &mut Printer, region: Region, terminator: bool
     printer.region(region, RegionStyle { entry_arguments: false, terminator });
 }
 
-/// Writes ` -> (types)` if `op` has results.
-pub(crate) fn print_result_list(printer: &mut Printer, op: Op) {
-    if op.results().len() > 0 {
-        printer.list(" -> (", ")", op.results().map(Value::ty), Printer::ty);
-    }
-}
-
 /// Checks that values which flow from one place to another agree in number and type. Each place is
 /// given with its name.
 pub(crate) fn verify_flow<'a>(

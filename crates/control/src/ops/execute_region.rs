@@ -4,15 +4,14 @@ use std::iter::{once, successors};
 
 use foldir_ir::func::Func;
 use foldir_ir::{
-    ANY, Attribute, Block, Body, DictionaryStyle, Eval, Flag, Matched, NewOp, Op, OpId, Parsed,
-    Parser, Place, Printer, Region, RegionFlow, Rewrite, Value, Values, Verified, ensure, op,
-    require,
+    ANY, Block, Body, Eval, Flag, Matched, Op, OpId, Place, Region, RegionFlow, Rewrite, Value,
+    Values, Verified, ensure, op, require,
 };
 
 use crate::common::dataflow::{
     drop_unused_lanes, flow_of_yields, forward_invariant_values, merge_equal_lanes,
 };
-use crate::common::structured::{block_of, print_body, replace_with_block, verify_yields};
+use crate::common::structured::{block_of, replace_with_block, verify_yields};
 use crate::{Branch, SCF, Yield};
 
 op! {
@@ -22,8 +21,8 @@ op! {
         results: (outputs: [ANY]),
         regions: (code: Any),
         traits: PURE_IF_REGIONS_ARE | NO_REGION_ARGUMENTS,
-        parse: parse_execute_region,
-        print: print_execute_region,
+        format: "(`->` result-types($outputs)^)? (`no_inline` $no_inline^)? terminated($code)
+                 attr-dict",
         interfaces: [RegionFlow: flow_of_yields],
         verify: verify_execute_region,
         evaluate: |op: ExecuteRegion, eval: &mut Eval| eval.run(op.code(), Values::new()),
@@ -35,26 +34,6 @@ op! {
             drop_unused_lanes,
         ],
     }
-}
-
-fn parse_execute_region(parser: &mut Parser, op: &mut NewOp) -> Parsed {
-    op.result_types.extend(parser.arrow_types()?);
-    if parser.eat("no_inline") {
-        op.set_attribute("no_inline", Attribute::Unit);
-    }
-    parser.region(op, &[])?;
-    parser.attribute_dict(op)
-}
-
-fn print_execute_region(op: ExecuteRegion, printer: &mut Printer) {
-    if op.outputs().len() > 0 {
-        printer.arrow_types(op.outputs().map(Value::ty));
-    }
-    if op.no_inline() {
-        printer.text(" no_inline");
-    }
-    print_body(printer, op.code(), true);
-    printer.attribute_dict(*op, DictionaryStyle::Plain, &["no_inline"]);
 }
 
 fn verify_execute_region(op: ExecuteRegion) -> Verified {

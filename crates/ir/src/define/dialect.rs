@@ -9,7 +9,9 @@ use foldir_numeric::Tensor;
 
 use super::{EnumDef, EnumStorage, OpDef};
 use crate::text::Parsed;
-use crate::{Attribute, Parser, Printer, Rewrite, Type, TypeKind, Value, Version, builtin, func};
+use crate::{
+    Attribute, Directive, Parser, Printer, Rewrite, Type, TypeKind, Value, Version, builtin, func,
+};
 
 /// A type or attribute that a dialect defines, whose contents are a list of attributes.
 pub struct ParametricDef {
@@ -82,6 +84,21 @@ pub trait EncodedFields {
     fn charge(&mut self, bytes: usize) -> Result<(), String>;
 }
 
+/// Spellings that MLIR has dropped, so that an error about one can give today's.
+pub struct History {
+    /// Whether the dialect took over ops from `std` under the same name.
+    pub inherits_from_std: bool,
+    /// The old name of an op, less any `std.`, and today's.
+    pub renamed: &'static [(&'static str, &'static str)],
+    /// The names of ops, and what has changed about their operands and attributes.
+    pub changed: &'static [(&'static [&'static str], &'static str)],
+}
+
+impl History {
+    /// Nothing has changed.
+    pub const NONE: Self = Self { inherits_from_std: false, renamed: &[], changed: &[] };
+}
+
 /// A namespace of ops, types and attributes.
 pub struct Dialect {
     /// The prefix of its names.
@@ -94,6 +111,10 @@ pub struct Dialect {
     pub attributes: &'static [&'static ParametricDef],
     /// Its enumerations that are stored as dialect attributes.
     pub enums: &'static [&'static EnumDef],
+    /// The directives that its formats use.
+    pub directives: &'static [&'static Directive],
+    /// How older MLIR spelled its ops.
+    pub history: History,
     /// The dialects whose ops its rules and syntax need. They are registered with it.
     pub dependencies: &'static [&'static Dialect],
     /// Whether foldir declares only some of the dialect. The rest is then kept in generic form.
@@ -115,6 +136,8 @@ impl Dialect {
             types: &[],
             attributes: &[],
             enums: &[],
+            directives: &[],
+            history: History::NONE,
             dependencies: &[],
             is_partial: false,
             materialize: None,

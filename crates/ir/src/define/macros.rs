@@ -42,7 +42,7 @@
 ///
 /// | Field | Gives |
 /// |---|---|
-/// | `operands`, `attributes`, `results` | `(name: CONSTRAINT, group: [CONSTRAINT])`. `= same(other)` derives a type from another part's, with any `fn(Type) -> Type`. An attribute is `name: Kind` or `name as "irName": Kind`; see [`AttributeSlot`](crate::AttributeSlot). |
+/// | `operands`, `attributes`, `results` | `(name: CONSTRAINT, maybe: Optional<CONSTRAINT>, group: [CONSTRAINT])`. `= same(other)` derives a type from another part's, with any `fn(Type) -> Type`, and `= each(other)` gives a group the types of another, one by one. Groups of results all have one size. An attribute is `name: Kind` or `name as "irName": Kind`; see [`AttributeSlot`](crate::AttributeSlot). |
 /// | `regions` | `(name: OneBlock, group: [OneBlock])`; see [`RegionShape`](crate::RegionShape) |
 /// | `successors` | `(name, [group])` |
 /// | `traits` | [`Traits`](crate::Traits), joined by `\|` |
@@ -50,7 +50,7 @@
 /// | `implicit_terminator` | The op that custom syntax adds to a region that lacks a terminator |
 /// | `default_dialect` | The dialect whose prefix ops directly inside may leave out |
 /// | `format` | Custom syntax, as a [format string](crate::text::format) |
-/// | `parse`, `print` | Custom syntax that a format cannot express, after the op's name |
+/// | `parse`, `print` | Custom syntax that a format and its [directives](crate::directive) cannot express, after the op's name |
 /// | `result_name` or `name_result` | The name that its result is printed with, or a function that writes one |
 /// | `successor_operands` | For a branch, the operands that go to a declared successor, or to a group of them |
 /// | `successor_sizes` | For a group of successors, the attribute that says how many of those operands each takes |
@@ -164,18 +164,18 @@ macro_rules! __op_signature {
     };
     (
         @ $dialect:path,
-        [$($operand:ident: $operand_type:tt $(= $operand_derive:ident($operand_source:ident))?),* $(,)?]
+        [$($operand:ident: $operand_type:tt $(<$operand_inner:ident>)? $(= $operand_derive:ident($operand_source:ident))?),* $(,)?]
         [$($attribute:ident $(as $attribute_name:literal)?: $kind:ty),* $(,)?]
-        [$($result:ident: $result_type:tt $(= $result_derive:ident($result_source:ident))?),* $(,)?]
+        [$($result:ident: $result_type:tt $(<$result_inner:ident>)? $(= $result_derive:ident($result_source:ident))?),* $(,)?]
         [$($region:ident: $region_shape:tt),* $(,)?]
         [$($successor:tt),* $(,)?]
         $behaviour:tt
     ) => {{
         let mut def = $crate::OpDef::new(&$dialect, const { &[$(
-            $crate::__op_part!(value $operand $operand_type $($operand_derive $operand_source)?)
+            $crate::__op_part!(value $operand ($operand_type $($operand_inner)?) $($operand_derive $operand_source)?)
         ),*] });
         def.results = const { &[$(
-            $crate::__op_part!(value $result $result_type $($result_derive $result_source)?)
+            $crate::__op_part!(value $result ($result_type $($result_inner)?) $($result_derive $result_source)?)
         ),*] };
         def.attributes = $crate::__op_part!(attributes $($attribute $(as $attribute_name)?: $kind),*);
         def.regions = const { &[$($crate::__op_part!(region $region $region_shape)),*] };
@@ -297,9 +297,9 @@ macro_rules! __op_view {
     };
     (
         @ $view:ident, ($($def_parameter:tt)*) $def:expr,
-        [$($operand:ident: $operand_type:tt $(= $operand_derive:ident($operand_source:ident))?),* $(,)?]
+        [$($operand:ident: $operand_type:tt $(<$operand_inner:ident>)? $(= $operand_derive:ident($operand_source:ident))?),* $(,)?]
         [$($attribute:ident $(as $attribute_name:literal)?: $kind:ty),* $(,)?]
-        [$($result:ident: $result_type:tt $(= $result_derive:ident($result_source:ident))?),* $(,)?]
+        [$($result:ident: $result_type:tt $(<$result_inner:ident>)? $(= $result_derive:ident($result_source:ident))?),* $(,)?]
         [$($region:ident: $region_shape:tt),* $(,)?]
         [$($successor:tt),* $(,)?]
         $behaviour:tt
@@ -317,23 +317,23 @@ macro_rules! __op_view {
                 #[inline]
                 pub fn new(
                     $($def_parameter)*
-                    $($operand: $crate::__op_part!(operand_parameter $operand_type),)*
+                    $($operand: $crate::__op_part!(operand_parameter ($operand_type $($operand_inner)?)),)*
                     $($attribute: <$kind as $crate::AttributeSlot>::Value<'_>,)*
-                    $($result: $crate::__op_part!(result_parameter $result_type),)*
+                    $($result: $crate::__op_part!(result_parameter ($result_type $($result_inner)?)),)*
                 ) -> $crate::NewOp {
                     let mut op = $crate::NewOp::new($def);
-                    let sizes = [$($crate::__op_part!(add_operand op $operand $operand_type)),*];
+                    let sizes = [$($crate::__op_part!(add_operand op $operand ($operand_type $($operand_inner)?))),*];
                     op.set_group_sizes(&sizes);
                     $(op.set_slot(
                         Slot::$attribute as usize,
                         <$kind as $crate::AttributeSlot>::write($attribute),
                     );)*
-                    $($crate::__op_part!(add_result op $result $result_type);)*
+                    $($crate::__op_part!(add_result op $result ($result_type $($result_inner)?));)*
                     op
                 }
 
-                $($crate::__op_part! { operand_accessor 'a $operand $operand_type Operand::$operand as usize })*
-                $($crate::__op_part! { result_accessor 'a $result $result_type Output::$result as usize })*
+                $($crate::__op_part! { operand_accessor 'a $operand ($operand_type $($operand_inner)?) Operand::$operand as usize })*
+                $($crate::__op_part! { result_accessor 'a $result ($result_type $($result_inner)?) Output::$result as usize })*
                 $($crate::__op_part! { region_accessor 'a $region $region_shape Nested::$region as usize })*
                 $(
                     #[doc = concat!("The `", stringify!($attribute), "` attribute.")]
@@ -347,21 +347,34 @@ macro_rules! __op_view {
     };
 }
 
-/// The pieces that differ between a single part and a `[group]`.
+/// The pieces that differ between a single part, an `Optional` one and a `[group]`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __op_part {
-    (value $name:ident [$constraint:ident] $($derived:ident)*) => {
-        $crate::ValueDef { is_variadic: true, ..$crate::__op_part!(value $name $constraint $($derived)*) }
+    (value $name:ident ([$constraint:ident]) $($derived:ident)*) => {
+        $crate::ValueDef { is_variadic: true, ..$crate::__op_part!(value $name ($constraint) $($derived)*) }
     };
-    (value $name:ident $constraint:ident $derive:ident $source:ident) => {
+    (value $name:ident (Optional $constraint:ident) $($derived:ident)*) => {
+        $crate::ValueDef { is_optional: true, ..$crate::__op_part!(value $name ([$constraint]) $($derived)*) }
+    };
+    (value $name:ident ($constraint:ident) each $source:ident) => {
+        $crate::ValueDef { paired: Some(stringify!($source)), ..$crate::__op_part!(value $name ($constraint)) }
+    };
+    (value $name:ident ($constraint:ident) $derive:ident $source:ident) => {
         $crate::ValueDef {
             derived: Some((stringify!($source), $derive)),
-            ..$crate::__op_part!(value $name $constraint)
+            ..$crate::__op_part!(value $name ($constraint))
         }
     };
-    (value $name:ident $constraint:ident) => {
-        $crate::ValueDef { name: stringify!($name), constraint: $constraint, is_variadic: false, derived: None }
+    (value $name:ident ($constraint:ident)) => {
+        $crate::ValueDef {
+            name: stringify!($name),
+            constraint: $constraint,
+            is_variadic: false,
+            is_optional: false,
+            derived: None,
+            paired: None,
+        }
     };
     (attributes $($attribute:ident $(as $name:literal)?: $kind:ty),* $(,)?) => {
         const { &[$($crate::AttributeDef {
@@ -381,37 +394,53 @@ macro_rules! __op_part {
     (successor [$name:ident]) => { $crate::SuccessorDef { name: stringify!($name), is_variadic: true } };
     (successor $name:ident) => { $crate::SuccessorDef { name: stringify!($name), is_variadic: false } };
 
-    (operand_parameter [$constraint:ident]) => { impl IntoIterator<Item: Into<$crate::ValueId>> };
-    (operand_parameter $constraint:ident) => { impl Into<$crate::ValueId> };
-    (result_parameter [$constraint:ident]) => { impl IntoIterator<Item = $crate::Type> };
-    (result_parameter $constraint:ident) => { $crate::Type };
+    (operand_parameter ([$constraint:ident])) => { impl IntoIterator<Item: Into<$crate::ValueId>> };
+    (operand_parameter ($constraint:ident)) => { impl Into<$crate::ValueId> };
+    (operand_parameter (Optional $constraint:ident)) => { Option<$crate::ValueId> };
+    (result_parameter (Optional $constraint:ident)) => { Option<$crate::Type> };
+    (result_parameter ([$constraint:ident])) => { impl IntoIterator<Item = $crate::Type> };
+    (result_parameter ($constraint:ident)) => { $crate::Type };
 
-    (add_operand $op:ident $name:ident [$constraint:ident]) => { $crate::hooks::add_operands(&mut $op, $name) };
-    (add_operand $op:ident $name:ident $constraint:ident) => { $crate::hooks::add_operands(&mut $op, [$name]) };
-    (add_result $op:ident $name:ident [$constraint:ident]) => { $op.result_types.extend($name) };
-    (add_result $op:ident $name:ident $constraint:ident) => { $op.result_types.push($name) };
+    (add_operand $op:ident $name:ident ($constraint:ident)) => { $crate::hooks::add_operands(&mut $op, [$name]) };
+    (add_operand $op:ident $name:ident $any_number:tt) => { $crate::hooks::add_operands(&mut $op, $name) };
+    (add_result $op:ident $name:ident ($constraint:ident)) => { $op.result_types.push($name) };
+    (add_result $op:ident $name:ident $any_number:tt) => { $op.result_types.extend($name) };
 
-    (operand_accessor $a:lifetime $name:ident [$constraint:ident] $index:expr) => {
+    (operand_accessor $a:lifetime $name:ident ([$constraint:ident]) $index:expr) => {
         #[doc = concat!("The `", stringify!($name), "` operands.")]
         #[inline]
         pub fn $name(self) -> $crate::Operands<$a> {
             self.0.operand_group($index)
         }
     };
-    (operand_accessor $a:lifetime $name:ident $constraint:ident $index:expr) => {
+    (operand_accessor $a:lifetime $name:ident ($constraint:ident) $index:expr) => {
         #[doc = concat!("The `", stringify!($name), "` operand.")]
         #[inline]
         pub fn $name(self) -> $crate::Value<$a> {
             $crate::hooks::single_operand(self.0, $index)
         }
     };
-    (result_accessor $a:lifetime $name:ident [$constraint:ident] $index:expr) => {
+    (operand_accessor $a:lifetime $name:ident (Optional $constraint:ident) $index:expr) => {
+        #[doc = concat!("The `", stringify!($name), "` operand, if there is one.")]
+        #[inline]
+        pub fn $name(self) -> Option<$crate::Value<$a>> {
+            self.0.operand_group($index).next()
+        }
+    };
+    (result_accessor $a:lifetime $name:ident (Optional $constraint:ident) $index:expr) => {
+        #[doc = concat!("The `", stringify!($name), "` result, if there is one.")]
+        #[inline]
+        pub fn $name(self) -> Option<$crate::Value<$a>> {
+            self.0.result_group($index).next()
+        }
+    };
+    (result_accessor $a:lifetime $name:ident ([$constraint:ident]) $index:expr) => {
         #[doc = concat!("The `", stringify!($name), "` results.")]
         pub fn $name(self) -> impl ExactSizeIterator<Item = $crate::Value<$a>> + Clone {
             self.0.result_group($index)
         }
     };
-    (result_accessor $a:lifetime $name:ident $constraint:ident $index:expr) => {
+    (result_accessor $a:lifetime $name:ident ($constraint:ident) $index:expr) => {
         #[doc = concat!("The `", stringify!($name), "` result.")]
         #[inline]
         pub fn $name(self) -> $crate::Value<$a> {

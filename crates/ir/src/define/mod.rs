@@ -11,7 +11,7 @@ mod traits;
 
 pub use self::attribute_kind::*;
 pub use self::constraint::*;
-pub use self::dialect::{Dialect, EncodedFields, Parametric, ParametricDef, Registry};
+pub use self::dialect::{Dialect, EncodedFields, History, Parametric, ParametricDef, Registry};
 pub use self::enumeration::{EnumDef, EnumStorage};
 pub use self::index_list::{Index, IndexList, Indices};
 pub use self::macros::hooks;

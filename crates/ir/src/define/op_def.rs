@@ -12,7 +12,8 @@ use crate::interfaces::AnyInterface;
 use crate::intern::Interner;
 use crate::text::{Format, Parsed};
 use crate::{
-    Attribute, Eval, Evaluated, NewOp, Op, Operands, Parser, Printer, Rule, Scope, Type, Verified,
+    Attribute, Eval, Evaluated, NewOp, Op, Operands, Parser, Printer, Rule, Scope, Type, Types,
+    Value, Verified,
 };
 
 /// The attribute that gives the size of each operand group, where more than one can vary.
@@ -24,10 +25,14 @@ pub struct ValueDef {
     pub name: &'static str,
     /// The types that it may have.
     pub constraint: TypeConstraint,
-    /// Whether it is a group.
+    /// Whether it is a group, or optional.
     pub is_variadic: bool,
+    /// Whether it is a group of one at most.
+    pub is_optional: bool,
     /// Another operand, result or attribute by name, and how this one's type follows from its type.
     pub derived: Option<(&'static str, fn(Type) -> Type)>,
+    /// Another group by name, whose types this one has, one by one.
+    pub paired: Option<&'static str>,
 }
 
 /// A declared attribute.
@@ -105,10 +110,23 @@ pub(crate) enum Part {
     Attribute(usize),
 }
 
+impl Op<'_> {
+    #[inline]
+    pub(crate) fn types_of(self, part: Part) -> Types {
+        match part {
+            Part::Operand(group) => self.operand_group(group).types().collect(),
+            Part::Result(group) => self.result_group(group).map(Value::ty).collect(),
+            Part::Attribute(slot) => self.slot(slot).and_then(Attribute::ty).into_iter().collect(),
+        }
+    }
+}
+
 /// What is worked out from a declaration when the op is first used.
 pub(crate) struct Prepared {
     /// A part, the part that its type follows from, and how.
     pub(crate) derivations: Vec<(Part, Part, fn(Type) -> Type)>,
+    /// A group, and the one whose types it has.
+    pub(crate) pairings: Vec<(Part, Part)>,
     pub(crate) has_only_single_values: bool,
     /// The possible numbers of operands, results, regions and successors.
     pub(crate) counts: [Range<usize>; 4],
@@ -288,6 +306,15 @@ impl OpDef {
         }
     }
 
+    /// The declaration of an operand or result.
+    pub(crate) fn value(&self, part: Part) -> Option<&'static ValueDef> {
+        match part {
+            Part::Operand(index) => Some(&self.operands[index]),
+            Part::Result(index) => Some(&self.results[index]),
+            Part::Attribute(_) => None,
+        }
+    }
+
     /// The declared operands and results.
     pub(crate) fn values(&self) -> impl Iterator<Item = (Part, &'static ValueDef)> + use<> {
         let operands = self.operands.iter().enumerate().map(|(i, def)| (Part::Operand(i), def));
@@ -297,15 +324,13 @@ impl OpDef {
     #[inline]
     pub(crate) fn prepared(&self) -> &Prepared {
         self.prepared.get_or_init(|| {
-            let derivation = |(part, value): (Part, &ValueDef)| {
-                let (name, derive) = value.derived?;
-                let source = self.part_named(name);
-                Some((
-                    part,
-                    source.unwrap_or_else(|| panic!("{} has no {name}", self.name)),
-                    derive,
-                ))
+            let named = |name| {
+                self.part_named(name).unwrap_or_else(|| panic!("{} has no {name}", self.name))
             };
+            let derivation = |(part, value): (Part, &ValueDef)| {
+                value.derived.map(|(name, derive)| (part, named(name), derive))
+            };
+            let pairing = |(part, value): (Part, &ValueDef)| Some((part, named(value.paired?)));
             let mut sorted_slots: Vec<usize> = (0..self.slot_count()).collect();
             sorted_slots.sort_by_key(|&slot| self.slot_name(slot));
             let counts = [
@@ -316,6 +341,7 @@ impl OpDef {
             ];
             Prepared {
                 has_only_single_values: self.values().all(|(_, value)| !value.is_variadic),
+                pairings: self.values().filter_map(pairing).collect(),
                 derivations: self.values().filter_map(derivation).collect(),
                 counts,
                 sorted_slots,
@@ -335,15 +361,18 @@ fn allowed_counts(are_variadic: impl ExactSizeIterator<Item = bool>) -> Range<us
     fixed..if fixed < declared { usize::MAX } else { fixed + 1 }
 }
 
-/// Which of `count` values belong to `groups[group]`, where at most one group can vary. Never out
-/// of range, even for invalid ops.
+/// Which of `count` values belong to `groups[group]`, where the groups that can vary have one size.
+/// Never out of range, even for invalid ops.
 #[inline(always)]
 pub(crate) fn group_range(groups: &[ValueDef], group: usize, count: usize) -> Range<usize> {
-    let spare = (count + 1).saturating_sub(groups.len());
-    let (start, size) = match groups[..=group].iter().position(|group| group.is_variadic) {
-        None => (group, 1),
-        Some(variadic) if variadic == group => (group, spare),
-        Some(_) => (group - 1 + spare, 1),
+    let varying = |groups: &[ValueDef]| groups.iter().filter(|own| own.is_variadic).count();
+    let (start, size) = if groups[..=group].iter().all(|own| !own.is_variadic) {
+        (group, 1)
+    } else {
+        let (before, all) = (varying(&groups[..group]), varying(groups));
+        let spare = (count + all).saturating_sub(groups.len());
+        let each = if all > 1 { spare / all } else { spare };
+        (group - before + before * each, if groups[group].is_variadic { each } else { 1 })
     };
     start.min(count)..count.min(start + size)
 }

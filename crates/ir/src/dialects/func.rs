@@ -4,14 +4,23 @@ use foldir_numeric::{Element, Fault, Tensor};
 
 use crate::{
     ANY, AnyAttribute, AnyType, Argument, Attribute, CallSite, Callable, Dialect, Dictionaries,
-    Dictionary, DictionaryStyle, Eval, Evaluated, Flag, Matched, NewOp, Op, Optional, Parsed,
-    Parser, Printer, RegionStyle, Rewrite, Scope, Since24, Str, SymbolName, SymbolRef, Text, Type,
-    TypeConstraint, Types, Value, Verified, ensure, one, op,
+    Dictionary, DictionaryStyle, Eval, Evaluated, Flag, History, Matched, NewOp, Op, Optional,
+    Parsed, Parser, Printer, RegionStyle, Rewrite, Scope, Since24, Str, SymbolName, SymbolRef,
+    Text, Type, TypeConstraint, Types, Value, Verified, ensure, one, op,
 };
 
 /// The `func` dialect.
 pub static FUNC: Dialect = Dialect {
     ops: &[Func::DEF, Return::DEF, Call::DEF, CallIndirect::DEF, Constant::DEF],
+    history: History {
+        renamed: &[
+            ("call", "func.call"),
+            ("call_indirect", "func.call_indirect"),
+            ("func", "func.func"),
+            ("return", "func.return"),
+        ],
+        ..History::NONE
+    },
     ..Dialect::new("func")
 };
 

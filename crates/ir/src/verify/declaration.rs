@@ -32,13 +32,14 @@ pub(super) fn check(op: Op<'_>) -> Verified {
     if let Some(slot) = def.segments_slot() {
         check_segments(op, slot)?;
     }
-    check_counts(op).map_err(|why| with_advice(def.name, why))?;
+    check_counts(op).map_err(|why| with_advice(def, why))?;
     if def.prepared().has_only_single_values && has_right_types(op) {
         return if op.has_regions() { check_regions(op) } else { Ok(()) };
     }
     check_types("operand", def.operands, op.operands(), |group| op.operand_group(group).len())?;
     check_types("result", def.results, op.results(), |group| op.result_group(group).len())?;
     check_derived_types(op)?;
+    check_paired_types(op)?;
     if op.has_regions() { check_regions(op) } else { Ok(()) }
 }
 
@@ -56,7 +57,7 @@ fn check_attributes(op: Op<'_>) -> Verified {
                 constraint.summary
             ),
             None if constraint.is_required => {
-                return Err(with_advice(op.name(), format!("needs the attribute '{name}'")));
+                return Err(with_advice(op.def(), format!("needs the attribute '{name}'")));
             }
             None => {}
         }
@@ -129,13 +130,26 @@ fn check_types<'a>(
 ) -> Verified {
     for (index, group) in groups.iter().enumerate() {
         let size = if group.is_variadic { size_of(index) } else { 1 };
+        let (name, summary) = (group.name, group.constraint.summary);
+        ensure!(size <= 1 || !group.is_optional, "cannot have {size} {what}s for '{name}'");
         for ty in values.by_ref().take(size).map(Value::ty) {
-            let (name, summary) = (group.name, group.constraint.summary);
             ensure!(
                 (group.constraint.accepts)(ty),
                 "needs its {what} '{name}' to be {summary}, not {ty}"
             );
         }
+    }
+    ensure!(values.next().is_none(), "needs its groups of {what}s to have one size");
+    Ok(())
+}
+
+#[inline]
+fn check_paired_types(op: Op<'_>) -> Verified {
+    let def = op.def();
+    for &(part, other) in &def.prepared().pairings {
+        let (own, needed) = (op.types_of(part), op.types_of(other));
+        let (name, other) = (def.part_name(part), def.part_name(other));
+        ensure!(own == needed, "needs '{name}' to be {needed:?} as '{other}' are, not {own:?}");
     }
     Ok(())
 }

@@ -2,17 +2,14 @@
 
 mod rules;
 
-use foldir_ir::{
-    ANY, BOOL, Choice, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer,
-    RegionFlow, Type, Values, Verified, ensure, op,
-};
+use foldir_ir::{ANY, BOOL, Choice, Eval, Evaluated, RegionFlow, Values, Verified, ensure, op};
 
 use self::rules::*;
 use crate::common::dataflow::{
     drop_unused_lanes, flow_of_yields, forward_invariant_values, merge_equal_lanes,
 };
 use crate::common::evaluation::deciding_bits;
-use crate::common::structured::{parse_body, print_body, print_result_list, verify_yields};
+use crate::common::structured::verify_yields;
 use crate::{SCF, Yield};
 
 op! {
@@ -23,8 +20,8 @@ op! {
         regions: (then_region: OneBlock, else_region: AtMostOneBlock),
         traits: PURE_IF_REGIONS_ARE | NO_REGION_ARGUMENTS,
         implicit_terminator: Yield,
-        parse: parse_if,
-        print: print_if,
+        format: "$condition (`->` type-list($outputs)^)? body($then_region)
+                 (`else` body($else_region)^)? attr-dict",
         interfaces: [RegionFlow: flow_of_yields, Choice: Choice::on_condition],
         verify: verify_if,
         evaluate: evaluate_if,
@@ -41,32 +38,6 @@ op! {
             drop_unused_lanes,
         ],
     }
-}
-
-fn parse_if(parser: &mut Parser, op: &mut NewOp) -> Parsed {
-    let condition = parser.operand()?;
-    parser.add_operands_of(op, &[condition], Type::BOOL)?;
-    op.result_types.extend(parser.arrow_types()?);
-    parse_body(parser, op, [], [])?;
-    if parser.eat("else") {
-        parse_body(parser, op, [], [])?;
-    } else {
-        parser.empty_region(op);
-    }
-    parser.attribute_dict(op)
-}
-
-fn print_if(op: If, printer: &mut Printer) {
-    let has_results = op.outputs().len() > 0;
-    printer.text(" ");
-    printer.value(op.condition());
-    print_result_list(printer, *op);
-    print_body(printer, op.then_region(), has_results);
-    if !op.else_region().is_empty() {
-        printer.text(" else");
-        print_body(printer, op.else_region(), has_results);
-    }
-    printer.attribute_dict(*op, DictionaryStyle::Plain, &[]);
 }
 
 fn verify_if(op: If) -> Verified {

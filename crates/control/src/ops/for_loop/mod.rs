@@ -2,11 +2,11 @@
 
 mod rules;
 
-use std::iter::{Skip, once};
+use std::iter::Skip;
 
 use foldir_ir::{
-    ANY, Attribute, Channel, DictionaryStyle, Eval, Evaluated, Flag, Index, NewOp, Parsed, Parser,
-    Printer, RegionFlow, Runs, Type, Value, Values, Verified, ensure, op, same,
+    ANY, Channel, Eval, Evaluated, Flag, Index, Printer, RegionFlow, Runs, Type, Value, Values,
+    Verified, directive, ensure, op, same,
 };
 use foldir_numeric::Tensor;
 
@@ -14,9 +14,7 @@ use self::rules::*;
 use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
 use crate::common::evaluation::{Counting, at_true_width, deciding_bits};
 use crate::common::known::Trips;
-use crate::common::structured::{
-    block_of, parse_body, print_body, print_result_list, verify_flow, verify_yields,
-};
+use crate::common::structured::{block_of, verify_flow, verify_yields};
 use crate::constraints::COUNTER;
 use crate::{SCF, Yield};
 
@@ -27,15 +25,16 @@ op! {
             lower: COUNTER,
             upper: COUNTER = same(lower),
             step: COUNTER = same(lower),
-            initial: [ANY],
+            initial: [ANY] = each(outputs),
         ),
         attributes: (is_unsigned as "unsignedCmp": Flag),
         results: (outputs: [ANY]),
         regions: (code: OneBlock),
         traits: PURE_IF_REGIONS_ARE,
         implicit_terminator: Yield,
-        parse: parse_for,
-        print: print_for,
+        format: "(`unsigned` $is_unsigned^)? counter($code, $lower) `=` $lower `to` $upper
+                 `step` $step (`iter_args` assignments($code, $initial)^ `->` type-list($outputs))?
+                 `` custom<CounterType>(type($lower)) body($code) attr-dict",
         interfaces: [RegionFlow: flow_of_for],
         verify: verify_for,
         evaluate: evaluate_for,
@@ -61,49 +60,19 @@ impl<'a> For<'a> {
     }
 }
 
-fn parse_for(parser: &mut Parser, op: &mut NewOp) -> Parsed {
-    if parser.eat("unsigned") {
-        op.set_attribute("unsignedCmp", Attribute::Unit);
+directive! {
+    /// `: i32`, or nothing for `index`.
+    pub(crate) CounterType(types: Types) {
+        parse: |parser, _, types| {
+            types.push(if parser.eat(":") { parser.ty()? } else { Type::INDEX });
+            Ok(())
+        },
+        print: |_, printer, types| {
+            if types[..] != [Type::INDEX] {
+                printer.list("  : ", "", types, Printer::ty);
+            }
+        },
     }
-    let counter = parser.value_name()?;
-    let mut after = |token| parser.expect(token).and_then(|()| parser.operand());
-    let bounds = [after("=")?, after("to")?, after("step")?];
-    let ((carried, initial), types) = if parser.eat("iter_args") {
-        let assignments = parser.assignments()?;
-        if !parser.is_at("->") {
-            return Err(parser.expected("'->'"));
-        }
-        (assignments, parser.arrow_types()?)
-    } else {
-        Default::default()
-    };
-    let ty = if parser.is_at(":") { parser.colon_type()? } else { Type::INDEX };
-    parser.add_operands_of(op, &bounds, ty)?;
-    parser.add_operands(op, &initial, &types)?;
-    op.result_types.extend_from_slice(&types);
-    parse_body(parser, op, once(counter).chain(carried), once(ty).chain(types))?;
-    parser.attribute_dict(op)
-}
-
-fn print_for(op: For, printer: &mut Printer) {
-    let first = if op.is_unsigned() { " unsigned " } else { " " };
-    let header =
-        [(first, op.counter()), (" = ", op.lower()), (" to ", op.upper()), (" step ", op.step())];
-    for (before, value) in header {
-        printer.text(before);
-        printer.value(value);
-    }
-    if !op.initial().is_empty() {
-        printer.text(" iter_args");
-        printer.assignments(op.carried(), op.initial());
-        print_result_list(printer, *op);
-    }
-    if op.lower().ty() != Type::INDEX {
-        printer.text("  : ");
-        printer.ty(op.lower().ty());
-    }
-    print_body(printer, op.code(), !op.initial().is_empty());
-    printer.attribute_dict(*op, DictionaryStyle::Plain, &["unsignedCmp"]);
 }
 
 fn flow_of_for(op: For<'_>) -> RegionFlow<'_> {
@@ -119,7 +88,6 @@ fn flow_of_for(op: For<'_>) -> RegionFlow<'_> {
 fn verify_for(op: For) -> Verified {
     let (counter, ty) = (block_of(op.code()).arguments().next(), op.lower().ty());
     ensure!(counter.map(Value::ty) == Some(ty), "needs an induction variable of type {ty}");
-    verify_flow(("initial values", op.initial()), ("results", op.outputs()))?;
     verify_flow(("initial values", op.initial()), ("carried values", op.carried()))?;
     verify_yields(*op)
 }

@@ -3,12 +3,10 @@
 mod rules;
 mod write;
 
-use std::iter::repeat_n;
-
 use foldir_ir::{
-    ANY, Attribute, DictionaryStyle, Eval, Evaluated, I64Array, INDEX, IndexList, NewOp,
-    OperandNames, Optional, Parsed, Parser, Printer, RANKED_TENSOR, RegionFlow, Runs, Type, Value,
-    Values, Verified, ensure, op, require,
+    ANY, Attribute, AttributeSlot, Eval, Evaluated, I64Array, INDEX, IndexList, Optional, Parsed,
+    Parser, Printer, RANKED_TENSOR, RegionFlow, Runs, Type, Value, Values, Verified, View,
+    directive, ensure, op, require,
 };
 use foldir_numeric::{Fault, Int, Tensor};
 
@@ -16,18 +14,18 @@ use self::rules::*;
 pub use self::write::InParallel;
 use self::write::{Write, writes_in};
 use crate::common::evaluation::{Counting, at_true_width};
-use crate::common::structured::{
-    block_of, parse_body, print_body, print_result_list, terminator_of, verify_flow, verify_indices,
-};
+use crate::common::structured::{block_of, terminator_of, verify_flow, verify_indices};
 use crate::{DeviceMapping, SCF};
-
-/// The attributes that hold the lower bounds, the upper bounds and the steps.
-const BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
 
 op! {
     /// Runs its region for each point of a grid, in any order. Each writes slices of the outputs.
     Forall = "scf.forall" in SCF {
-        operands: (lower: [INDEX], upper: [INDEX], step: [INDEX], initial: [RANKED_TENSOR]),
+        operands: (
+            lower: [INDEX],
+            upper: [INDEX],
+            step: [INDEX],
+            initial: [RANKED_TENSOR] = each(outputs),
+        ),
         attributes: (
             static_lower as "staticLowerBound": I64Array,
             static_upper as "staticUpperBound": I64Array,
@@ -38,8 +36,10 @@ op! {
         regions: (code: OneBlock),
         traits: PURE_IF_REGIONS_ARE,
         implicit_terminator: InParallel,
-        parse: parse_forall,
-        print: print_forall,
+        format: "` ` `(` counters($code) `)` `` custom<Grid>(arguments($code),
+                     $lower, $upper, $step, $static_lower, $static_upper, $static_step)
+                 (`shared_outs` assignments($code, $initial)^)? (`->` type-list($outputs)^)?
+                 body($code) attr-dict",
         destinations: Forall::initial,
         interfaces: [RegionFlow = RegionFlow::new([], Runs::AnyNumber)],
         verify: verify_forall,
@@ -86,38 +86,35 @@ impl<'a> Forall<'a> {
     }
 }
 
-fn parse_forall(parser: &mut Parser, op: &mut NewOp) -> Parsed {
-    let counters: OperandNames = parser.list("(", ")", Parser::value_name)?;
-    let rank = counters.len();
-    let bounds = if parser.eat("in") {
-        let all = |number| (OperandNames::new(), repeat_n(number, rank).collect());
-        [all(0), parser.index_list("(", ")")?, all(1)]
-    } else {
-        let mut after = |token| parser.expect(token).and_then(|()| parser.index_list("(", ")"));
-        [after("=")?, after("to")?, after("step")?]
-    };
-    let ((shared, initial), types) = if parser.eat("shared_outs") {
-        (parser.assignments()?, parser.arrow_types()?)
-    } else {
-        Default::default()
-    };
-    let mut sizes = Vec::new();
-    for (attribute, (names, numbers)) in BOUNDS.into_iter().zip(bounds) {
-        parser.add_operands_of(op, &names, Type::INDEX)?;
-        op.set_attribute(attribute, Attribute::dense_array(Type::I64, &numbers));
-        sizes.push(names.len() as i64);
+directive! {
+    /// `= (lower) to (upper) step (step)`, or `in (upper)` to count from zero in ones.
+    pub(crate) Grid(
+        code: Region,
+        lower: Operands, upper: Operands, step: Operands,
+        static_lower: Attribute, static_upper: Attribute, static_step: Attribute,
+    ) {
+        parse: |parser, _, counters, lower, upper, step, static_lower, static_upper, static_step| {
+            let list = |parser: &mut Parser, keyword| {
+                parser.expect(keyword)?;
+                let (names, numbers) = parser.index_list("(", ")")?;
+                Parsed::Ok((names, I64Array::write(&numbers)))
+            };
+            let all = |number| I64Array::write(&vec![number; counters.len()]);
+            if parser.is_at("in") {
+                (*upper, *static_upper) = list(parser, "in")?;
+                (*static_lower, *static_step) = (all(0), all(1));
+            } else {
+                (*lower, *static_lower) = list(parser, "=")?;
+                (*upper, *static_upper) = list(parser, "to")?;
+                (*step, *static_step) = list(parser, "step")?;
+            }
+            Ok(())
+        },
+        print: |op, printer, _, _, _, _, _, _, _| print_grid(Forall::assume(op), printer),
     }
-    parser.add_operands(op, &initial, &types)?;
-    sizes.push(initial.len() as i64);
-    op.set_group_sizes(&sizes);
-    op.result_types.extend_from_slice(&types);
-    let types = repeat_n(Type::INDEX, rank).chain(types);
-    parse_body(parser, op, counters.into_iter().chain(shared), types)?;
-    parser.attribute_dict(op)
 }
 
-fn print_forall(op: Forall, printer: &mut Printer) {
-    printer.list(" (", ")", block_of(op.code()).arguments().take(op.rank()), Printer::value);
+fn print_grid(op: Forall, printer: &mut Printer) {
     let [lower, upper, step] = op.bounds();
     let lists = if lower.is_all(0) && step.is_all(1) {
         vec![(" in (", upper)]
@@ -127,13 +124,6 @@ fn print_forall(op: Forall, printer: &mut Printer) {
     for (open, IndexList { numbers, values }) in lists {
         printer.index_list(open, ")", values, numbers);
     }
-    if !op.initial().is_empty() {
-        printer.text(" shared_outs");
-        printer.assignments(op.shared(), op.initial());
-    }
-    print_result_list(printer, *op);
-    print_body(printer, op.code(), !op.initial().is_empty());
-    printer.attribute_dict(*op, DictionaryStyle::Plain, &BOUNDS);
 }
 
 fn verify_forall(op: Forall) -> Verified {
@@ -142,7 +132,6 @@ fn verify_forall(op: Forall) -> Verified {
         list.verify(name, rank)?;
     }
     verify_indices(block_of(op.code()), rank)?;
-    verify_flow(("shared outputs", op.initial()), ("results", op.outputs()))?;
     verify_flow(("shared outputs", op.initial()), ("arguments for them", op.shared()))?;
     ensure!(
         op.writes().all(|write| op.output_of(write).is_some()),

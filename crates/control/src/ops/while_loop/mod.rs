@@ -3,14 +3,13 @@
 mod rules;
 
 use foldir_ir::{
-    ANY, BOOL, Channel, DictionaryStyle, Eval, Evaluated, NewOp, Parsed, Parser, Printer,
-    RegionFlow, RegionStyle, Runs, Value, Values, Verified, View, ensure, op,
+    ANY, BOOL, Channel, Eval, Evaluated, RegionFlow, Runs, Values, Verified, View, ensure, op,
 };
 
 use self::rules::*;
 use crate::common::dataflow::{drop_unused_lanes, forward_invariant_values, merge_equal_lanes};
 use crate::common::evaluation::deciding_bits;
-use crate::common::structured::{block_of, parse_body, print_body, terminator_of, verify_flow};
+use crate::common::structured::{block_of, terminator_of, verify_flow};
 use crate::{SCF, Yield};
 
 op! {
@@ -20,8 +19,8 @@ op! {
         results: (outputs: [ANY]),
         regions: (before: OneBlock, after: OneBlock),
         traits: PURE_IF_REGIONS_ARE,
-        parse: parse_while,
-        print: print_while,
+        format: "(` ` assignments($before, $initial)^)? `:` functional-type($initial, $outputs)
+                 $before `do` terminated($after) attr-dict-with-keyword",
         interfaces: [RegionFlow: flow_of_while],
         verify: verify_while,
         evaluate: evaluate_while,
@@ -53,32 +52,6 @@ impl<'a> While<'a> {
     pub fn test(self) -> Condition<'a> {
         Condition::assume(terminator_of(self.before()))
     }
-}
-
-fn parse_while(parser: &mut Parser, op: &mut NewOp) -> Parsed {
-    let (names, initial) =
-        if parser.is_at("(") { parser.assignments()? } else { Default::default() };
-    parser.expect(":")?;
-    let (inputs, results) = parser.signature()?;
-    parser.add_operands(op, &initial, &inputs)?;
-    op.result_types.extend(results);
-    parse_body(parser, op, names, inputs)?;
-    parser.expect("do")?;
-    parser.region(op, &[])?;
-    parser.attribute_dict_with_keyword(op)
-}
-
-fn print_while(op: While, printer: &mut Printer) {
-    if !op.initial().is_empty() {
-        printer.text(" ");
-        printer.assignments(block_of(op.before()).arguments(), op.initial());
-    }
-    printer.text(" : ");
-    printer.signature(op.initial().types(), op.outputs().map(Value::ty));
-    print_body(printer, op.before(), true);
-    printer.text(" do ");
-    printer.region(op.after(), RegionStyle { entry_arguments: true, terminator: true });
-    printer.attribute_dict(*op, DictionaryStyle::WithKeyword, &[]);
 }
 
 fn flow_of_while(op: While<'_>) -> RegionFlow<'_> {

@@ -1,44 +1,38 @@
 //! Reads an op by its format.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::{Element, Format, Item, MAX_GROUPS, TypeSource, Typed};
-use crate::define::Part;
-use crate::{Attribute, DictionaryStyle, NewOp, OpDef, OperandName, Parsed, Parser, Type};
-
-/// Where a list starts and ends among all that have been read.
-type Run = (u32, u32);
-
-/// The operands and types read so far. Types may follow their operands at any distance.
-#[derive(Default)]
-struct Collected {
-    names: SmallVec<[OperandName; 8]>,
-    /// By group.
-    name_runs: [Run; MAX_GROUPS],
-    types: SmallVec<[Type; 8]>,
-    /// By [`Typed::position`].
-    type_runs: [Run; 2 * MAX_GROUPS + 2],
-}
+use super::directive::Read;
+use super::draft::Draft;
+use super::{Count, Directive, Element, Format, Item, OptionalGroup, Passed, Terminator};
+use crate::{Attribute, DictionaryStyle, NewOp, Parsed, Parser, Type, Types};
 
 impl Format {
     #[inline]
     pub(crate) fn parse(&self, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
-        let mut collected = Collected::default();
-        collected.items(&self.items, parser, op)?;
-        collected.add_operands(self, parser, op)?;
-        collected.add_results(self, parser, op)
+        let mut reader = Reader { format: self, draft: Draft::default() };
+        reader.items(&self.items, parser, op)?;
+        if !op.def.regions.is_empty() {
+            let single = op.def.regions.iter().filter(|region| !region.is_variadic).count();
+            skip_regions(parser, op, single);
+        }
+        reader.draft.add_operands(self, parser, op)?;
+        reader.draft.add_results(self, parser, op)
     }
 }
 
-fn is_variadic(def: &OpDef, typed: Typed) -> bool {
-    match typed {
-        Typed::Part(Part::Operand(group)) => def.operands[group].is_variadic,
-        Typed::Part(Part::Result(group)) => def.results[group].is_variadic,
-        _ => true,
-    }
+/// Leaves those of the first `count` regions empty that have not been read.
+fn skip_regions(parser: &mut Parser<'_>, op: &mut NewOp, count: usize) {
+    (op.regions().len()..count).for_each(|_| parser.empty_region(op));
 }
 
-impl Collected {
+struct Reader<'f> {
+    format: &'f Format,
+    draft: Draft,
+}
+
+impl Reader<'_> {
+    /// The elements that most ops are made of are read here, in a loop that stays small.
     fn items(&mut self, items: &[Item], parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
         for item in items {
             match item.element {
@@ -50,10 +44,13 @@ impl Collected {
                     parser.advance(1);
                 }
                 Element::Literal(literal) => parser.expect(literal)?,
-                Element::Operands(Some(group)) if !op.def.operands[group].is_variadic => {
-                    self.add_names(Some(group), &[parser.operand()?]);
+                Element::Operands(group, Count::One) => {
+                    self.draft.add_names(Some(group), &[parser.operand()?]);
                 }
-                Element::Operands(group) => self.add_names(group, &parser.operands()?),
+                Element::Operands(group, Count::Any) => {
+                    self.draft.add_names(Some(group), &parser.operands()?);
+                }
+                Element::AllOperands => self.draft.add_names(None, &parser.operands()?),
                 Element::Attribute(slot) => {
                     let (start, constraint) =
                         (parser.offset(), &op.def.attributes[slot].constraint);
@@ -61,150 +58,234 @@ impl Collected {
                     parser.tell_since(constraint.since, start);
                     op.set_slot(slot, Some(value));
                 }
-                Element::Region(_) => {
-                    parser.region(op, &[])?;
-                    parser.complete_region(op);
-                }
-                Element::Successor(_) => parser.successor(op)?,
-                Element::Types(typed) if !is_variadic(op.def, typed) => {
-                    self.add_types(typed, &[parser.ty()?]);
-                }
-                Element::Types(typed) if parser.is_at_type() => {
-                    self.add_types(typed, &parser.types()?)
-                }
-                Element::Types(typed) => self.add_types(typed, &[]),
+                Element::Types(typed, Count::One) => self.draft.add_types(typed, &[parser.ty()?]),
                 Element::FunctionalType(of_inputs, of_results) => {
                     let (inputs, results) = parser.signature()?;
-                    self.add_types(of_inputs, &inputs);
-                    self.add_types(of_results, &results);
+                    self.draft.add_types(of_inputs, &inputs);
+                    self.draft.add_types(of_results, &results);
                 }
-                Element::Dictionary(DictionaryStyle::WithKeyword) => {
-                    parser.attribute_dict_with_keyword(op)?
+                Element::Dictionary(DictionaryStyle::Plain) => parser.attribute_dict(op)?,
+                Element::Custom(directive, ref passed) if passed.is_empty() => {
+                    (directive.parse)(parser, op, &mut [])?;
                 }
-                Element::Dictionary(_) => parser.attribute_dict(op)?,
-                Element::Properties => {
+                Element::Optional(ref optional) => self.optional(optional, parser, op)?,
+                ref element => self.rare_element(element, parser, op)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn rare_element(
+        &mut self,
+        element: &Element,
+        parser: &mut Parser<'_>,
+        op: &mut NewOp,
+    ) -> Parsed {
+        match *element {
+            Element::Operands(group, Count::AtMostOne) if parser.peek() == b'%' => {
+                self.draft.add_names(Some(group), &[parser.operand()?]);
+            }
+            Element::Types(typed, Count::AtMostOne) if parser.is_at_type() => {
+                self.draft.add_types(typed, &[parser.ty()?]);
+            }
+            Element::Types(typed, _) if parser.is_at_type() => {
+                self.draft.add_types(typed, &parser.types()?);
+            }
+            Element::ResultTypes { typed, .. } if parser.is_at("(") => {
+                self.draft.add_types(typed, &parser.list::<_, Types>("(", ")", Parser::ty)?);
+            }
+            Element::ResultTypes { typed, .. } => self.draft.add_types(typed, &[parser.ty()?]),
+            Element::QualifiedAttribute(slot) => {
+                parser.tell_since(op.def.attributes[slot].constraint.since, parser.offset());
+                op.set_slot(slot, Some(parser.attribute()?));
+            }
+            Element::Region(index, _)
+                if op.def.regions[index].is_variadic && !parser.is_at("{") => {}
+            Element::Region(index, terminator) => {
+                skip_regions(parser, op, index);
+                self.region(terminator, parser, op)?;
+                while op.def.regions[index].is_variadic && parser.eat(",") {
+                    self.region(terminator, parser, op)?;
+                }
+            }
+            Element::Successor(index) if !op.def.successors[index].is_variadic => {
+                parser.successor(op)?;
+            }
+            Element::Successor(_) if parser.peek() == b'^' => {
+                parser.separated(|parser| parser.successor(op))?;
+            }
+            Element::Dictionary(style) | Element::Properties(style) => {
+                if matches!(element, Element::Properties(_)) {
                     parser.bracketed_properties(op)?;
-                    parser.attribute_dict(op)?;
                 }
-                Element::Clauses => parser.attribute_clauses(op)?,
-                Element::IndexList { group, slot } => {
-                    let (names, numbers) = parser.index_list("[", "]")?;
-                    self.add_names(Some(group), &names);
-                    op.set_slot(slot, Some(Attribute::dense_array(Type::I64, &numbers)));
+                match style {
+                    DictionaryStyle::WithKeyword => parser.attribute_dict_with_keyword(op)?,
+                    _ => parser.attribute_dict(op)?,
                 }
-                Element::Optional { ref items, .. } => self.optional(items, parser, op)?,
             }
+            Element::IndexList { group, slot, ref brackets } => {
+                let (names, numbers) = parser.index_list(brackets[0], brackets[1])?;
+                self.draft.add_names(Some(group), &names);
+                op.set_slot(slot, Some(Attribute::dense_array(Type::I64, &numbers)));
+            }
+            Element::Counters { is_list, like, .. } if !is_list || parser.peek() == b'%' => loop {
+                let name = parser.value_name()?;
+                let counter = parser.argument(name, Type::INDEX);
+                self.draft.add_argument(counter, like.map(|group| (group, 0)));
+                if !is_list || !parser.eat(",") {
+                    break;
+                }
+            },
+            Element::Assignments { group, .. } => {
+                let (names, operands) = parser.assignments()?;
+                self.draft.add_names(Some(group), &operands);
+                for (place, name) in names.into_iter().enumerate() {
+                    self.draft
+                        .add_argument(parser.argument(name, Type::NONE), Some((group, place)));
+                }
+            }
+            Element::Custom(directive, ref passed) => self.custom(directive, passed, parser, op)?,
+            Element::Clauses(ref clauses) => self.clauses(clauses, parser, op)?,
+            // Space, or a list that is empty.
+            _ => {}
         }
         Ok(())
     }
 
-    /// An optional group is there if its first element is.
+    fn region(
+        &mut self,
+        terminator: Terminator,
+        parser: &mut Parser<'_>,
+        op: &mut NewOp,
+    ) -> Parsed {
+        let arguments = self.draft.take_arguments(self.format, parser, op)?;
+        parser.region(op, &arguments)?;
+        if terminator != Terminator::Always || op.def.implicit_terminator.is_some() {
+            parser.complete_region(op);
+        }
+        Ok(())
+    }
+
     #[inline]
-    fn optional(&mut self, items: &[Item], parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
-        let (first, others) = items.split_at(1);
-        let rest = match first[0].element {
+    fn optional(
+        &mut self,
+        optional: &OptionalGroup,
+        parser: &mut Parser<'_>,
+        op: &mut NewOp,
+    ) -> Parsed {
+        let items = &optional.items[optional.first..];
+        let rest = match items[0].element {
             Element::Literal(literal) if literal.as_bytes().first() != Some(&parser.peek()) => None,
-            Element::Literal(literal) => parser.eat(literal).then_some(others),
-            Element::Operands(_) => (parser.peek() == b'%').then_some(items),
-            Element::Region(_) => parser.is_at("{").then_some(items),
-            _ if matches!(parser.peek(), b':' | b'{') => None,
-            _ => parser.attempt(|parser| self.items(first, parser, op)).map(|()| others),
+            Element::Literal(literal) => parser.eat(literal).then(|| &items[1..]),
+            Element::Operands(..) => (parser.peek() == b'%').then_some(items),
+            _ => self.after_start(items, parser, op)?,
         };
-        rest.map_or(Ok(()), |rest| self.items(rest, parser, op))
-    }
-
-    #[inline(always)]
-    fn add_names(&mut self, group: Option<usize>, names: &[OperandName]) {
-        let run = append(&mut self.names, names);
-        if let Some(group) = group {
-            self.name_runs[group] = run;
+        match rest.unwrap_or(&optional.otherwise) {
+            [] => Ok(()),
+            rest => self.items(rest, parser, op),
         }
     }
 
-    #[inline(always)]
-    fn add_types(&mut self, typed: Typed, types: &[Type]) {
-        self.type_runs[typed.position()] = append(&mut self.types, types);
-    }
-
-    #[inline]
-    fn names_of(&self, group: usize) -> &[OperandName] {
-        let (start, end) = self.name_runs[group];
-        &self.names[start as usize..end as usize]
-    }
-
-    #[inline]
-    fn types_of(&self, typed: Typed) -> &[Type] {
-        let (start, end) = self.type_runs[typed.position()];
-        &self.types[start as usize..end as usize]
-    }
-
-    #[inline]
-    fn type_from(&self, source: &TypeSource, op: &NewOp) -> Option<Type> {
-        let (mut ty, derivations) = match source {
-            TypeSource::Written(typed, derivations) => {
-                (*self.types_of(*typed).first()?, derivations)
+    /// What is left to read of an optional group, if the first of its `items` is there.
+    #[inline(never)]
+    fn after_start<'i>(
+        &mut self,
+        items: &'i [Item],
+        parser: &mut Parser<'_>,
+        op: &mut NewOp,
+    ) -> Parsed<Option<&'i [Item]>> {
+        let ((first, others), start) = (items.split_at(1), parser.offset());
+        let is_next = match first[0].element {
+            Element::AllOperands | Element::Counters { .. } => parser.peek() == b'%',
+            Element::Region(..) => parser.is_at("{") && !parser.is_at("{-#"),
+            Element::Successor(_) => parser.peek() == b'^',
+            Element::Types(..) | Element::ResultTypes { .. } => parser.is_at_type(),
+            Element::FunctionalType(..) | Element::Assignments { .. } => parser.is_at("("),
+            Element::IndexList { ref brackets, .. } => parser.is_at(brackets[0]),
+            Element::Attribute(_) | Element::QualifiedAttribute(_)
+                if matches!(parser.peek(), b':' | b'{') =>
+            {
+                false
             }
-            TypeSource::Attribute(slot, derivations) => (op.slot(*slot)?.ty()?, derivations),
-            TypeSource::Fixed(ty) => return Some(*ty),
+            // What follows the group may be an attribute of another kind.
+            Element::Attribute(slot) | Element::QualifiedAttribute(slot) => {
+                let constraint = &op.def.attributes[slot].constraint;
+                let value = parser.attempt(|parser| {
+                    let value = Some((constraint.syntax.parse)(parser)?);
+                    value.filter(constraint.accepts).ok_or_else(|| parser.expected("another kind"))
+                });
+                let Some(value) = value else { return Ok(None) };
+                parser.tell_since(constraint.since, start);
+                op.set_slot(slot, Some(value));
+                return Ok(Some(others));
+            }
+            _ => {
+                self.items(first, parser, op)?;
+                return Ok((parser.offset() > start).then_some(others));
+            }
         };
-        derivations.iter().for_each(|derive| ty = derive(ty));
-        Some(ty)
+        Ok(is_next.then_some(items))
     }
 
-    #[inline]
-    fn add_operands(&self, format: &Format, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
-        let groups = 0..op.def.operands.len();
-        if op.def.segments_slot().is_some() {
-            let sizes = self.name_runs.map(|(start, end)| i64::from(end - start));
-            op.set_group_sizes(&sizes[groups.clone()]);
+    fn clauses(
+        &mut self,
+        clauses: &[Vec<Item>],
+        parser: &mut Parser<'_>,
+        op: &mut NewOp,
+    ) -> Parsed {
+        let mut is_read: SmallVec<[bool; 8]> = smallvec![false; clauses.len()];
+        loop {
+            let next =
+                clauses.iter().enumerate().find_map(|(index, items)| match items[0].element {
+                    Element::Literal(keyword) if parser.is_at(keyword) => Some((index, keyword)),
+                    _ => None,
+                });
+            let Some((index, keyword)) = next else { return Ok(()) };
+            if std::mem::replace(&mut is_read[index], true) {
+                return Err(parser.error(format_args!("'{keyword}' is given twice")));
+            }
+            self.items(&clauses[index], parser, op)?;
         }
-        if format.types_all_operands {
-            let grouped: SmallVec<[_; 8]> =
-                groups.flat_map(|group| self.names_of(group)).copied().collect();
-            let names = if grouped.is_empty() { &self.names } else { &grouped };
-            return parser.add_operands(op, names, self.types_of(Typed::Operands));
+    }
+
+    fn custom(
+        &mut self,
+        directive: &Directive,
+        passed: &[Passed],
+        parser: &mut Parser<'_>,
+        op: &mut NewOp,
+    ) -> Parsed {
+        let (draft, mut read) = (&mut self.draft, SmallVec::<[Read; 4]>::new());
+        for &passed in passed {
+            read.push(match passed {
+                Passed::Operands(group) => Read::Operands(draft.names_of(group).into()),
+                Passed::Types(typed) => Read::Types(draft.types_of(typed).into()),
+                Passed::Attribute(slot) => Read::Attribute(op.slot(slot).cloned()),
+                Passed::Region(index) => {
+                    skip_regions(parser, op, index);
+                    Read::Region(draft.take_arguments(self.format, parser, op)?)
+                }
+                Passed::Arguments(_) => Read::Region(std::mem::take(draft.arguments())),
+                Passed::Literal(literal) => Read::Literal(literal),
+            });
         }
-        for (group, source) in groups.zip(&format.operand_types) {
-            let (names, own) = (self.names_of(group), Typed::Part(Part::Operand(group)));
-            if matches!(source, TypeSource::Written(typed, _) if *typed == own) {
-                parser.add_operands(op, names, self.types_of(own))?;
-            } else if !names.is_empty() {
-                let ty = self.type_from(source, op);
-                let ty = ty.ok_or_else(|| untyped(parser, op, Part::Operand(group)))?;
-                parser.add_operands_of(op, names, ty)?;
+        let start = parser.offset();
+        (directive.parse)(parser, op, &mut read)?;
+        for (&passed, read) in passed.iter().zip(&mut read) {
+            match (passed, read) {
+                (Passed::Operands(group), Read::Operands(names)) => {
+                    draft.add_names(Some(group), names);
+                }
+                (Passed::Types(typed), Read::Types(types)) => draft.add_types(typed, types),
+                (Passed::Attribute(slot), Read::Attribute(value @ Some(_))) => {
+                    parser.tell_since(op.def.attributes[slot].constraint.since, start);
+                    op.set_slot(slot, value.take());
+                }
+                (Passed::Arguments(_), Read::Region(named)) => draft.arguments().append(named),
+                _ => {}
             }
         }
         Ok(())
     }
-
-    #[inline]
-    fn add_results(&self, format: &Format, parser: &Parser<'_>, op: &mut NewOp) -> Parsed {
-        if format.types_all_results {
-            op.result_types.extend_from_slice(self.types_of(Typed::Results));
-            return Ok(());
-        }
-        for (group, source) in format.result_types.iter().enumerate() {
-            let part = Part::Result(group);
-            if op.def.results[group].is_variadic {
-                op.result_types.extend_from_slice(self.types_of(Typed::Part(part)));
-            } else {
-                let ty = self.type_from(source, op).ok_or_else(|| untyped(parser, op, part))?;
-                op.result_types.push(ty);
-            }
-        }
-        Ok(())
-    }
-}
-
-#[inline(always)]
-fn append<T: Copy>(all: &mut SmallVec<[T; 8]>, items: &[T]) -> Run {
-    let start = all.len();
-    items.iter().for_each(|&item| all.push(item));
-    (start as u32, (start + items.len()) as u32)
-}
-
-#[cold]
-fn untyped(parser: &Parser<'_>, op: &NewOp, part: Part) -> crate::Diagnostic {
-    let message = format_args!("'{}' gives no type for '{}'", op.def.name, op.def.part_name(part));
-    parser.error_at(op.origin.offset.unwrap_or(parser.offset()), message)
 }

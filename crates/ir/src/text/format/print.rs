@@ -1,31 +1,64 @@
 //! Writes an op by its format.
 
-use super::{Element, Format, Item, Typed};
-use crate::define::Part;
-use crate::{DictionaryStyle, Op, Printer, RegionStyle, Type, Types, Value};
+use smallvec::SmallVec;
+
+use super::directive::Shown;
+use super::{Element, Format, Item, Passed, Terminator, Typed};
+use crate::{Op, Printer, Region, RegionStyle, Type, Types, Value};
 
 fn types_of(op: Op<'_>, typed: Typed) -> Types {
     match typed {
         Typed::Operands => op.operands().types().collect(),
         Typed::Results => op.results().map(Value::ty).collect(),
-        Typed::Part(Part::Operand(group)) => op.operand_group(group).types().collect(),
-        Typed::Part(Part::Result(group)) => op.result_group(group).map(Value::ty).collect(),
-        Typed::Part(Part::Attribute(slot)) => {
-            op.slot(slot).and_then(|own| own.ty()).into_iter().collect()
-        }
+        Typed::Part(part) => op.types_of(part),
     }
 }
 
-fn is_present(op: Op<'_>, anchor: &Element) -> bool {
-    match *anchor {
-        Element::Operands(Some(group)) => !op.operand_group(group).is_empty(),
-        Element::Operands(None) => !op.operands().is_empty(),
-        Element::Attribute(slot) => {
+fn arguments_of(op: Op<'_>, region: usize) -> SmallVec<[Value<'_>; 4]> {
+    op.region(region).entry().into_iter().flat_map(|entry| entry.arguments()).collect()
+}
+
+#[inline]
+fn has(op: Op<'_>, part: Passed) -> bool {
+    match part {
+        Passed::Operands(group) => !op.operand_group(group).is_empty(),
+        Passed::Types(typed) => !types_of(op, typed).is_empty(),
+        Passed::Attribute(slot) => {
             op.slot(slot).is_some_and(|value| !op.def().is_default(slot, value))
         }
-        Element::Region(index) => !op.region(index).is_empty(),
-        Element::Types(typed) => !types_of(op, typed).is_empty(),
-        _ => true,
+        Passed::Region(index) => op.regions().nth(index).is_some_and(|region| !region.is_empty()),
+        Passed::Arguments(index) => !arguments_of(op, index).is_empty(),
+        Passed::Literal(_) => false,
+    }
+}
+
+/// Whether `op` has any part that `item` names.
+fn is_present(op: Op<'_>, item: &Item) -> bool {
+    match item.element {
+        Element::Operands(group, _) | Element::Assignments { group, .. } => {
+            has(op, Passed::Operands(group))
+        }
+        Element::AllOperands => !op.operands().is_empty(),
+        Element::Attribute(slot)
+        | Element::QualifiedAttribute(slot)
+        | Element::IndexList { slot, .. } => has(op, Passed::Attribute(slot)),
+        Element::Region(index, _) => has(op, Passed::Region(index)),
+        Element::Counters { region, .. } => has(op, Passed::Arguments(region)),
+        Element::Successor(index) => index < op.successors().len(),
+        Element::Types(typed, _) | Element::ResultTypes { typed, .. } => {
+            has(op, Passed::Types(typed))
+        }
+        Element::FunctionalType(inputs, results) => {
+            has(op, Passed::Types(inputs)) || has(op, Passed::Types(results))
+        }
+        Element::Custom(_, ref passed) => passed.iter().any(|&part| has(op, part)),
+        Element::Optional(ref optional) => is_present(op, &optional.items[optional.anchor]),
+        Element::Clauses(ref clauses) => clauses.iter().flatten().any(|item| is_present(op, item)),
+        Element::Literal(_)
+        | Element::Space
+        | Element::Newline
+        | Element::Dictionary(_)
+        | Element::Properties(_) => false,
     }
 }
 
@@ -35,38 +68,25 @@ impl Format {
         self.print_items(&self.items, op, printer);
     }
 
+    /// The elements that most ops are made of are written here, in a loop that stays small.
     fn print_items(&self, items: &[Item], op: Op<'_>, printer: &mut Printer<'_>) {
-        let def = op.def();
         for item in items {
             if item.follows_space {
                 printer.text(" ");
             }
             match item.element {
                 Element::Literal(literal) => printer.text(literal),
-                Element::Operands(Some(group)) => printer.values(op.operand_group(group)),
-                Element::Operands(None) => printer.values(op.operands()),
+                Element::Operands(group, _) => printer.values(op.operand_group(group)),
+                Element::AllOperands => printer.values(op.operands()),
                 Element::Attribute(slot) => {
-                    let constraint = &def.attributes[slot].constraint;
+                    let constraint = &op.def().attributes[slot].constraint;
                     match (op.slot(slot), constraint.default) {
                         (Some(value), _) => (constraint.syntax.print)(value, printer),
                         (None, Some(default)) => (constraint.syntax.print)(&default(), printer),
                         (None, None) => {}
                     }
                 }
-                Element::Region(index) => {
-                    let region = op.region(index);
-                    let is_implicit = region.terminator().is_some_and(|last| {
-                        Some(last.def()) == def.implicit_terminator
-                            && last.operands().is_empty()
-                            && last.discardable().is_empty()
-                    });
-                    printer.region(
-                        region,
-                        RegionStyle { entry_arguments: true, terminator: !is_implicit },
-                    );
-                }
-                Element::Successor(index) => printer.block_name(op.successor(index)),
-                Element::Types(typed) => printer.types(types_of(op, typed)),
+                Element::Types(typed, _) => printer.types(types_of(op, typed)),
                 Element::FunctionalType(inputs, results) => {
                     printer.signature(types_of(op, inputs), types_of(op, results));
                 }
@@ -77,26 +97,99 @@ impl Format {
                         printer.attribute_dict(op, style, &self.spelled);
                     }
                 }
-                Element::Properties => {
-                    printer.properties(op, [" <", ">"], DictionaryStyle::Plain, &self.spelled);
+                Element::Custom(directive, ref passed) if passed.is_empty() => {
+                    directive.print.inspect(|print| print(op, printer, &[]));
                 }
-                Element::Clauses => printer.attribute_clauses(op),
-                Element::IndexList { group, slot } => {
-                    let numbers =
-                        op.slot(slot).and_then(|numbers| numbers.as_dense_array(Type::I64));
-                    printer.index_list(
-                        "[",
-                        "]",
-                        op.operand_group(group),
-                        numbers.unwrap_or_default(),
-                    );
+                Element::Optional(ref optional)
+                    if is_present(op, &optional.items[optional.anchor]) =>
+                {
+                    self.print_items(&optional.items, op, printer);
                 }
-                Element::Optional { ref items, anchor } => {
-                    if is_present(op, &items[anchor].element) {
-                        self.print_items(items, op, printer);
-                    }
-                }
+                Element::Optional(ref optional) if optional.otherwise.is_empty() => {}
+                ref element => self.print_rare_element(element, op, printer),
             }
         }
+    }
+
+    #[inline(never)]
+    fn print_rare_element(&self, element: &Element, op: Op<'_>, printer: &mut Printer<'_>) {
+        let def = op.def();
+        match *element {
+            Element::Space => printer.text(" "),
+            Element::Newline => printer.newline(0),
+            Element::QualifiedAttribute(slot) => {
+                let default = || def.attributes[slot].constraint.default.map(|default| default());
+                op.slot(slot).cloned().or_else(default).inspect(|value| printer.attribute(value));
+            }
+            Element::Region(index, terminator) => {
+                let count = if def.regions[index].is_variadic { usize::MAX } else { 1 };
+                let entry_arguments = !self.unlabelled.contains(&index);
+                printer.separated(op.regions().skip(index).take(count), |printer, region| {
+                    let terminator = shows_terminator(op, region, terminator);
+                    printer.region(region, RegionStyle { entry_arguments, terminator });
+                });
+            }
+            Element::Successor(index) => {
+                let count = if def.successors[index].is_variadic { usize::MAX } else { 1 };
+                printer.separated(op.successors().skip(index).take(count), Printer::block_name);
+            }
+            Element::ResultTypes { typed, is_always_list } => match types_of(op, typed)[..] {
+                [ty] if !is_always_list && ty.signature().is_none() => printer.ty(ty),
+                ref types => printer.list("(", ")", types.iter().copied(), Printer::ty),
+            },
+            Element::Properties(style) => printer.properties(op, [" <", ">"], style, &self.spelled),
+            Element::IndexList { group, slot, ref brackets } => {
+                let numbers = op.slot(slot).and_then(|numbers| numbers.as_dense_array(Type::I64));
+                let [open, close] = **brackets;
+                printer.index_list(
+                    open,
+                    close,
+                    op.operand_group(group),
+                    numbers.unwrap_or_default(),
+                );
+            }
+            Element::Counters { region, .. } => {
+                let assigned = self.assigned.map_or(0, |group| op.operand_group(group).len());
+                let mut counters = arguments_of(op, region);
+                counters.truncate(counters.len().saturating_sub(assigned));
+                printer.values(counters);
+            }
+            Element::Assignments { region, group } => {
+                let (arguments, values) = (arguments_of(op, region), op.operand_group(group));
+                let counters = arguments.len().saturating_sub(values.len());
+                printer.assignments(arguments.into_iter().skip(counters), values);
+            }
+            Element::Custom(directive, ref passed) => {
+                let Some(print) = directive.print else { return };
+                let shown = |&passed: &Passed| match passed {
+                    Passed::Operands(group) => Shown::Operands(op.operand_group(group)),
+                    Passed::Types(typed) => Shown::Types(types_of(op, typed)),
+                    Passed::Attribute(slot) => Shown::Attribute(op.slot(slot)),
+                    Passed::Region(at) | Passed::Arguments(at) => Shown::Region(op.region(at)),
+                    Passed::Literal(literal) => Shown::Literal(literal),
+                };
+                print(op, printer, &passed.iter().map(shown).collect::<SmallVec<[_; 4]>>());
+            }
+            Element::Optional(ref optional) => self.print_items(&optional.otherwise, op, printer),
+            Element::Clauses(ref clauses) => {
+                let is_given = |items: &&Vec<Item>| items.iter().any(|item| is_present(op, item));
+                for items in clauses.iter().filter(is_given) {
+                    self.print_items(items, op, printer);
+                }
+            }
+            _ => unreachable!("the other elements are not rare"),
+        }
+    }
+}
+
+fn shows_terminator(op: Op<'_>, region: Region<'_>, when: Terminator) -> bool {
+    match when {
+        Terminator::UnlessImplicit => !region.terminator().is_some_and(|last| {
+            Some(last.def()) == op.def().implicit_terminator
+                && last.operands().is_empty()
+                && last.discardable().is_empty()
+        }),
+        Terminator::IfResults => op.results().len() > 0,
+        Terminator::Always => true,
     }
 }

@@ -3,7 +3,7 @@
 use foldir_numeric::Blob;
 
 use super::{Parsed, Parser};
-use crate::{AttributeDef, Elements, NewOp, Parametric, ParametricDef, Type, Version};
+use crate::{Elements, NewOp, Parametric, ParametricDef, Type, Version};
 
 /// Where a text first shows its version.
 #[derive(Clone, Copy, Default)]
@@ -110,28 +110,9 @@ impl Parser<'_> {
         if self.is_at("<") { self.enclosed("<", ">", |list| list.properties(op)) } else { Ok(()) }
     }
 
-    /// The declared attributes of `op` as LLVM 24's clauses or in LLVM 22's dictionary, and then
-    /// any others.
+    /// [`Parser::attribute_dict`], for an op whose declared attributes only LLVM 22 puts there.
     #[inline]
-    pub(crate) fn attribute_clauses(&mut self, op: &mut NewOp) -> Parsed {
-        let start = self.at;
-        if !self.peek_keyword().is_empty() {
-            for (slot, AttributeDef { name, constraint, .. }) in
-                op.def.attributes.iter().enumerate()
-            {
-                if self.eat(name) {
-                    let value = match constraint.enumeration {
-                        Some(_) if !self.is_at("<") => Err(self.expected("'<'")),
-                        Some(_) => (constraint.syntax.parse)(self),
-                        None => self.enclosed("(", ")", constraint.syntax.parse),
-                    };
-                    op.set_slot(slot, Some(value?));
-                    self.tell_version(Version::Llvm24, start);
-                } else if constraint.is_required {
-                    return Err(self.expected(format_args!("'{name}'")));
-                }
-            }
-        }
+    pub fn attribute_dict_of_llvm22(&mut self, op: &mut NewOp) -> Parsed {
         let start = self.at;
         if self.is_at("{") && self.op_attributes(op, false)? {
             self.tell_version(Version::Llvm22, start);

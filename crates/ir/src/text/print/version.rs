@@ -3,30 +3,12 @@
 use smallvec::SmallVec;
 
 use super::{DictionaryStyle, Printer};
-use crate::{AttributeDef, Op, Version};
+use crate::{Op, Version};
 
 impl Printer<'_> {
-    /// Writes the declared attributes of `op` as LLVM 24's clauses or in LLVM 22's dictionary, and
-    /// then any others.
-    #[inline]
-    pub(crate) fn attribute_clauses(&mut self, op: Op<'_>) {
-        if self.version == Version::Llvm22 {
-            return self.attribute_dict(op, DictionaryStyle::WithBareEnums, &[]);
-        }
-        for (slot, AttributeDef { name, constraint, .. }) in op.def().attributes.iter().enumerate()
-        {
-            let is_enum = constraint.enumeration.is_some();
-            // LLVM leaves a space for an absent clause, unless that is an enumeration's.
-            self.text(if op.slot(slot).is_some() || !is_enum { " " } else { "" });
-            if let Some(value) = op.slot(slot) {
-                let (open, close) = if is_enum { ("", "") } else { ("(", ")") };
-                self.text(name);
-                self.list(open, close, [value], |out, value| (constraint.syntax.print)(value, out));
-            }
-        }
-        if !op.discardable().is_empty() {
-            self.list(" {", "}", op.discardable(), |out, (name, value)| out.entry(name, value));
-        }
+    /// The release of LLVM whose syntax is being written.
+    pub fn version(&self) -> Version {
+        self.version
     }
 
     /// Like [`Printer::attribute_dict`], but LLVM 24 lists the declared attributes before the
