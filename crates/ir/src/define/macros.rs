@@ -62,6 +62,7 @@
 /// | `infer` | The result types that its operands imply |
 /// | `evaluate` | Its results from its operands' values; see [`Eval`](crate::Eval) |
 /// | `rules` | Its folds and canonicalizations, tried in order; see [`Rewrite`](crate::Rewrite) |
+/// | `peepholes` | More rules, which keep every bit but are not MLIR's. `--peepholes` and `foldir fold` try them after the others |
 ///
 /// A function that takes the op may take it as its own view, its family's, or a plain
 /// [`Op`](crate::Op).
@@ -75,7 +76,7 @@ macro_rules! op {
 /// Declares a family of ops with one signature, and a view that matches any of them.
 ///
 /// The family takes the fields of [`op!`](crate::op), and each member those from `traits` on. A
-/// member's traits, interfaces, verifier and rules add to the family's; its other fields replace them.
+/// member's traits, interfaces, verifier, rules and peepholes add to the family's; its other fields replace them.
 /// A member may also restate the family's `attributes` with optional ones after them, which get no
 /// accessors. `Family::new` takes the member's `DEF` first.
 ///
@@ -233,6 +234,7 @@ macro_rules! __op_behaviour {
         $(infer: $infer:expr,)?
         $(evaluate: $evaluate:expr,)?
         $(rules: [$($rule:path),* $(,)?],)?
+        $(peepholes: [$($peephole:path),* $(,)?],)?
     }) => {
         $($def.attributes = $crate::__op_part!(attributes $($attributes)*);)?
         $($($def.traits = $def.traits.union($crate::Traits::$trait);)+)?
@@ -257,10 +259,8 @@ macro_rules! __op_behaviour {
         $($def.verify_in_scope = Some(|op, scope| $crate::hooks::with($verify_in_scope, op, scope));)?
         $($def.infer = Some(|op| $crate::hooks::alone($infer, op));)?
         $($def.evaluate = Some(|op, eval| $crate::hooks::with($evaluate, op, eval));)?
-        $($def.rules[$level] = const { &[$($crate::Rule {
-            name: stringify!($rule),
-            apply: |op, rewrite| $crate::hooks::with($rule, op, rewrite),
-        }),*] };)?
+        $($def.rules[$level] = const { &[$($crate::__op_part!(rule $rule)),*] };)?
+        $($def.peepholes[$level] = const { &[$($crate::__op_part!(rule $peephole)),*] };)?
     };
 }
 
@@ -388,6 +388,9 @@ macro_rules! __op_part {
     };
     (region $name:ident $shape:ident) => {
         $crate::RegionDef { name: stringify!($name), shape: $crate::RegionShape::$shape, is_variadic: false }
+    };
+    (rule $rule:path) => {
+        $crate::Rule { name: stringify!($rule), apply: |op, rewrite| $crate::hooks::with($rule, op, rewrite) }
     };
     (describe : $function:expr) => { |op| $crate::hooks::alone($function, op).into() };
     (describe = $value:expr) => { |_| Some($value) };

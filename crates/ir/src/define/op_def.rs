@@ -167,6 +167,8 @@ pub struct OpDef {
     pub interfaces: [&'static [AnyInterface]; 2],
     /// The family's rules, then the op's own.
     pub rules: [&'static [Rule]; 2],
+    /// The family's peepholes, then the op's own.
+    pub peepholes: [&'static [Rule]; 2],
     has_segments: bool,
     /// For the sizes of the operand groups, or an undeclared op's properties.
     has_hidden_slot: bool,
@@ -209,6 +211,7 @@ impl OpDef {
             evaluate: None,
             interfaces: [&[]; 2],
             rules: [&[]; 2],
+            peepholes: [&[]; 2],
             has_segments: variadic > 1,
             has_hidden_slot: variadic > 1,
             prepared: OnceLock::new(),
@@ -285,9 +288,9 @@ impl OpDef {
         value.filter(|value| self.populated_default(slot).as_ref() != Some(value))
     }
 
-    /// All rules, in the order in which they are tried.
+    /// All rules and peepholes, in the order in which they are tried.
     pub fn all_rules(&self) -> impl Iterator<Item = &'static Rule> + use<> {
-        self.rules.into_iter().flatten()
+        self.rules.into_iter().chain(self.peepholes).flatten()
     }
 
     pub(crate) fn part_named(&self, name: &str) -> Option<Part> {

@@ -28,6 +28,10 @@ traits! {
     COMMUTATIVE,
     /// The op gives its one operand, under a type that says more or less about its shape.
     SHAPE_CAST,
+    /// The op gives the elements of its first operand in their order, and so need write nothing.
+    VIEW,
+    /// The op gives a tensor whose elements are unspecified, which takes no work.
+    UNINITIALIZED,
     /// The op ends a block.
     TERMINATOR,
     /// The op's regions use no value from outside. It has no operands or results.

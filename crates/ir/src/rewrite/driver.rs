@@ -53,6 +53,8 @@ pub struct RewriteOptions {
     pub max_sweeps: Option<usize>,
     /// End a sweep after this many rewrites.
     pub max_rewrites: Option<usize>,
+    /// Also apply each op's peepholes, which go beyond MLIR's canonicalizations.
+    pub peepholes: bool,
     /// The names of rules not to apply.
     pub disabled: Vec<String>,
     /// More rules.
@@ -268,7 +270,8 @@ impl<'o> Rewriter<'o> {
             {
                 break 'found "move_constant_right";
             }
-            let mut rules = def.rules[0].iter().chain(def.rules[1]);
+            let peepholes = if options.peepholes { &def.peepholes[..] } else { &[] };
+            let mut rules = def.rules.iter().chain(peepholes).copied().flatten();
             while let Some(rule) =
                 first_match(body.op(op), &mut rules, &mut self.plan, &options.disabled)
             {

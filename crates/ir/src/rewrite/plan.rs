@@ -67,6 +67,12 @@ impl<'a> Rewrite<'a> {
         self.root
     }
 
+    /// Goes on as if the rule had matched `op`: what is added from now on comes before it, and
+    /// from it.
+    pub fn move_to(&mut self, op: Op<'a>) {
+        (self.root, self.place, self.resource) = (op, Place::Before(op.id()), None);
+    }
+
     /// Puts the ops added from now on at `place`, and not just before the root.
     pub fn set_place(&mut self, place: Place) {
         self.place = place;

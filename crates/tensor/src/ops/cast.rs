@@ -15,7 +15,7 @@ op! {
     Cast = "tensor.cast" in TENSOR {
         operands: (source: TENSOR_TYPE),
         results: (dest: TENSOR_TYPE),
-        traits: PURE | SHAPE_CAST,
+        traits: PURE | SHAPE_CAST | VIEW,
         format: "$source attr-dict `:` type($source) `to` type($dest)",
         result_name: "cast",
         verify: |op: Cast| verify_cast(op.source().ty(), op.ty(), Type::element),

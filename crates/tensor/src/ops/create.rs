@@ -19,7 +19,7 @@ op! {
     Empty = "tensor.empty" in TENSOR {
         operands: (dynamic_sizes: [INDEX]),
         results: (result: RANKED_TENSOR),
-        traits: PURE,
+        traits: PURE | UNINITIALIZED,
         format: "`(` $dynamic_sizes `)` attr-dict `:` type($result)",
         verify: verify_sizes,
         evaluate: evaluate_empty,

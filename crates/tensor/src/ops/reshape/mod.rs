@@ -24,7 +24,7 @@ op! {
     Reshape = "tensor.reshape" in TENSOR {
         operands: (source: TENSOR_TYPE, shape: EXTENTS),
         results: (result: TENSOR_TYPE),
-        traits: PURE,
+        traits: PURE | VIEW,
         format: "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
         result_name: "reshape",
         verify: verify_reshape,
@@ -39,7 +39,7 @@ op! {
         operands: (src: RANKED_TENSOR, output_shape: [INDEX]),
         attributes: (reassociation: Reassociation, static_output_shape: I64Array),
         results: (result: RANKED_TENSOR),
-        traits: PURE,
+        traits: PURE | VIEW,
         format: "$src $reassociation `output_shape` index-list($output_shape, $static_output_shape)
                  attr-dict `:` type($src) `into` type($result)",
         result_name: "expanded",
@@ -71,7 +71,7 @@ op! {
         operands: (src: RANKED_TENSOR),
         attributes: (reassociation: Reassociation),
         results: (result: RANKED_TENSOR),
-        traits: PURE,
+        traits: PURE | VIEW,
         format: "$src $reassociation attr-dict `:` type($src) `into` type($result)",
         result_name: "collapsed",
         verify: |op: CollapseShape| verify_groups(op.reassociation(), op.src().ty(), op.ty()),
