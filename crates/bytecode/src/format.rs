@@ -2,6 +2,14 @@
 
 pub(crate) const MAGIC: &[u8] = b"ML\xEFR";
 
+/// What the name of the producer starts with in the files that foldir writes.
+pub(crate) const PRODUCER: &str = "foldir";
+
+/// Starts an entry of the properties section that no op refers to, and that MLIR so never reads.
+/// It lists the dictionaries in which foldir has merged properties with other attributes: the
+/// number of each, then of the properties, then of the others.
+pub(crate) const MERGED_PROPERTIES: &[u8] = b"foldir: merged properties";
+
 /// The byte that pads data to its alignment.
 pub(crate) const PADDING: u8 = 0xCB;
 
@@ -100,6 +108,7 @@ pub(crate) mod ty {
     pub(crate) const UNRANKED_TENSOR: u64 = 18;
     pub(crate) const VECTOR: u64 = 19;
     pub(crate) const SCALABLE_VECTOR: u64 = 20;
+    pub(crate) const TOKEN: u64 = 33;
 
     /// The float formats, in two runs from these codes. LLVM 22 has the second as text.
     pub(crate) const FLOATS: [(u64, &[&str]); 2] = [

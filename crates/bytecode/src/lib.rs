@@ -16,14 +16,14 @@
 //! ```
 //!
 //! Constants and resources that are read stay in the file's bytes, and are not copied. Use-list
-//! orders and the versions of dialects are passed over, since neither changes what a module means.
+//! orders are passed over, since they do not change what a module means.
 
 mod format;
 mod read;
 mod write;
 
 pub use self::read::read;
-pub use self::write::write;
+pub use self::write::{SharedIdentity, write};
 
 /// Whether `bytes` start with the magic number of MLIR bytecode.
 pub fn is_bytecode(bytes: &[u8]) -> bool {

@@ -1,5 +1,6 @@
 //! Tests of bytecode. Each `data/v*.mlirbc` is `data/sample.mlir` as mlir-opt 22 writes it with that
-//! `--emit-bytecode-version`, and `data/llvm24.mlirbc` is the same from LLVM 24.
+//! `--emit-bytecode-version`, and `data/llvm24.mlirbc` is the same from LLVM 24. `data/released.mlirbc` is
+//! `data/released.mlir` as foldir 0.1.0 writes it.
 
 use std::path::Path;
 
@@ -74,6 +75,88 @@ fn llvm_24_has_dense_data_of_dialect_types() {
 #[test]
 fn what_is_written_reads_back() {
     assert_eq!(with_locations(&read(written(&sample())).unwrap()), with_locations(&sample()));
+}
+
+fn parse(text: &str) -> Module {
+    Module::parse(text, &registry()).unwrap()
+}
+
+#[test]
+fn what_the_first_release_wrote_opens_whole() {
+    let text = String::from_utf8(data("released.mlir")).unwrap();
+    assert_eq!(read(data("released.mlirbc")).unwrap().to_string(), parse(&text).to_string());
+}
+
+#[test]
+fn properties_of_unknown_ops_go_by_name_and_come_back_as_properties() {
+    let module = parse(
+        r#""t.a"() <{value = 3 : i32}> : () -> ()
+        "t.a"() {value = 3 : i32} : () -> ()
+        "t.a"() <{a, b}> {c} : () -> ()
+        "t.a"() <{a}> {b, c} : () -> ()
+        "t.a"() <{a = 1}> {a = 2} : () -> ()
+        "t.a"() <[7]> : () -> ()"#,
+    );
+    let mut bytes = written(&module);
+    assert_eq!(read(bytes.clone()).unwrap().to_string(), module.to_string());
+
+    // Without foldir's note, this is what MLIR sees.
+    let note = bytes.windows(7).position(|own| own == b"foldir:").unwrap();
+    bytes[note] = 0;
+    assert_snapshot!(read(bytes).unwrap(), @r#"
+    module {
+      "t.a"() {value = 3 : i32} : () -> ()
+      "t.a"() {value = 3 : i32} : () -> ()
+      "t.a"() {a, b, c} : () -> ()
+      "t.a"() {a, b, c} : () -> ()
+      "t.a"() {a = 1 : i64} : () -> ()
+      "t.a"() <[7]> : () -> ()
+    }
+    "#);
+}
+
+#[test]
+fn identities_are_kept_or_the_module_is_refused() {
+    let apart = parse(
+        r#""t.a"() {a = #t.x<distinct[7]<>, distinct[7]<>>, b = distinct[0]<>, c = !t.y<distinct[3]<>>} : () -> ()
+        "t.a"() {a = #t.x<distinct[7]<>, distinct[7]<>>, b = distinct[0]<>} : () -> ()"#,
+    );
+    assert_eq!(read(written(&apart)).unwrap().to_string(), apart.to_string());
+    for other in ["distinct[7]<>", "#t.y<distinct[7]<>>", "tensor<f32, distinct[7]<>>"] {
+        let module =
+            parse(&format!(r#""t.a"() {{a = #t.x<distinct[7]<>>, b = {other}}} : () -> ()"#));
+        let mut bytes = Vec::new();
+        let error = foldir_bytecode::write(&module, &registry(), &mut bytes).unwrap_err();
+        assert!(error.downcast::<foldir_bytecode::SharedIdentity>().is_ok() && bytes.is_empty());
+    }
+}
+
+#[test]
+fn each_text_entry_from_mlir_has_identities_of_its_own() {
+    let text = r#""t.a"() {a = #t.x<distinct[0]<>>, b = #t.y<distinct[1]<>>} : () -> ()"#;
+    let mut bytes = written(&parse(text));
+    for (old, new) in [(&b"foldir"[..], &b"others"[..]), (b"[1]", b"[0]")] {
+        let at = bytes.windows(old.len()).position(|own| own == old).unwrap();
+        bytes[at..][..old.len()].copy_from_slice(new);
+    }
+    assert!(read(bytes).unwrap().to_string().contains(text));
+}
+
+#[test]
+fn elided_constants_share_a_name_and_stay_unequal() {
+    let constant = "arith.constant dense_resource<__elided__> : tensor<4xi32>\n";
+    let module = read(written(&parse(&constant.repeat(2)))).unwrap();
+    let mut values = Vec::new();
+    module.body().for_each_attribute(&mut |value| values.push(value));
+    assert_ne!(values[0], values[1]);
+    assert_eq!(module.to_string().matches(constant).count(), 2);
+}
+
+#[test]
+fn versions_of_dialects_pass_through() {
+    let mut module = parse(r#""t.a"() : () -> ()"#);
+    module.set_dialect_versions(vec![("t".into(), [5, 3][..].into())]);
+    assert_eq!(read(written(&module)).unwrap().dialect_versions(), module.dialect_versions());
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub(crate) fn read_input(path: &Path) -> Result<SourceFile, Error> {
 /// mapped, and must not be changed while the module lives.
 pub fn read_module(path: impl AsRef<Path>, registry: &Registry) -> Result<Module, Error> {
     let file = read_input(path.as_ref())?;
-    Ok(module_in(&file, 0..file.source().bytes().len(), registry)?)
+    Ok(module_in(&file, 0..file.source().bytes().len(), registry, Err)?)
 }
 
 /// Reads and verifies the text in `part` of `file`, or the whole file if that is bytecode.
@@ -44,11 +44,12 @@ pub(crate) fn module_in(
     file: &SourceFile,
     part: Range<usize>,
     registry: &Registry,
+    unknown_property: impl FnMut(Diagnostic) -> Result<(), Diagnostic>,
 ) -> Result<Module, Diagnostic> {
     if foldir_bytecode::is_bytecode(file.source().bytes()) {
         foldir_bytecode::read(file, registry)
     } else {
-        Module::parse_file(file, part, registry)
+        Module::parse_file_with(file, part, registry, unknown_property)
     }
 }
 

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use foldir_bytecode::SharedIdentity;
 use foldir_ir::{Module, PrintOptions, Registry};
 use tempfile::{Builder, TempPath};
 
@@ -39,7 +40,8 @@ pub fn write_output(
 pub enum Format<'a> {
     /// MLIR text.
     Text(&'a PrintOptions),
-    /// MLIR bytecode. The registry tells which undeclared ops MLIR knows.
+    /// MLIR bytecode. A module that [it cannot hold](SharedIdentity) is written as text, with a
+    /// warning, since MLIR's tools tell the two apart by their contents.
     Bytecode(&'a Registry),
 }
 
@@ -47,7 +49,13 @@ impl Format<'_> {
     pub(crate) fn write(self, module: &Module, out: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Text(options) => module.write(options, out),
-            Self::Bytecode(registry) => foldir_bytecode::write(module, registry, out),
+            Self::Bytecode(registry) => match foldir_bytecode::write(module, registry, out) {
+                Err(error) if error.get_ref().is_some_and(|own| own.is::<SharedIdentity>()) => {
+                    crate::error::note(format_args!("warning: {error}, so the output is text"));
+                    module.write(&PrintOptions { locations: true, ..PrintOptions::default() }, out)
+                }
+                written => written,
+            },
         }
     }
 }

@@ -25,11 +25,11 @@ fn a_constant_is_verified_before_a_user_looks_at_it() {
 }
 
 #[test]
-fn properties_are_read_as_mlir_reads_them() {
-    let twice = r#"%c = "arith.constant"() <{value = 1 : i8, other}> {value = 2 : i8} : () -> i8"#;
+fn a_property_outranks_an_attribute() {
+    let twice = r#"%c = "arith.constant"() <{value = 1 : i8}> {value = 2 : i8} : () -> i8"#;
     assert!(opt(&[], twice).ok().contains("arith.constant 1 : i8"));
     let none = r#"%t = "tensor.empty"() <{other}> : () -> tensor<2xi8>"#;
-    assert_snapshot!(opt(&[], none).error(), @"<stdin>:1:24: error: 'tensor.empty' has no properties");
+    assert_snapshot!(opt(&[], none).error(), @"<stdin>:1:24: error: 'tensor.empty' has no property 'other'");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod check;
 mod extremes;
 mod files;
 mod fold;
+mod formats;
 mod npy;
 mod op_table;
 mod opt;

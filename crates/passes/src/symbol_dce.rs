@@ -95,7 +95,7 @@ fn references(attribute: &Attribute, refer: &mut impl FnMut(&[Text])) {
         Attribute::Dictionary(entries) => {
             entries.iter().for_each(|(_, value)| references(value, refer))
         }
-        Attribute::Distinct(distinct) => references(&distinct.0, refer),
+        Attribute::Distinct(distinct) => references(&distinct.contents, refer),
         Attribute::Dialect(dialect) => {
             dialect.parameters.iter().for_each(|own| references(own, refer))
         }

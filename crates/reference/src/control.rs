@@ -31,7 +31,7 @@ pub(super) fn evaluate(step: &Step<'_>) -> Outcome<Vec<Value>> {
         "scf.execute_region" => step.run(0, Vec::new()),
         "scf.if" => step.run(usize::from(!holds(&operands[0])?), Vec::new()),
         "scf.index_switch" => {
-            let (flag, width) = (operands[0].only()?.decisive()?, step.op.body().index_width());
+            let (flag, width) = (operands[0].only()?.decisive()?, step.op.index_width());
             let is_flag = |&case: &i64| Scalar::index(case).resized(width) == flag.resized(width);
             let case = step.integers("cases")?.iter().position(is_flag);
             step.run(case.map_or(0, |case| case + 1), Vec::new())
@@ -77,7 +77,7 @@ pub(super) fn holds(condition: &Value) -> Outcome<bool> {
 }
 
 fn for_loop(step: &Step<'_>) -> Outcome<Vec<Value>> {
-    let width = step.op.operand(0).ty().width().unwrap_or(step.op.body().index_width());
+    let width = step.op.operand(0).ty().width().unwrap_or(step.op.index_width());
     let reading = if step.is_set("unsignedCmp") { Scalar::unsigned } else { Scalar::signed };
     let read = |value: &Value| Ok(reading(&value.only()?.decisive()?.resized(width)));
     let [lower, upper, stride] = step.operands()?;

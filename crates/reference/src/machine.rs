@@ -112,7 +112,8 @@ impl<'a> Frame<'a> {
             if ty.storage().is_some_and(|element| element != value.element()) {
                 return Err(unsupported(format_args!("{:?} as {ty}", value.element())));
             }
-            let width = name.block().map_or(64, |block| block.body().index_width());
+            let width =
+                name.block().and_then(|block| block.first_op()).map_or(64, |op| op.index_width());
             // An `index` is held in 64 bits, sign-extended from its own width.
             if ty.element() == Type::INDEX && width != 64 {
                 let scalars =

@@ -41,7 +41,7 @@ pub(crate) fn is_inline_constant(value: Value<'_>) -> bool {
 pub(crate) fn splat(value: Value<'_>) -> Option<Int> {
     let op = value.defining_op()?;
     let bits = op.constant_attribute()?.splat_bits()?;
-    match op.body().index_width() {
+    match op.index_width() {
         STORED_INDEX_WIDTH => Some(bits),
         _ => Some(bits.sign_extend(width(op, value.ty()))),
     }

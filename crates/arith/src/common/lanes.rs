@@ -14,7 +14,7 @@ pub(crate) const STORED_INDEX_WIDTH: u32 = 64;
 /// The bits in an element of `ty`, an operand or result type of `op`.
 #[inline]
 pub(crate) fn width(op: Op<'_>, ty: Type) -> u32 {
-    ty.element().width().unwrap_or_else(|| op.body().index_width())
+    ty.element().width().unwrap_or_else(|| op.index_width())
 }
 
 /// The kind of element that `op` computes with for `ty`.
@@ -38,7 +38,7 @@ pub(crate) fn elementwise<const N: usize>(
 ) -> Evaluated {
     let operands = eval.operands::<N>();
     check_shapes(operands)?;
-    match op.body().index_width() {
+    match op.index_width() {
         STORED_INDEX_WIDTH => compute(operands.each_ref()),
         width => {
             let narrowed = resize_indices(op.operands().types(), operands, width)?;

@@ -43,7 +43,11 @@ impl<'s> Reader<'s> {
             code @ (RESOURCE | DENSE | DENSE_STRINGS | SPARSE) => {
                 self.elements(code, input)?.into()
             }
-            DISTINCT => Attribute::Distinct(Distinct(Arc::new(self.entry(input)?))),
+            DISTINCT => {
+                // Counted from the top, its place in the file is an id that no text has.
+                let id = u64::MAX - input.range().start as u64;
+                Attribute::Distinct(Distinct { id, contents: Arc::new(self.entry(input)?) })
+            }
             AFFINE_MAP => Attribute::AffineMap(Arc::new(self.affine_map(input)?)),
             INTEGER_SET => Attribute::IntegerSet(Arc::new(self.integer_set(input)?)),
             STRIDED => {

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use foldir_ir::source::limits::Level;
+use foldir_ir::text::renumber_distinct;
 use foldir_ir::{Attribute, EncodedFields, Location, LocationKind, Parsed, Parser, Type, ensure};
 use foldir_numeric::Source;
 
@@ -132,7 +134,7 @@ impl<'s> Reader<'s> {
             self.allowance.expansion.repeat(*bulk, self.allowance.len_as_text)?;
             return Ok(Cow::Borrowed(value));
         }
-        // Threads may race to here. All take the winner's value, as a distinct attribute needs.
+        // Threads may race to here, and all take the winner's value.
         // An entry that contains itself meets the limit on nesting.
         let mark = self.allowance.expansion.mark();
         let decoded = (self.decode(entry)?, self.allowance.expansion.since(mark));
@@ -148,11 +150,28 @@ impl<'s> Reader<'s> {
         let value = match dialect {
             Some(dialect) => T::decode(self, dialect, &mut data)?
                 .ok_or_else(|| undecodable(T::WHAT, &dialect.to_string_lossy(), ""))?,
-            None => self.parse_text(tables.source, data.terminated()?.range())?,
+            None => self.text_entry(data.terminated()?)?,
         };
         data.finish()?;
         self.allowance.expansion.leave(level);
         self.allowance.spend(level.weigh(entry.range.len())).map(|()| value)
+    }
+
+    /// MLIR numbers the distinct attributes of each entry from 0, so they get ids of their own.
+    #[inline(never)]
+    fn text_entry<T: Tabled>(&mut self, text: Cursor) -> Read<T> {
+        let (first, mut ids) = (text.range().start, HashMap::default());
+        let own_id = |id| {
+            let next = (first + ids.len()) as u64;
+            *ids.entry(id).or_insert(next)
+        };
+        match (!self.tables.has_file_wide_ids).then(|| renumber_distinct(text.rest(), own_id)) {
+            Some(Cow::Owned(renumbered)) => {
+                let len = renumbered.len();
+                self.parse_text(&renumbered.into(), 0..len)
+            }
+            _ => self.parse_text(self.tables.source, text.range()),
+        }
     }
 
     #[inline(never)]

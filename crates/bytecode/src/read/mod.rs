@@ -11,13 +11,13 @@ mod resources;
 mod tables;
 mod types;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use foldir_ir::source::limits::Expansion;
 use foldir_ir::{Diagnostic, Module, Origin, Registry, SourceFile, Text, Version, ensure};
 
 use self::cursor::{Cursor, Read};
 use self::tables::{Table, Tables, read_strings};
-use crate::format::{LATEST_VERSION, MAGIC, section};
+use crate::format::{LATEST_VERSION, MAGIC, PRODUCER, section};
 
 /// A byte of bytecode may expand as far as this many of text.
 const DENSITY: usize = 8;
@@ -86,7 +86,8 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
         version <= LATEST_VERSION,
         "bytecode version {version} is too new; write it with --emit-bytecode-version={LATEST_VERSION}"
     );
-    let told = version_told_by(input.terminated()?.rest());
+    let producer = input.terminated()?.rest();
+    let told = version_told_by(producer);
 
     let mut sections = [None; section::COUNT];
     while !input.is_empty() {
@@ -102,6 +103,7 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
         source,
         registry,
         version,
+        has_file_wide_ids: producer.starts_with(PRODUCER.as_bytes()),
         strings: read_strings(required(section::STRINGS)?)?,
         dialects: Vec::new(),
         op_names: Vec::new(),
@@ -109,6 +111,7 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
             Some(mut all) => all.list(Cursor::blob)?,
             None => Vec::new(),
         },
+        merged: HashMap::default(),
         resources: Vec::new(),
         attributes: Table::default(),
         types: Table::default(),
@@ -116,7 +119,8 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
     };
     let len_as_text = source.bytes().len().saturating_mul(DENSITY);
     let mut allowance = Allowance { expansion: Expansion::default(), len_as_text };
-    tables.read_names(required(section::DIALECTS)?, &mut allowance)?;
+    let dialect_versions = tables.read_names(required(section::DIALECTS)?, &mut allowance)?;
+    tables.read_merged()?;
     let groups = match optional(section::RESOURCE_SIZES) {
         Some(sizes) => {
             tables.read_resources(sizes, required(section::RESOURCES)?, &mut allowance)?
@@ -131,6 +135,7 @@ fn decode(file: &SourceFile, registry: &Registry) -> Read<(Module, Option<Versio
     let file = reader.original.clone().map_or_else(|| file.clone(), |name| file.made_from(name));
     let (body, region) = ops::read_top_level(&mut reader, required(section::IR)?)?;
     let mut module = Module::assemble(body, region, Some(file), groups);
+    module.set_dialect_versions(dialect_versions);
     let builtin = tables.resources.iter().flatten();
     module.keep_resources(
         builtin.filter(|own| reader.quoted_resources.contains(own.name())).cloned(),

@@ -1,12 +1,11 @@
 //! Ops, regions and blocks.
 
-use std::borrow::Cow;
 use std::mem;
 use std::ops::Range;
 
 use foldir_ir::builtin::ModuleOp;
 use foldir_ir::source::limits::Level;
-use foldir_ir::{Attribute, BlockId, Body, NewOp, Origin, Place, RegionId, Traits, Type, ValueId};
+use foldir_ir::{BlockId, Body, NewOp, Origin, Place, RegionId, Traits, Type, ValueId};
 use rayon::prelude::*;
 
 use super::{Cursor, Read, Reader};
@@ -183,11 +182,7 @@ impl<'r, 's> OpReader<'r, 's> {
         let mut op = NewOp::new(name.def);
         op.origin = self.reader.origin(input)?;
         if parts & has::ATTRIBUTES != 0 {
-            let all = self.reader.part_of(input, |all| match all {
-                Cow::Borrowed(Attribute::Dictionary(all)) => Some(all),
-                _ => None,
-            })?;
-            self.reader.set_attributes(&mut op, all)?;
+            self.reader.read_attributes(input, &mut op)?;
         }
         if parts & has::PROPERTIES != 0 {
             self.reader.read_properties(name, input, &mut op)?;

@@ -31,6 +31,22 @@ struct Search<'s> {
 }
 
 impl<'s> Reader<'s> {
+    /// Reads an op's dictionary, in which foldir may have merged its properties.
+    #[inline]
+    pub(super) fn read_attributes(&mut self, input: &mut Cursor, op: &mut NewOp) -> Read {
+        let mut number = input.varint()?;
+        if !op.def.is_registered()
+            && let Some(&[properties, others]) = self.tables.merged.get(&number)
+        {
+            op.set_slot(0, Some(self.entry_at::<Attribute>(*input, properties)?.into_owned()));
+            number = others;
+        }
+        match self.entry_at(*input, number)? {
+            Cow::Borrowed(Attribute::Dictionary(all)) => self.set_attributes(op, all),
+            _ => Err(input.corrupt("an attribute is of the wrong kind")),
+        }
+    }
+
     pub(super) fn read_properties(
         &mut self,
         name: &OpName,
@@ -124,7 +140,7 @@ impl<'s> Reader<'s> {
     }
 
     /// Gives `op` these attributes: in their slots if it declares them, and else as discardable.
-    pub(super) fn set_attributes(&mut self, op: &mut NewOp, all: &[(Text, Attribute)]) -> Read {
+    fn set_attributes(&mut self, op: &mut NewOp, all: &[(Text, Attribute)]) -> Read {
         // Each op gets a copy of the list, which costs far more than a shared entry.
         self.allowance.spend(all.len() * size_of::<Attribute>())?;
         let mut discardable = Vec::new();

@@ -3,22 +3,27 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use foldir_ir::source::limits::{Bulk, Level};
 use foldir_ir::{Attribute, OpDef, Registry, Resource, Text, Type, require};
 use foldir_numeric::Source;
 
 use super::properties::Layouts;
 use super::{Allowance, Cursor, Read};
-use crate::format::{attribute, section, since};
+use crate::format::{MERGED_PROPERTIES, attribute, section, since};
 
 pub(super) struct Tables<'s> {
     pub(super) source: &'s Source,
     pub(super) registry: &'s Registry,
     pub(super) version: u64,
+    /// Whether the id of a `distinct[…]` in text holds for the file, and not only for its entry.
+    pub(super) has_file_wide_ids: bool,
     pub(super) strings: Vec<Text>,
     pub(super) dialects: Vec<Text>,
     pub(super) op_names: Vec<OpName>,
     pub(super) properties: Vec<Cursor<'s>>,
+    /// The numbers of the two parts of each dictionary that [`MERGED_PROPERTIES`] lists.
+    pub(super) merged: HashMap<u64, [u64; 2]>,
     /// By handle. Only the builtin dialect's can be used.
     pub(super) resources: Vec<Option<Arc<Resource>>>,
     pub(super) attributes: Table<Attribute>,
@@ -81,13 +86,32 @@ impl Tables<'_> {
         allowance.spend(Level::Location.weigh(string.len())).map(|()| string.clone())
     }
 
-    pub(super) fn read_names(&mut self, mut input: Cursor, allowance: &mut Allowance) -> Read {
+    pub(super) fn read_merged(&mut self) -> Read {
+        let last = self.properties.last().copied();
+        if let Some(mut list) = last.filter(|last| last.rest().starts_with(MERGED_PROPERTIES)) {
+            list.take(MERGED_PROPERTIES.len() as u64)?;
+            while !list.is_empty() {
+                self.merged.insert(list.varint()?, [list.varint()?, list.varint()?]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the names of dialects and ops. Gives each dialect that has a version, with that.
+    pub(super) fn read_names(
+        &mut self,
+        mut input: Cursor,
+        allowance: &mut Allowance,
+    ) -> Read<Vec<(Text, Text)>> {
+        let mut versions = Vec::new();
         self.dialects = input.list(|input| {
             let (name, has_version) = input.flagged_if(self.version >= since::DIALECT_VERSIONS)?;
+            let name = input.pick(&self.strings, name)?.clone();
             if has_version == Some(true) {
-                input.section_of(section::DIALECT_VERSION)?;
+                let version = input.section_of(section::DIALECT_VERSION)?;
+                versions.push((name.clone(), version.rest().into()));
             }
-            input.pick(&self.strings, name).cloned()
+            Ok(name)
         })?;
         if self.version >= since::OP_NAME_COUNT {
             input.varint()?;
@@ -108,7 +132,7 @@ impl Tables<'_> {
                 });
             }
         }
-        Ok(())
+        Ok(versions)
     }
 
     pub(super) fn locate_entries(&mut self, mut sizes: Cursor, mut data: Cursor) -> Read {

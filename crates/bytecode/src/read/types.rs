@@ -21,6 +21,7 @@ impl Reader<'_> {
             }
             INDEX => TypeKind::Index,
             NONE => TypeKind::None,
+            TOKEN => TypeKind::Token,
             FUNCTION => TypeKind::Function {
                 inputs: self.type_list(input)?,
                 results: self.type_list(input)?,

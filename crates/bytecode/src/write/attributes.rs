@@ -5,7 +5,7 @@
 
 use std::hash::BuildHasher;
 
-use foldir_ir::{Attribute, Elements, ElementsData, Text};
+use foldir_ir::{Attribute, Dictionary, Elements, ElementsData, Text};
 use foldir_numeric::{Element, Int, Tensor};
 
 use super::Writer;
@@ -82,14 +82,41 @@ impl Writer<'_> {
         numbered: &[[u64; 2]],
         others: &[(Text, Attribute)],
     ) -> u64 {
-        self.shared(DICTIONARY, |writer, out| {
-            out.count(numbered.len() + others.len());
-            numbered.as_flattened().iter().for_each(|&number| out.varint(number));
-            for (name, value) in others {
-                out.varint(writer.name(name));
-                out.varint(writer.attribute(value));
-            }
+        self.shared(DICTIONARY, |writer, out| writer.dictionary_fields(numbered, others, out))
+    }
+
+    /// One dictionary for an unknown op's `properties` and `others`. A tool that knows the op sorts
+    /// them by name, and foldir notes how to part them again, so the entry is not shared otherwise.
+    pub(super) fn merged_dictionary(
+        &mut self,
+        properties: &[(Text, Attribute)],
+        others: &[(Text, Attribute)],
+    ) -> u64 {
+        let parts = [properties, others].map(|part| self.dictionary(&[], part));
+        self.merged.get(&parts).copied().unwrap_or_else(|| {
+            let all: Dictionary = properties.iter().chain(others).cloned().collect();
+            let mut entry = Output::default();
+            entry.varint(DICTIONARY);
+            self.dictionary_fields(&[], &all, &mut entry);
+            let number = self.attributes.add(true, |out| out.append(entry));
+            self.merged.insert(parts, number);
+            number
         })
+    }
+
+    #[inline]
+    fn dictionary_fields(
+        &mut self,
+        numbered: &[[u64; 2]],
+        others: &[(Text, Attribute)],
+        out: &mut Output,
+    ) {
+        out.count(numbered.len() + others.len());
+        numbered.as_flattened().iter().for_each(|&number| out.varint(number));
+        for (name, value) in others {
+            out.varint(self.name(name));
+            out.varint(self.attribute(value));
+        }
     }
 
     fn small_elements(&mut self, elements: &Elements) -> Option<u64> {
@@ -119,7 +146,8 @@ impl Writer<'_> {
         let code = match attribute {
             Attribute::Elements(elements) => self.elements_fields(elements, &mut fields),
             Attribute::Distinct(distinct) => {
-                fields.varint(self.attribute(&distinct.0));
+                self.identities.add_entry(distinct.id);
+                fields.varint(self.attribute(&distinct.contents));
                 Some(DISTINCT)
             }
             _ => None,
@@ -129,7 +157,7 @@ impl Writer<'_> {
                 out.varint(code);
                 out.append(fields);
             }),
-            None => self.attributes.add_text(attribute),
+            None => self.attributes.add_text(&self.identities.text_of(attribute)),
         };
         self.kept.insert(key, number);
         number
@@ -155,7 +183,7 @@ impl Writer<'_> {
                 SPARSE
             }
             ElementsData::Resource(resource) => {
-                out.varint(self.resources.number(resource));
+                out.varint(self.resource(resource));
                 RESOURCE
             }
             ElementsData::Encoded(_) => return None,

@@ -1,6 +1,5 @@
 //! The encoded attributes, or the encoded types.
 
-use std::fmt::Display;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
@@ -30,8 +29,11 @@ impl Entries {
         self.count - 1
     }
 
-    pub(super) fn add_text(&mut self, item: impl Display) -> u64 {
-        self.add(false, |data| data.bytes(format!("{item}\0").as_bytes()))
+    pub(super) fn add_text(&mut self, text: &[u8]) -> u64 {
+        self.add(false, |data| {
+            data.bytes(text);
+            data.byte(0);
+        })
     }
 
     /// The number of the binary entry with these bytes, which is added unless it has been shared before.

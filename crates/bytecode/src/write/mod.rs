@@ -1,9 +1,11 @@
 //! The writer: the file's sections, and the tables that its ops refer to.
 //!
 //! It uses the forms that mean the same to every release of LLVM. An op's own attributes go by
-//! name, since the layout of its properties changes between releases.
+//! name, since the layout of its properties changes between releases, and for an unknown op is
+//! not known.
 
 mod attributes;
+mod distinct;
 mod entries;
 mod locations;
 mod ops;
@@ -11,6 +13,7 @@ mod output;
 mod resources;
 mod types;
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::io;
 use std::sync::Arc;
@@ -20,29 +23,34 @@ use foldir_ir::{
     Attribute, LocationKind, Module, OpDef, Registry, Resource, SourceFile, Text, Type,
 };
 
+use self::distinct::Identities;
+pub use self::distinct::SharedIdentity;
 use self::entries::Entries;
 use self::output::{Output, Payload};
-use crate::format::{LATEST_VERSION, MAGIC, section};
+use crate::format::{LATEST_VERSION, MAGIC, MERGED_PROPERTIES, PRODUCER, section};
 
 /// Writes `module` as bytecode. `out` needs no buffer of its own, and constants are streamed to it.
-///
-/// `registry` tells which undeclared ops MLIR knows, and so takes the properties of by name.
+/// The bytes do not depend on the registry.
 ///
 /// # Errors
-/// If `out` fails, or a resource asks for an alignment of over a mebibyte.
-pub fn write(module: &Module, registry: &Registry, out: &mut dyn io::Write) -> io::Result<()> {
+/// If `out` fails, or a resource asks for an alignment of over a mebibyte. If bytecode cannot
+/// hold the module, the error is a [`SharedIdentity`], and nothing has been written.
+pub fn write(module: &Module, _: &Registry, out: &mut dyn io::Write) -> io::Result<()> {
     let mut writer = Writer { file: module.file(), ..Writer::default() };
-    module.kept_resources().iter().for_each(|kept| _ = writer.resources.number(kept));
-    let ir = writer.top_level(module.op(), registry);
+    module.kept_resources().iter().for_each(|kept| _ = writer.resource(kept));
+    let ir = writer.top_level(module.op());
+    if writer.identities.is_any_split {
+        return Err(io::Error::other(SharedIdentity));
+    }
 
     let mut file = Output::default();
     file.bytes(MAGIC);
     file.varint(LATEST_VERSION);
     let (own, release) = (env!("CARGO_PKG_VERSION"), module.version() as u8);
-    file.bytes(format!("foldir {own} for MLIR{release}\0").as_bytes());
+    file.bytes(format!("{PRODUCER} {own} for MLIR{release}\0").as_bytes());
     file.section(section::IR, ir);
     writer.resource_sections(module.resource_groups(), &mut file)?;
-    writer.finish(&mut file);
+    writer.finish(module.dialect_versions(), &mut file);
     Payload::Nested(file).write(out)
 }
 
@@ -78,9 +86,15 @@ struct Writer<'m> {
     strings: Table<Text>,
     dialects: Table<Text>,
     op_names: Table<&'static OpDef>,
-    /// The numbers of the attributes that unregistered ops have as their properties.
+    /// The numbers of the properties of unknown ops that are no dictionary.
     properties: Table<u64>,
+    /// The number of the dictionary that merges an unknown op's properties and other attributes,
+    /// by the numbers of those two.
+    merged: BTreeMap<[u64; 2], u64>,
     resources: Table<Arc<Resource>>,
+    /// The one that is written for every `__elided__`.
+    placeholder: Option<Arc<Resource>>,
+    identities: Identities,
     types: Entries,
     type_numbers: HashMap<Type, u64>,
     attributes: Entries,
@@ -100,9 +114,10 @@ struct Writer<'m> {
 
 impl Writer<'_> {
     /// Adds the sections that hold the tables.
-    fn finish(mut self, file: &mut Output) {
+    fn finish(mut self, versions: &[(Text, Text)], file: &mut Output) {
         let builtin = self.dialects.number(&"builtin".into());
-        let names = self.names_section();
+        let names = self.names_section(versions);
+        let properties = self.properties_section();
 
         // A dialect only matters to a binary entry, and those are all builtin.
         let (mut sizes, mut data) = (Output::default(), Output::default());
@@ -118,11 +133,11 @@ impl Writer<'_> {
         file.section(section::DIALECTS, names);
         file.section(section::ENTRY_SIZES, sizes);
         file.section(section::ENTRIES, data);
-        file.section(section::PROPERTIES, properties_section(&self.properties.in_order()));
+        file.section(section::PROPERTIES, properties);
         file.section(section::STRINGS, strings_section(&self.strings.in_order()));
     }
 
-    fn names_section(&mut self) -> Output {
+    fn names_section(&mut self, versions: &[(Text, Text)]) -> Output {
         let (ops, mut groups) = (self.op_names.in_order(), Output::default());
         for def in &ops {
             let (dialect, name) = def.name.split_once('.').unwrap_or((def.name, ""));
@@ -130,22 +145,38 @@ impl Writer<'_> {
             groups.count(1);
             groups.flagged(self.strings.number(&name.into()), def.is_registered());
         }
+        versions.iter().for_each(|(dialect, _)| _ = self.dialects.number(dialect));
+        let versions: HashMap<_, _> = versions.iter().cloned().collect();
         let (dialects, mut out) = (self.dialects.in_order(), Output::default());
         out.count(dialects.len());
-        dialects.iter().for_each(|name| out.flagged(self.strings.number(name), false));
+        for name in &dialects {
+            out.flagged(self.strings.number(name), versions.contains_key(name));
+            if let Some(version) = versions.get(name) {
+                out.byte(section::DIALECT_VERSION);
+                out.sized(|out| out.bytes(version));
+            }
+        }
         out.count(ops.len());
         out.append(groups);
         out
     }
-}
 
-fn properties_section(attributes: &[u64]) -> Output {
-    let mut out = Output::default();
-    out.count(attributes.len());
-    for &attribute in attributes {
-        out.sized(|out| out.varint(attribute));
+    fn properties_section(&self) -> Output {
+        let (attributes, mut out) = (self.properties.in_order(), Output::default());
+        out.count(attributes.len() + usize::from(!self.merged.is_empty()));
+        for attribute in attributes {
+            out.sized(|out| out.varint(attribute));
+        }
+        if !self.merged.is_empty() {
+            out.sized(|out| {
+                out.bytes(MERGED_PROPERTIES);
+                for (&[properties, others], &merged) in &self.merged {
+                    [merged, properties, others].into_iter().for_each(|number| out.varint(number));
+                }
+            });
+        }
+        out
     }
-    out
 }
 
 fn strings_section(strings: &[Text]) -> Output {

@@ -1,6 +1,6 @@
 //! Ops, regions and blocks.
 
-use foldir_ir::{Attribute, Block, Body, Dictionary, Op, Region, Registry};
+use foldir_ir::{Attribute, Block, Body, Op, Region};
 use smallvec::SmallVec;
 
 use super::Writer;
@@ -19,17 +19,16 @@ struct Numbers {
 
 struct OpWriter<'w, 'm> {
     writer: &'w mut Writer<'m>,
-    registry: &'w Registry,
     numbers: Numbers,
     spare_numbers: Vec<Numbers>,
 }
 
 impl Writer<'_> {
     /// The block that holds `module` and nothing else.
-    pub(super) fn top_level(&mut self, module: Op, registry: &Registry) -> Output {
+    pub(super) fn top_level(&mut self, module: Op) -> Output {
         let (mut out, numbers, spare_numbers): (Output, _, _) = Default::default();
         out.flagged(1, false);
-        OpWriter { writer: self, registry, numbers, spare_numbers }.op(module, &mut out);
+        OpWriter { writer: self, numbers, spare_numbers }.op(module, &mut out);
         out
     }
 
@@ -98,11 +97,9 @@ impl OpWriter<'_, '_> {
                     declared.push([writer.slot_name(op, slot), writer.attribute(value)]);
                 }
             }
-            Some(Attribute::Dictionary(own))
-                if self.registry.is_known_to_mlir(op.name().as_bytes()) =>
-            {
-                let all: Dictionary = own.iter().chain(discardable).cloned().collect();
-                return ((!all.is_empty()).then(|| writer.dictionary(&[], &all)), None);
+            // A tool that knows the op would read an entry of properties in the op's own layout.
+            Some(Attribute::Dictionary(own)) => {
+                return (Some(writer.merged_dictionary(own, discardable)), None);
             }
             Some(own) => {
                 let attribute = writer.attribute(own);

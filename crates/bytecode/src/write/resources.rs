@@ -1,8 +1,9 @@
 //! The resource sections.
 
 use std::io;
+use std::sync::Arc;
 
-use foldir_ir::{ResourceData, ResourceGroup, ResourceNames, ResourceValue, Text};
+use foldir_ir::{Resource, ResourceData, ResourceGroup, ResourceNames, ResourceValue, Text};
 
 use super::Writer;
 use super::output::{Output, Payload};
@@ -40,6 +41,14 @@ impl Sections {
 }
 
 impl Writer<'_> {
+    /// The handle of `resource`.
+    pub(super) fn resource(&mut self, resource: &Arc<Resource>) -> u64 {
+        self.resources.number(match resource.is_placeholder() {
+            true => self.placeholder.get_or_insert_with(|| resource.clone()),
+            false => resource,
+        })
+    }
+
     pub(super) fn resource_sections(
         &mut self,
         groups: &[ResourceGroup],

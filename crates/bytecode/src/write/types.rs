@@ -30,7 +30,7 @@ impl Writer<'_> {
             _ => {}
         }
         let number = match entry.len() {
-            0 => self.types.add_text(ty),
+            0 => self.types.add_text(&self.identities.text_of(ty)),
             _ => self.types.add(true, |data| data.bytes(entry.own_bytes())),
         };
         self.type_numbers.insert(ty, number);

@@ -13,7 +13,7 @@ pub(crate) fn deciding_bits(value: &Tensor) -> Result<Int, Fault> {
 
 /// The `bits` of a value of type `ty` in `op`. An `index` is held in 64 bits, whatever its width.
 pub(crate) fn at_true_width(op: Op, ty: Type, bits: Int) -> Int {
-    if ty == Type::INDEX { bits.sign_extend(op.body().index_width()) } else { bits }
+    if ty == Type::INDEX { bits.sign_extend(op.index_width()) } else { bits }
 }
 
 /// Sends control, and the values that `op` passes, to its successor at `index`.

@@ -33,9 +33,12 @@ pub(super) struct Fold {
     /// Write bytecode, whatever the name of the output
     #[arg(long)]
     emit_bytecode: bool,
-    /// Write locations too
+    /// Give each op that has no location its line and column in the input
     #[arg(long)]
     locations: bool,
+    /// Write no locations, though the input has them
+    #[arg(long, conflicts_with = "locations")]
+    strip_locations: bool,
     /// Give the summary on stderr as JSON
     #[arg(long)]
     json: bool,
@@ -54,12 +57,14 @@ impl Fold {
         if self.output == *"-" {
             progress.finish();
         }
-        let options = PrintOptions { locations: self.locations, ..PrintOptions::default() };
-        let is_bytecode =
-            self.emit_bytecode || self.output.extension().is_some_and(|own| own == "mlirbc");
-        if is_bytecode && !self.locations {
+        if self.strip_locations {
             module.strip_locations();
         }
+        let locations =
+            self.locations || (!self.strip_locations && module.strip_implied_locations());
+        let options = PrintOptions { locations, ..PrintOptions::default() };
+        let is_bytecode =
+            self.emit_bytecode || self.output.extension().is_some_and(|own| own == "mlirbc");
         let format =
             if is_bytecode { Format::Bytecode(&context.registry) } else { Format::Text(&options) };
         write_module(&module, format, &self.output)?;

@@ -13,7 +13,7 @@ use foldir_ir::{Diagnostic, Module, PrintOptions, Registry, SourceFile};
 use self::flags::Flags;
 pub(crate) use self::flags::command;
 use self::timing::Timing;
-use crate::error::note;
+use crate::error::{harmless, note};
 use crate::input::{module_in, read_input};
 use crate::pipeline::Step;
 use crate::settings::use_threads;
@@ -127,8 +127,17 @@ impl Job<'_> {
 
     fn transform(&mut self, part: Range<usize>) -> Result<Module, Diagnostic> {
         let (flags, steps) = (self.flags, self.pipeline.steps());
-        let parse = || module_in(&self.file, part, &self.registry);
+        // Tests that were written for mlir-opt may give an op a property that it does not have.
+        let mut dropped = Vec::new();
+        let set_aside = |unknown| {
+            dropped.push(unknown);
+            Ok(())
+        };
+        let parse = || module_in(&self.file, part, &self.registry, set_aside);
         let mut module = self.timing.time((0, "Parser"), parse)?;
+        for unknown in dropped {
+            note(format_args!("warning: dropped, as by mlir-opt: {}", harmless(unknown.message())));
+        }
         flags.target.prepare(&mut module);
         let mut budget =
             flags.max_growth.budget().unwrap_or_else(|| self.pipeline.default_budget(&module));

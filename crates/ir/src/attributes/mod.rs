@@ -110,21 +110,19 @@ impl DenseArray {
     }
 }
 
-/// An attribute that equals only itself: `distinct[0]<42>`.
-#[derive(Clone, Debug)]
-pub struct Distinct(pub Arc<Attribute>);
-
-impl PartialEq for Distinct {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
+/// An attribute with an identity: `distinct[0]<42>`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Distinct {
+    /// What tells it from the others in its module. The text of an [unknown](Attribute::Opaque)
+    /// dialect's attribute or type refers to it by this number. Output numbers them afresh.
+    pub id: u64,
+    /// What it holds.
+    pub contents: Arc<Attribute>,
 }
-
-impl Eq for Distinct {}
 
 impl Hash for Distinct {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
+        self.id.hash(state);
     }
 }
 

@@ -56,6 +56,12 @@ impl Resource {
         &self.name
     }
 
+    /// Whether this is `__elided__`, which a printer puts in the place of any constant that it
+    /// leaves out. Two constants with that name need not be equal.
+    pub fn is_placeholder(&self) -> bool {
+        self.data().is_none() && *self.name == *b"__elided__"
+    }
+
     /// The data, unless it is elided.
     pub fn data(&self) -> Option<&ResourceData> {
         self.data.get()
@@ -87,6 +93,9 @@ impl ResourceNames {
     /// The name that `resource` asks for, with a suffix if that is taken. Call it once for each.
     pub fn claim(&mut self, resource: &Resource) -> Text {
         let mut name = resource.name.clone();
+        if resource.is_placeholder() {
+            return name;
+        }
         while self.taken.contains_key(&name) {
             let suffix = self.taken.entry(resource.name.clone()).or_default();
             *suffix += 1;

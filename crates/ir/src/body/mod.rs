@@ -9,6 +9,7 @@ mod copy;
 mod edges;
 mod edit;
 mod edit_blocks;
+mod elided;
 mod new_op;
 mod op;
 mod prefetch;
@@ -143,6 +144,8 @@ pub struct Body {
     owner: &'static OpDef,
     roots: SmallVec<[RegionId; 2]>,
     index_width: u32,
+    /// Whether an op that is not isolated gives the ops in it a width of `index`.
+    has_inner_layouts: bool,
     version: Version,
     ops: Arena<OpId, OpData>,
     links: Arena<OpId, Links>,
@@ -165,6 +168,7 @@ impl Body {
             owner,
             roots: SmallVec::new(),
             index_width: 64,
+            has_inner_layouts: false,
             version: Version::default(),
             ops: Arena::new(),
             links: Arena::new(),
@@ -195,7 +199,8 @@ impl Body {
         regions.map(|(index, _)| self.region(RegionId::new(index)))
     }
 
-    /// The bits in an `index` here: 64 unless a module's data layout says otherwise.
+    /// The bits in an `index` here: 64 unless a module's data layout says otherwise. An op around
+    /// another may have a layout too, which [`Op::index_width`] heeds.
     pub fn index_width(&self) -> u32 {
         self.index_width
     }
@@ -303,6 +308,14 @@ impl Body {
         if let Some(location) = self.locations.get_mut(op.index()) {
             *location = None;
         }
+    }
+
+    /// Makes unknown each location that the input did not spell out, here and in nested bodies.
+    pub(crate) fn strip_offsets(&mut self) {
+        self.ops.iter_mut().for_each(|op| op.offset = NO_OFFSET);
+        let arguments = self.blocks.iter_mut().flat_map(|block| &mut block.arguments);
+        arguments.for_each(|(_, origin)| origin.offset = None);
+        self.nested_mut().for_each(Self::strip_offsets);
     }
 
     /// Makes every location unknown, here and in nested bodies.

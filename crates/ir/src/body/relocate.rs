@@ -79,6 +79,7 @@ impl Workspace {
         }
         let own = &mut self.body;
         (own.owner, own.index_width, own.version) = (body.owner, body.index_width, body.version);
+        own.has_inner_layouts = body.has_inner_layouts;
         own.roots.clone_from(&body.roots);
         own.take_contents(body);
         let outcome = edit(own);

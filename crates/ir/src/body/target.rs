@@ -1,19 +1,74 @@
-//! What a body takes from the module around it: the width of `index`, and the release of LLVM.
+//! What a body takes from the ops around it: the width of `index`, and the release of LLVM.
 
-use super::Body;
-use crate::{Dictionary, Version, builtin};
+use super::{Body, OpId};
+use crate::{Attribute, Dictionary, Op, Version};
+
+/// The width of `index` that a `#dlti.dl_spec` among `attributes` gives, in either of its
+/// spellings: `index = 32` or `#dlti.dl_entry<index, 32>`.
+fn declared_index_width<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> Option<u32> {
+    attributes.into_iter().find_map(|attribute| match attribute {
+        Attribute::Opaque(text, _) => {
+            let entries = text.strip_prefix(b"dlti.dl_spec<")?;
+            let words = entries.split(|byte| b"<>,= \t\r\n:".contains(byte));
+            let mut words = words.filter(|word| !word.is_empty());
+            words.find(|word| word == b"index")?;
+            str::from_utf8(words.next()?).ok()?.parse().ok()
+        }
+        _ => None,
+    })
+}
+
+impl Op<'_> {
+    /// The bits in an `index` at this op: 64, unless the data layout of an op around it says
+    /// otherwise.
+    #[inline]
+    pub fn index_width(self) -> u32 {
+        let body = self.body();
+        let around = || std::iter::successors(self.parent(), |op| op.parent());
+        let inner = body.has_inner_layouts.then(|| around().find_map(Self::own_index_width));
+        inner.flatten().unwrap_or(body.index_width)
+    }
+
+    /// The width that this op gives the ops in it. An unknown op's properties are one dictionary.
+    fn own_index_width(self) -> Option<u32> {
+        let properties = self.slot(0).and_then(Attribute::as_dictionary);
+        let properties = properties.into_iter().flat_map(|all| all.iter().map(|entry| &entry.1));
+        declared_index_width(self.attribute_values().chain(properties))
+    }
+}
 
 impl Body {
-    /// Sets the width of `index` here and in nested bodies, unless the `attributes` of the op that
-    /// owns one declare another.
-    pub(super) fn set_index_width(&mut self, width: u32, attributes: Option<&Dictionary>) {
-        let width = attributes.and_then(builtin::declared_index_width).unwrap_or(width);
-        if std::mem::replace(&mut self.index_width, width) != width {
-            for extra in self.extras.iter_mut() {
-                if let Some(nested) = &mut extra.isolated {
-                    nested.set_index_width(width, extra.discardable.as_ref());
+    /// Gives the body of each isolated op the width of `index` that holds in it.
+    pub(crate) fn settle_index_widths(&mut self) {
+        let mut widths = Vec::new();
+        let has_regions = |op: &Op<'_>| op.has_regions() && !op.is_erased();
+        let owners = (0..self.ops.len()).map(|index| self.op(OpId::new(index)));
+        let mut has_inner_layouts = false;
+        for op in owners.filter(has_regions) {
+            match op.isolated_body() {
+                Some(_) => widths.push((op.id(), op.own_index_width())),
+                None => has_inner_layouts |= op.own_index_width().is_some(),
+            }
+        }
+        self.has_inner_layouts = has_inner_layouts;
+        for (op, own) in widths {
+            let width = own.unwrap_or_else(|| self.op(op).index_width());
+            if let Some(nested) = self.isolated_mut(op) {
+                nested.index_width = width;
+                if !nested.extras.is_empty() {
+                    nested.settle_index_widths();
                 }
             }
+        }
+    }
+
+    /// Sets the width of `index` here and in nested bodies, unless the `attributes` of the op that
+    /// owns this one declare another.
+    pub(super) fn set_index_width(&mut self, width: u32, attributes: Option<&Dictionary>) {
+        let attributes = attributes.into_iter().flat_map(|all| all.iter().map(|entry| &entry.1));
+        let width = declared_index_width(attributes).unwrap_or(width);
+        if std::mem::replace(&mut self.index_width, width) != width {
+            self.settle_index_widths();
         }
     }
 

@@ -20,8 +20,8 @@ impl TypeConstraint {
     }
 }
 
-/// Any type.
-pub const ANY: TypeConstraint = TypeConstraint::new("any type", |_| true);
+/// Any type but `token`.
+pub const ANY: TypeConstraint = TypeConstraint::new("any type but token", |ty| ty != Type::TOKEN);
 
 /// `index`
 pub const INDEX: TypeConstraint =

@@ -1,8 +1,8 @@
 //! The `builtin` dialect's ops.
 
 use crate::{
-    ANY, Attribute, Dialect, Dictionary, DictionaryStyle, Matched, NewOp, Op, Optional, Parsed,
-    Parser, Printer, RegionStyle, Rewrite, Str, SymbolName, Value, Verified, ensure, op, require,
+    ANY, Attribute, Dialect, DictionaryStyle, Matched, NewOp, Op, Optional, Parsed, Parser,
+    Printer, RegionStyle, Rewrite, Str, SymbolName, Value, Verified, ensure, op, require,
 };
 
 /// The `builtin` dialect.
@@ -52,16 +52,6 @@ fn verify_module(op: Op<'_>) -> Verified {
         );
     }
     Ok(())
-}
-
-/// The width of `index` that a module's `#dlti.dl_spec` gives, in either of its spellings:
-/// `index = 32` or `#dlti.dl_entry<index, 32>`.
-pub(crate) fn declared_index_width(attributes: &Dictionary) -> Option<u32> {
-    let Attribute::Opaque(text, _) = attributes.get("dlti.dl_spec")? else { return None };
-    let mut words =
-        text.split(|byte| b"<>,= \t\r\n:".contains(byte)).filter(|word| !word.is_empty());
-    words.find(|word| word == b"index")?;
-    str::from_utf8(words.next()?).ok()?.parse().ok()
 }
 
 op! {

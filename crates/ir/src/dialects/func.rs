@@ -212,6 +212,7 @@ fn verify_func(op: Func<'_>) -> Verified {
         }
     }
     match op.code().entry() {
+        Some(_) if inputs.contains(&Type::TOKEN) => Err("has a body, so it takes no token".into()),
         Some(entry) => same_types("has arguments", entry.arguments(), "its type has", inputs),
         None if op.is_public() => Err("has no body, so it cannot be public".into()),
         None => Ok(()),

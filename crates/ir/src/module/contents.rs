@@ -32,7 +32,7 @@ impl Content<'_> {
                 Attribute::Type(inner) => ty(inner),
                 Attribute::Array(items) => items.iter().try_for_each(attribute),
                 Attribute::Dictionary(all) => all.iter().try_for_each(|(_, item)| attribute(item)),
-                Attribute::Distinct(distinct) => attribute(&distinct.0),
+                Attribute::Distinct(distinct) => attribute(&distinct.contents),
                 _ => outer.ty().iter().try_for_each(ty),
             },
         }

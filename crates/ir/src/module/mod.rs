@@ -56,6 +56,9 @@ pub struct Module {
     file: Option<SourceFile>,
     resource_groups: Vec<ResourceGroup>,
     kept_resources: Vec<Arc<Resource>>,
+    dialect_versions: Vec<(Text, Text)>,
+    /// Whether the input left out the module op.
+    is_implicit: bool,
 }
 
 impl Module {
@@ -72,11 +75,22 @@ impl Module {
         range: Range<usize>,
         registry: &Registry,
     ) -> Result<Self, Diagnostic> {
+        Self::parse_file_with(file, range, registry, Err)
+    }
+
+    /// Like [`Module::parse_file`], but the error for a property that its op does not have goes to
+    /// `unknown_property`. If that lets it pass, the property is dropped, as MLIR drops it.
+    pub fn parse_file_with(
+        file: &SourceFile,
+        range: Range<usize>,
+        registry: &Registry,
+        unknown_property: impl FnMut(Diagnostic) -> Result<(), Diagnostic>,
+    ) -> Result<Self, Diagnostic> {
         if file.source().bytes().get(range.clone()).is_none() {
             let message = format!("the file has no bytes {range:?}");
             return Err(Diagnostic::new(Origin::default(), message).in_file(Some(file)));
         }
-        let parsed = text::parse_module(file, range, registry);
+        let parsed = text::parse_module(file, range, registry, unknown_property);
         let (module, told) = parsed.map_err(|error| error.in_file(Some(file)))?;
         module.verified(told)
     }
@@ -100,7 +114,8 @@ impl Module {
         resource_groups: Vec<ResourceGroup>,
     ) -> Self {
         let first = body.region(region).entry().and_then(|block| block.first_op());
-        if !first.is_some_and(|op| op.is::<ModuleOp>() && op.next().is_none()) {
+        let is_implicit = !first.is_some_and(|op| op.is::<ModuleOp>() && op.next().is_none());
+        if is_implicit {
             let mut op = NewOp::new(ModuleOp::DEF);
             op.origin.location = file.as_ref().map(|file| {
                 Location::new(LocationKind::File {
@@ -116,7 +131,10 @@ impl Module {
             body.insert(Place::End(block), op);
         }
         body.set_root(region);
-        Self { top: body, file, resource_groups, kept_resources: Vec::new() }
+        body.settle_index_widths();
+        body.separate_elided_constants();
+        let (kept_resources, dialect_versions) = Default::default();
+        Self { top: body, file, resource_groups, kept_resources, dialect_versions, is_implicit }
     }
 
     /// The `builtin.module` op.
@@ -158,6 +176,17 @@ impl Module {
         self.kept_resources.dedup();
     }
 
+    /// The dialects to which bytecode gave a version, each with that in its own encoding. Their
+    /// tools need it to upgrade the ops that pass through.
+    pub fn dialect_versions(&self) -> &[(Text, Text)] {
+        &self.dialect_versions
+    }
+
+    /// Sets the [versions of dialects](Self::dialect_versions).
+    pub fn set_dialect_versions(&mut self, versions: Vec<(Text, Text)>) {
+        self.dialect_versions = versions;
+    }
+
     /// The release of LLVM whose rules the module follows, and whose syntax it is written in.
     pub fn version(&self) -> Version {
         self.top.version()
@@ -185,6 +214,22 @@ impl Module {
     /// Makes every location unknown.
     pub fn strip_locations(&mut self) {
         self.top.strip_locations();
+    }
+
+    /// Makes unknown each location that the input did not spell out, and that so is only a place
+    /// in the input itself. Says whether any known one is left.
+    pub fn strip_implied_locations(&mut self) -> bool {
+        if self.is_implicit {
+            self.top.strip_location(self.op().id());
+        }
+        // In bytecode, an offset stands for a location that was spelled out.
+        let has_positions = self.file().is_some_and(SourceFile::is_made_from_text);
+        if !has_positions {
+            self.top.strip_offsets();
+        }
+        let mut has_known = has_positions;
+        self.top.update_locations(&mut |own| has_known |= *own.kind() != LocationKind::Unknown);
+        has_known
     }
 
     /// Checks that the module is valid, and gives the first error if it is not.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::module::contents::Content;
-use crate::{Attribute, ElementsData, Parametric, TypeKind, Verified};
+use crate::{Attribute, ElementsData, TypeKind, Verified};
 
 /// A release of LLVM. It settles which ops there are, what they accept, and how they are spelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,22 +36,30 @@ impl FromStr for Version {
 }
 
 impl Version {
+    /// The first version that has a type, leaving aside those nested in it.
+    #[inline]
+    pub(crate) fn first_with(kind: &TypeKind) -> Self {
+        match kind {
+            TypeKind::Token => Self::Llvm24,
+            TypeKind::Dialect(own) => own.since(),
+            _ => Self::Llvm22,
+        }
+    }
+
     /// Checks that this version has a type or attribute. The verifier sees to ops.
     pub(crate) fn check_has(self, content: Content<'_>) -> Verified {
-        let newer = |own: &Parametric| (own.since() > self).then_some(own.def.name);
         let lacked = match content {
-            Content::Type(ty) => match ty.kind() {
-                TypeKind::Dialect(own) => newer(own),
-                _ => None,
-            },
-            Content::Attribute(Attribute::Dialect(own)) => newer(own),
+            Content::Type(ty) if Self::first_with(ty.kind()) > self => format!("{ty:.100}"),
+            Content::Attribute(Attribute::Dialect(own)) if own.since() > self => {
+                own.def.name.into()
+            }
             Content::Attribute(Attribute::Elements(elements))
                 if self < Self::Llvm24 && matches!(elements.data(), ElementsData::Encoded(_)) =>
             {
-                Some("dense numbers of a dialect's type")
+                "dense numbers of a dialect's type".into()
             }
-            Content::Attribute(_) => None,
+            _ => return Ok(()),
         };
-        lacked.map_or(Ok(()), |what| Err(format!("uses {what}, which {self} does not have")))
+        Err(format!("uses {lacked}, which {self} does not have"))
     }
 }

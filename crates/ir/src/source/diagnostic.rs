@@ -43,6 +43,11 @@ impl SourceFile {
         Self(Arc::new(SourceFileData { name, source, line_starts, original }))
     }
 
+    /// Whether this file is [made from](Self::made_from) a text.
+    pub(crate) fn is_made_from_text(&self) -> bool {
+        self.0.original.is_some()
+    }
+
     /// The offset that stands for a position in the text that a file is [made from](Self::made_from).
     #[inline]
     pub fn offset_for(line: u32, column: u32) -> Option<usize> {

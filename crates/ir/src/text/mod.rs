@@ -9,7 +9,7 @@ mod strings;
 pub(crate) use self::format::Format;
 pub use self::parse::{Argument, OperandName, OperandNames, Parsed, Parser, Types};
 pub use self::print::{DictionaryStyle, PrintOptions, Printer, RegionStyle};
-pub use self::strings::symbols_in;
+pub use self::strings::{renumber_distinct, symbols_in};
 pub(crate) use self::{parse::parse_module, print::write_module, print::write_op};
 
 /// For each byte, whether it is a letter, a digit or one of `others`.

@@ -1,11 +1,12 @@
-//! String literals, and the names that an unknown dialect's type or attribute mentions.
+//! String literals, and the names and identities that an unknown dialect's type or attribute mentions.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use memchr::memmem;
 
 use super::is_identifier_byte;
-use crate::Text;
+use crate::{Text, require};
 
 /// The position of the quote that ends a literal, in the `text` after the one that opens it.
 #[inline]
@@ -62,4 +63,39 @@ pub(super) fn resources_in(text: &[u8]) -> impl Iterator<Item = Text> {
         let rest = text[at + KEYWORD.len()..].trim_ascii_start().strip_prefix(b"<")?;
         leading_name(rest.trim_ascii_start())
     })
+}
+
+/// The id of each `distinct[…]` in the text of a type or attribute, and where its digits lie.
+pub(super) fn distinct_ids_in(text: &[u8]) -> impl Iterator<Item = (Range<usize>, u64)> {
+    const KEYWORD: &[u8] = b"distinct";
+    let id_in = |open: usize| {
+        let before = text[..open].trim_ascii_end().strip_suffix(KEYWORD)?;
+        require(before.last().is_none_or(|&byte| !is_identifier_byte(byte)))?;
+        let close = open + text[open..].iter().take(32).position(|&byte| byte == b']')?;
+        let id = str::from_utf8(&text[open + 1..close]).ok()?.trim().parse().ok()?;
+        Some((open + 1..close, id))
+    };
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let found = at + memchr::memchr2(b'"', b'[', text.get(at..)?)?;
+            at = found + 1;
+            if text[found] == b'"' {
+                at += closing_quote(&text[at..])? + 1;
+            } else if let id @ Some(_) = id_in(found) {
+                return id;
+            }
+        }
+    })
+}
+
+/// The text of a type or attribute, with the id of each `distinct[…]` replaced as `renumber` says.
+pub fn renumber_distinct(text: &[u8], mut renumber: impl FnMut(u64) -> u64) -> Cow<'_, [u8]> {
+    let (mut renumbered, mut copied) = (Vec::new(), 0);
+    for (digits, id) in distinct_ids_in(text) {
+        renumbered.extend_from_slice(&text[copied..digits.start]);
+        renumbered.extend_from_slice(itoa::Buffer::new().format(renumber(id)).as_bytes());
+        copied = digits.end;
+    }
+    if copied == 0 { text.into() } else { [&renumbered, &text[copied..]].concat().into() }
 }

@@ -50,6 +50,8 @@ pub enum TypeKind {
     Float(FloatFormat),
     /// `none`
     None,
+    /// `token`, which only ops that are made for it may give or take
+    Token,
     /// `complex<f32>`
     Complex(Type),
     /// `tuple<i32, f32>`
@@ -123,6 +125,7 @@ common_types! {
     F64 = "f64": [TypeKind::Float(FloatFormat::F64)],
     INDEX = "index": [TypeKind::Index],
     NONE = "none": [TypeKind::None],
+    TOKEN = "token": [TypeKind::Token],
 }
 
 impl Type {

@@ -1,6 +1,6 @@
 //! Reading and writing.
 
-use foldir_ir::{Module, PrintOptions};
+use foldir_ir::{Module, PrintOptions, Version};
 use insta::assert_snapshot;
 use proptest::prelude::*;
 
@@ -221,4 +221,59 @@ proptest! {
             prop_assert!(error.line_and_column().is_some());
         }
     }
+}
+
+#[test]
+fn identities_reach_into_the_text_of_other_dialects() {
+    let text = r#"#held = distinct[9]<>
+    "any.op"() {
+        a = distinct[5]<>, b = #x.ref<distinct[0]<>, distinct[5]<>, "distinct[5]<>", indistinct[5]>,
+        c = distinct[0]<>, d = !x.ref<#held>, e = #held
+    } : () -> ()"#;
+    assert_snapshot!(parse(text), @r#"
+    module {
+      "any.op"() {a = distinct[0]<>, b = #x.ref<distinct[1]<>, distinct[0]<>, "distinct[5]<>", indistinct[5]>, c = distinct[1]<>, d = !x.ref<distinct[2]<>>, e = distinct[2]<>} : () -> ()
+    }
+    "#);
+}
+
+#[test]
+fn an_attribute_of_an_argument_uses_an_alias_but_makes_none() {
+    let text = "func.func @f(%x: i1 {x.a = affine_map<() -> (1)>, x.b = affine_map<() -> (2)>})
+        attributes {x.b = affine_map<() -> (2)>} { return }";
+    assert_snapshot!(parse(text), @r"
+    #map = affine_map<() -> (2)>
+    module {
+      func.func @f(%arg0: i1 {x.a = affine_map<() -> (1)>, x.b = #map}) attributes {x.b = #map} {
+        return
+      }
+    }
+    ");
+}
+
+#[test]
+fn a_token_is_of_llvm_24_and_only_for_ops_that_are_made_for_it() {
+    let mut module = parse(r#"func.func private @f(token)  %t = "any.op"() : () -> token"#);
+    assert_snapshot!(module.convert(Version::Llvm22).unwrap_err().message(), @"'func.func' uses token, which LLVM 22 does not have");
+    for text in [
+        "func.func @f(%t: token) { return }",
+        r#"func.func @f() -> token { %t = "any.op"() : () -> token  return %t : token }"#,
+        "func.func private @f(tensor<2xtoken>)",
+    ] {
+        assert!(Module::parse(text, &registry()).unwrap_err().message().contains("token"));
+    }
+}
+
+#[test]
+fn any_op_around_another_may_give_the_width_of_index() {
+    let module = parse(
+        r#""any.outer"() ({
+            "any.inner"() <{layout = #dlti.dl_spec<index = 16>}> ({ "any.a"() : () -> () }) : () -> ()
+            func.func @f() { return }
+        }) {dlti.dl_spec = #dlti.dl_spec<index = 32 : i32>} : () -> ()
+        "any.b"() : () -> ()"#,
+    );
+    let mut widths = Vec::new();
+    module.body().walk_all(&mut |op| widths.push(op.index_width()));
+    assert_eq!(widths, [64, 32, 16, 32, 32, 64]);
 }

@@ -91,6 +91,17 @@ fn scale(value: i64, multiplier: i64, shift: i64, scale32: bool, double_round: b
         .require_i32()
 }
 
+/// [`scale`], for operands whose product may take over 64 bits.
+fn scale_wide(value: i64, multiplier: i64, shift: i64, scale32: bool, double: bool) -> Checked {
+    let places = shift.clamp(2, 62);
+    let first_rounding = if value < 0 { -1 << 30 } else { 1 << 30 };
+    let round = (1 << (places - 1)) + if double && shift > 31 { first_rounding } else { 0 };
+    let scaled = (i128::from(value) * i128::from(multiplier) + round) >> places;
+    // What is required of the operands does not depend on the size of the multiplier.
+    let required = scale(value, multiplier.min(0), shift, scale32, double);
+    required.map(|_| scaled.try_into().unwrap_or(i64::MAX)).require_i32()
+}
+
 /// The attributes and zero points of `tosa.rescale`.
 #[derive(Clone, Debug)]
 pub struct Rescale {
@@ -153,7 +164,15 @@ impl Tensor {
         result: Element,
     ) -> Result<Self, Fault> {
         let width = word_width(self.element(), 63)?;
-        word_width(multiplier.element(), 64 - width)?;
+        if width + word_width(multiplier.element(), 64)? > 64 {
+            return on_words(
+                [self, multiplier, shift],
+                result,
+                move |[value, multiplier, shift]| {
+                    scale_wide(value, multiplier, shift, width <= 32, double_round)
+                },
+            );
+        }
         on_words(
             [self, multiplier, shift],
             result,

@@ -46,7 +46,7 @@ fn elementwise(step: &Step<'_>, name: &str, result: usize) -> Outcome<Value> {
     let shape = step.operands[0].shape();
     require(step.operands.iter().all(|x| x.shape() == shape), "the operands' shapes differ")?;
     let (from, to) = (step.op.operand(0).ty(), step.op.result_at(result).ty());
-    let index_width = step.op.body().index_width();
+    let index_width = step.op.index_width();
     let is_narrow = |ty: Type| ty.element() == Type::INDEX && index_width != 64;
     let element = if is_narrow(to) { Element::Int(index_width) } else { element_of(to)? };
     let is_float = from.element().is_float() || to.element().is_float();

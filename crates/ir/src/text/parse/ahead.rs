@@ -131,6 +131,7 @@ impl<'s> Parser<'s> {
             .values
             .append(&reader.scope.values, |&(first, count)| (moved.value(first), count));
         self.has_later_locations |= reader.has_later_locations;
+        self.unknown_properties.append(&mut reader.unknown_properties);
         self.expansion = expansion;
         self.signs = self.signs.and(reader.signs);
         self.at = range.end;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Parsed, Parser, shown};
+use crate::text::renamed::with_advice;
 use crate::{
-    Attribute, DYNAMIC, DenseArray, Dictionary, Distinct, EnumDef, NewOp, StridedLayout, Text,
-    Type, Version,
+    Attribute, DYNAMIC, DenseArray, Dictionary, Distinct, EnumDef, NewOp, OpDef, StridedLayout,
+    Text, Type, Version,
 };
 
 impl Parser<'_> {
@@ -138,9 +139,9 @@ impl Parser<'_> {
             if parser.is_at(">") { Ok(Attribute::Unit) } else { parser.attribute() }
         };
         let inner = self.enclosed("<", ">", inner)?;
-        let known =
-            self.distinct.entry(id).or_insert_with(|| Distinct(Arc::new(inner.clone()))).clone();
-        if *known.0 != inner {
+        let first = || Distinct { id, contents: Arc::new(inner.clone()) };
+        let known = self.distinct.entry(id).or_insert_with(first).clone();
+        if *known.contents != inner {
             return Err(
                 self.error_at(start, format_args!("distinct[{id}] has held something else before"))
             );
@@ -244,6 +245,19 @@ impl Parser<'_> {
         if self.eat("attributes") { self.op_attributes(op, false).map(drop) } else { Ok(()) }
     }
 
+    /// Sets aside the error that `def` has no property called `name`. MLIR passes over such a
+    /// property, unless the op has none at all.
+    #[cold]
+    fn unknown_property(&mut self, def: &OpDef, name: &[u8], offset: usize) -> Parsed {
+        let message = format!("'{}' has no property '{}'", def.name, shown(name));
+        let error = self.error_at(offset, with_advice(def, message));
+        if def.slot_count() == 0 {
+            return Err(error);
+        }
+        self.unknown_properties.push(error);
+        Ok(())
+    }
+
     /// Says whether any of them is declared.
     pub(super) fn op_attributes(&mut self, op: &mut NewOp, are_properties: bool) -> Parsed<bool> {
         let (start, mut has_declared) = (self.at, false);
@@ -256,12 +270,10 @@ impl Parser<'_> {
             let is_declared = |&slot: &usize| are_properties || since(slot) == Version::Llvm22;
             let Some(slot) = op.def.slot_named(name).filter(is_declared) else {
                 let value = parser.entry_value()?;
-                // MLIR passes over a property that the op does not have, unless it has none at all.
-                if are_properties && op.def.slot_count() == 0 {
-                    let message = format_args!("'{}' has no properties", op.def.name);
-                    return Err(parser.error_at(start, message));
+                if are_properties {
+                    return parser.unknown_property(op.def, name, start);
                 }
-                discardable.extend((!are_properties).then(|| (name.into(), value)));
+                discardable.push((name.into(), value));
                 return Ok(());
             };
             has_declared = true;

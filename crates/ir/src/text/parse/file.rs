@@ -9,17 +9,21 @@ use super::ahead::Ahead;
 use super::{Parsed, Parser, shown};
 use crate::builtin::ModuleOp;
 use crate::{
-    Body, Module, Registry, ResourceData, ResourceGroup, ResourceValue, SourceFile, Text, Version,
+    Body, Diagnostic, Module, Registry, ResourceData, ResourceGroup, ResourceValue, SourceFile,
+    Text, Version,
 };
 
-/// Reads `range` of `file`, without verifying it, and gives the version that it tells.
+/// Reads `range` of `file`, without verifying it, and gives the version that it tells. Each property
+/// that its op does not have is left out, if `unknown_property` lets it pass.
 pub(crate) fn parse_module(
     file: &SourceFile,
     range: Range<usize>,
     registry: &Registry,
+    unknown_property: impl FnMut(Diagnostic) -> Parsed,
 ) -> Parsed<(Module, Option<Version>)> {
     let mut parser = Parser::new(file.source(), range.clone(), registry);
     let mut module = read_module(&mut parser, file)?;
+    parser.unknown_properties.drain(..).try_for_each(unknown_property)?;
     let told = parser.told_version()?;
     // What tells may come after a constant that depends on it.
     if let Some(presumed) = told.filter(|&told| told != parser.presumed)

@@ -62,6 +62,8 @@ pub struct Parser<'s> {
     resources: Arc<Mutex<HashMap<Text, Arc<Resource>>>>,
     /// The names of resources that the text of an unknown dialect mentions.
     quoted_resources: Vec<Text>,
+    /// An error for each property that its op does not have.
+    unknown_properties: Vec<Diagnostic>,
     /// Whether this reader is reading ahead of another.
     is_guessing: bool,
     signs: Signs,
@@ -92,6 +94,7 @@ impl<'s> Parser<'s> {
             distinct: HashMap::default(),
             resources: Arc::default(),
             quoted_resources: Vec::new(),
+            unknown_properties: Vec::new(),
             is_guessing: false,
             signs: Signs::default(),
             presumed: Version::default(),

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Alias, Parsed, Parser, shown};
 use crate::text::is_identifier_byte;
-use crate::{Attribute, DYNAMIC, Shape, Signedness, Type, TypeKind};
+use crate::{Attribute, DYNAMIC, Shape, Signedness, Type, TypeKind, Version};
 
 /// The longest spelling of a type that is worth remembering.
 const MAX_REMEMBERED_SPELLING: usize = 160;
@@ -61,6 +61,7 @@ impl<'s> Parser<'s> {
             word => match scalar_type(word) {
                 Some(kind) => {
                     self.advance(word.len());
+                    self.tell_since(Version::first_with(&kind), start);
                     kind
                 }
                 None => self.nested(|parser| parser.composite_type(word))?,
@@ -241,6 +242,7 @@ fn scalar_type(word: &[u8]) -> Option<TypeKind> {
     let (signedness, digits) = match word {
         b"index" => return Some(TypeKind::Index),
         b"none" => return Some(TypeKind::None),
+        b"token" => return Some(TypeKind::Token),
         [b'i', digits @ ..] => (Signedness::Signless, digits),
         [b's', b'i', digits @ ..] => (Signedness::Signed, digits),
         [b'u', b'i', digits @ ..] => (Signedness::Unsigned, digits),

@@ -42,7 +42,9 @@ impl Stem {
             Attribute::AffineMap(_) => Some(Self::Map),
             Attribute::IntegerSet(_) => Some(Self::Set),
             Attribute::Location(_) => Some(Self::Location),
-            Attribute::Distinct(distinct) if *distinct.0 != Attribute::Unit => Some(Self::Distinct),
+            Attribute::Distinct(distinct) if *distinct.contents != Attribute::Unit => {
+                Some(Self::Distinct)
+            }
             _ => None,
         }
     }
@@ -151,30 +153,38 @@ impl Aliases {
         }
     }
 
-    /// Writes the name of each alias into its holes in `chunks`.
-    pub(super) fn fill(&self, chunks: &mut [Chunk]) {
+    /// Writes the name of each alias into its holes in `chunks`. What has none is written in full,
+    /// as `printer` would.
+    pub(super) fn fill(&self, chunks: &mut [Chunk], printer: &Printer<'_>) {
+        let fill = |chunk: &mut Chunk| {
+            if chunk.holes.iter().any(|(_, hole)| matches!(hole, Hole::Alias(_))) {
+                self.append_filled(std::mem::take(chunk), chunk, printer);
+            }
+        };
         match self.all.len() {
-            0 => {}
-            1..PER_THREAD => chunks.iter_mut().for_each(|chunk| self.fill_chunk(chunk)),
-            _ => chunks.par_iter_mut().for_each(|chunk| self.fill_chunk(chunk)),
+            0..PER_THREAD => chunks.iter_mut().for_each(fill),
+            _ => chunks.par_iter_mut().for_each(fill),
         }
     }
 
-    fn fill_chunk(&self, chunk: &mut Chunk) {
-        let Chunk { text, holes } = std::mem::take(chunk);
-        chunk.text.reserve(text.len() + holes.len() * "#loc123456".len());
+    fn append_filled(&self, Chunk { text, holes }: Chunk, out: &mut Chunk, printer: &Printer<'_>) {
+        out.text.reserve(text.len() + holes.len() * "#loc123456".len());
         let mut copied = 0;
         for (offset, hole) in holes {
-            chunk.text.extend_from_slice(&text[std::mem::replace(&mut copied, offset)..offset]);
-            match hole {
-                Hole::Alias(aliased) => {
-                    let position = self.position_of(&aliased).expect("a hole has a mention");
-                    self.all[position as usize].write_name(&mut chunk.text);
-                }
-                _ => chunk.holes.push((chunk.text.len(), hole)),
+            out.text.extend_from_slice(&text[std::mem::replace(&mut copied, offset)..offset]);
+            let Hole::Alias(aliased) = hole else {
+                out.holes.push((out.text.len(), hole));
+                continue;
+            };
+            if let Some(position) = self.position_of(&aliased) {
+                self.all[position as usize].write_name(&mut out.text);
+            } else {
+                let mut in_full = printer.fork();
+                in_full.attribute_in_full(&aliased);
+                self.append_filled(in_full.chunk, out, printer);
             }
         }
-        chunk.text.extend_from_slice(&text[copied..]);
+        out.text.extend_from_slice(&text[copied..]);
     }
 }
 
@@ -190,7 +200,7 @@ impl Alias {
 impl Printer<'_> {
     /// Numbers an alias for `aliased` here, unless aliases are not in use.
     pub(super) fn mention(&mut self, aliased: Attribute, is_deferrable: bool) {
-        if !self.options.local_scope {
+        if !self.options.local_scope && !self.borrows_aliases {
             self.mentions.push(Mention { aliased, is_deferrable });
         }
     }

@@ -4,6 +4,7 @@ use foldir_numeric::Int;
 
 use super::aliases::Stem;
 use super::{Hole, Printer};
+use crate::text::strings::distinct_ids_in;
 use crate::{
     Attribute, DenseArray, Elements, ElementsData, EnumDef, EnumStorage, Location, LocationKind,
     Parametric, Type, TypeKind,
@@ -98,11 +99,11 @@ impl Printer<'_> {
             }
             Attribute::Distinct(distinct) => {
                 self.text("distinct[");
-                self.hole(Hole::DistinctNumber(distinct.clone()));
+                self.hole(Hole::DistinctNumber(distinct.id));
                 self.list(
                     "]<",
                     ">",
-                    Some(&*distinct.0).filter(|own| **own != Attribute::Unit),
+                    Some(&*distinct.contents).filter(|own| **own != Attribute::Unit),
                     Self::attribute,
                 );
             }
@@ -119,9 +120,20 @@ impl Printer<'_> {
             }
             Attribute::Opaque(text, _) => {
                 self.text("#");
-                self.bytes(text);
+                self.opaque(text);
             }
         }
+    }
+
+    /// Writes the text of an unknown dialect's type or attribute.
+    pub(super) fn opaque(&mut self, text: &[u8]) {
+        let mut copied = 0;
+        for (digits, id) in distinct_ids_in(text) {
+            self.bytes(&text[copied..digits.start]);
+            self.hole(Hole::DistinctNumber(id));
+            copied = digits.end;
+        }
+        self.bytes(&text[copied..]);
     }
 
     /// `name = value`, or the name alone for a unit.

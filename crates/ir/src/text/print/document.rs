@@ -9,8 +9,7 @@ use foldir_numeric::{Piece, write_pieces};
 use super::aliases::Aliases;
 use super::{Chunk, Hole, PrintOptions, Printer};
 use crate::{
-    Distinct, Module, Op, Resource, ResourceData, ResourceGroup, ResourceNames, ResourceValue,
-    SourceFile,
+    Module, Op, Resource, ResourceData, ResourceGroup, ResourceNames, ResourceValue, SourceFile,
 };
 
 pub(crate) fn write_module(
@@ -26,8 +25,9 @@ pub(crate) fn write_module(
     let mut above = printer.fork();
     aliases.define(&mut above, false);
     aliases.define(&mut printer, true);
+    let blank = printer.fork();
     let mut chunks: Vec<Chunk> = above.into_chunks().chain(printer.into_chunks()).collect();
-    aliases.fill(&mut chunks);
+    aliases.fill(&mut chunks, &blank);
     let mut fillings = Fillings::default();
     fillings.complete(module.kept_resources(), &chunks);
 
@@ -49,6 +49,7 @@ pub(crate) fn write_op(
     write_local(
         options,
         file,
+        Fillings::default(),
         |printer| {
             printer.version = op.version();
             printer.op(op);
@@ -61,6 +62,7 @@ pub(crate) fn write_op(
 fn write_local(
     options: &PrintOptions,
     file: Option<&SourceFile>,
+    mut fillings: Fillings,
     print: impl FnOnce(&mut Printer<'_>),
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -68,7 +70,6 @@ fn write_local(
     let mut printer = Printer::new(&options, file);
     print(&mut printer);
     let chunks: Vec<Chunk> = printer.into_chunks().collect();
-    let mut fillings = Fillings::default();
     fillings.complete(&[], &chunks);
     write_pieces(chunks.iter().flat_map(|chunk| fillings.pieces(chunk)), out)
 }
@@ -78,13 +79,14 @@ impl Printer<'_> {
         self.finished.into_iter().chain([self.chunk])
     }
 
-    /// The text that `print` writes, without aliases.
+    /// The text that `print` writes, without aliases. Distinct attributes show their ids.
     pub fn render(
         options: &PrintOptions,
         print: impl FnOnce(&mut Printer<'_>),
     ) -> io::Result<Vec<u8>> {
         let mut text = Vec::new();
-        write_local(options, None, print, &mut text)?;
+        let fillings = Fillings { keeps_ids: true, ..Fillings::default() };
+        write_local(options, None, fillings, print, &mut text)?;
         Ok(text)
     }
 }
@@ -92,7 +94,9 @@ impl Printer<'_> {
 /// What goes in the holes that are left once those for aliases are filled.
 #[derive(Default)]
 struct Fillings {
-    distinct: HashMap<Distinct, String>,
+    /// Whether distinct attributes are written with their ids, and not numbered from 0.
+    keeps_ids: bool,
+    distinct: HashMap<u64, String>,
     /// In the order of first use, each with its name as it is written.
     resources: Vec<(Arc<Resource>, Vec<u8>)>,
     resource_positions: HashMap<usize, usize>,
@@ -106,9 +110,9 @@ impl Fillings {
         let holes = chunks.iter().flat_map(|chunk| &chunk.holes).map(|(_, hole)| hole);
         for hole in kept.iter().chain(holes) {
             match hole {
-                Hole::DistinctNumber(distinct) => {
-                    let number = self.distinct.len();
-                    self.distinct.entry(distinct.clone()).or_insert_with(|| number.to_string());
+                &Hole::DistinctNumber(id) => {
+                    let number = if self.keeps_ids { id } else { self.distinct.len() as u64 };
+                    self.distinct.entry(id).or_insert_with(|| number.to_string());
                 }
                 Hole::ResourceName(resource) => {
                     self.resource_positions.entry(Arc::as_ptr(resource).addr()).or_insert_with(
@@ -128,7 +132,7 @@ impl Fillings {
     fn pieces<'a>(&'a self, chunk: &'a Chunk) -> impl Iterator<Item = Piece<'a>> {
         let fill = |hole: &'a Hole| match hole {
             Hole::Alias(_) => unreachable!("aliases are filled first"),
-            Hole::DistinctNumber(distinct) => Piece::Bytes(self.distinct[distinct].as_bytes()),
+            Hole::DistinctNumber(id) => Piece::Bytes(self.distinct[id].as_bytes()),
             Hole::ResourceName(resource) => Piece::Bytes(
                 &self.resources[self.resource_positions[&Arc::as_ptr(resource).addr()]].1,
             ),

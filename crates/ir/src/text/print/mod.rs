@@ -25,7 +25,7 @@ pub(crate) use self::document::{write_module, write_op};
 use self::names::Names;
 pub use self::op::{DictionaryStyle, RegionStyle};
 use super::{is_identifier_byte, starts_identifier};
-use crate::{Attribute, Distinct, Location, Resource, SourceFile, Type, Version};
+use crate::{Attribute, Location, Resource, SourceFile, Type, Version};
 
 /// How IR is written. The default is what `mlir-opt` does without flags.
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ impl Default for PrintOptions {
 
 enum Hole {
     Alias(Attribute),
-    DistinctNumber(Distinct),
+    DistinctNumber(u64),
     ResourceName(Arc<Resource>),
     Hex(Box<Tensor>),
 }
@@ -78,6 +78,8 @@ pub struct Printer<'p> {
     finished: Vec<Chunk>,
     chunk: Chunk,
     mentions: Vec<Mention>,
+    /// Whether what is being written uses only the aliases that something else brings about.
+    borrows_aliases: bool,
     names: Option<Arc<Names>>,
     indent: usize,
     default_dialect: &'static str,
@@ -92,6 +94,7 @@ impl<'p> Printer<'p> {
             finished: Vec::new(),
             chunk: Chunk::default(),
             mentions: Vec::new(),
+            borrows_aliases: false,
             names: None,
             indent: 0,
             default_dialect: "builtin",

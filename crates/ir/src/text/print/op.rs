@@ -114,7 +114,10 @@ impl Printer<'_> {
         self.value(argument);
         self.text(": ");
         self.ty(argument.ty());
+        // MLIR does not look here for what to give an alias.
+        self.borrows_aliases = true;
         between(self);
+        self.borrows_aliases = false;
         if self.options.locations {
             let location = block.argument_origin(index).to_location(self.file);
             // MLIR numbers an alias for it, though it does not use that here.

@@ -37,6 +37,7 @@ impl Printer<'_> {
             TypeKind::Index => self.text("index"),
             TypeKind::Float(format) => self.text(format.name()),
             TypeKind::None => self.text("none"),
+            TypeKind::Token => self.text("token"),
             TypeKind::Complex(part) => self.list("complex<", ">", [*part], Self::ty),
             TypeKind::Tuple(members) => self.list("tuple<", ">", members.iter().copied(), Self::ty),
             TypeKind::Function { inputs, results } => {
@@ -48,7 +49,7 @@ impl Printer<'_> {
             }
             TypeKind::Opaque(text) => {
                 self.text("!");
-                self.bytes(text);
+                self.opaque(text);
             }
             _ => self.shaped_type(ty),
         }

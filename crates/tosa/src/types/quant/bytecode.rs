@@ -23,8 +23,8 @@ pub(crate) fn spell_encoded_type(fields: &mut dyn EncodedFields) -> Read<Option<
         return Ok(None);
     }
     let (is_signed, storage) = (fields.unsigned()? & 1 == 1, fields.ty()?);
-    let storage = match storage.width().filter(|_| storage.is_int()) {
-        Some(width) => format!("{}{width}", if is_signed { 'i' } else { 'u' }),
+    let storage = match storage.width().filter(|_| storage.is_signless_int() && !is_signed) {
+        Some(width) => format!("u{width}"),
         None => storage.to_string(),
     };
     let expressed = if code == ANY { String::new() } else { format!(":{}", fields.ty()?) };

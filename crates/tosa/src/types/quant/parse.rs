@@ -3,7 +3,7 @@
 use foldir_ir::{Attribute, Parsed, Parser, Signedness, Type, TypeKind};
 use foldir_numeric::{FloatFormat, Int};
 
-use super::whole_range;
+use super::{FLOAT_STORAGE, is_quantile, whole_range};
 
 const MAX_STORAGE_WIDTH: u32 = 32;
 
@@ -14,21 +14,21 @@ fn words(values: &[i64]) -> Attribute {
     Attribute::dense_array(Type::I64, values)
 }
 
-/// `i8` or `u8`, and perhaps `<min:max>`.
+/// `i8`, `u8` or another storage type, and perhaps `<min:max>`.
 fn parse_storage(parser: &mut Parser<'_>) -> Parsed<(Type, Vec<Attribute>)> {
     let start = parser.offset();
-    let spelled = if parser.peek_keyword().starts_with(b"u") && !parser.is_at_type() {
-        let digits = String::from_utf8_lossy(&parser.keyword()?[1..]);
-        digits.parse().ok().map(|width| (width, true))
+    let is_short = parser.peek_keyword().starts_with(b"u") && !parser.is_at_type();
+    let storage = if is_short {
+        let width = String::from_utf8_lossy(&parser.keyword()?[1..]).parse().ok();
+        width.map(|width| Type::new(TypeKind::Int { width, signedness: Signedness::Unsigned }))
     } else {
-        let ty = parser.ty()?;
-        ty.width().filter(|_| ty.is_int()).map(|width| (width, ty.is_unsigned()))
+        Some(parser.ty()?)
     };
-    let Some((width @ 1..=MAX_STORAGE_WIDTH, is_unsigned)) = spelled else {
-        return Err(parser.error_at(start, "quantized values are stored as 1 to 32-bit integers"));
+    let Some(storage) = storage.filter(|&ty| is_storage(ty)) else {
+        let message = "quantized values are stored as 1 to 32-bit integers, \
+                       f4E2M1FN, f8E4M3FN, f8E5M2 or a !quant.quantile";
+        return Err(parser.error_at(start, message));
     };
-    let signedness = if is_unsigned { Signedness::Unsigned } else { Signedness::Signless };
-    let storage = Type::new(TypeKind::Int { width, signedness });
     let [least, greatest] = whole_range(storage);
     let [min, max] = match parser.is_at("<") {
         true => parser.enclosed("<", ">", |parser| pair(parser, Parser::integer))?,
@@ -37,7 +37,17 @@ fn parse_storage(parser: &mut Parser<'_>) -> Parsed<(Type, Vec<Attribute>)> {
     if !(least <= min && min < max && max <= greatest) {
         return Err(parser.error_at(start, format_args!("{min}:{max} is no range of {storage}")));
     }
-    Ok((storage, vec![Attribute::Type(storage), words(&[min, max])]))
+    let is_marked = storage.is_unsigned() && !is_short;
+    let range = if is_marked { words(&[min, max, 1]) } else { words(&[min, max]) };
+    Ok((storage, vec![Attribute::Type(storage), range]))
+}
+
+fn is_storage(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Int { width, .. } => (1..=MAX_STORAGE_WIDTH).contains(width),
+        TypeKind::Float(format) => FLOAT_STORAGE.contains(format),
+        _ => is_quantile(ty),
+    }
 }
 
 /// `a:b`

@@ -14,10 +14,14 @@ pub(super) fn print_types(parameters: &[Attribute], printer: &mut Printer<'_>) {
     let (Some(storage), [_, range, rest @ ..]) = (first_type(parameters), parameters) else {
         return;
     };
-    printer.text(if storage.is_unsigned() { "<u" } else { "<i" });
-    printer.integer(storage.width().unwrap_or_default());
-    if words_of(range) != whole_range(storage) {
-        printer.list("<", ">", words_of(range).as_chunks().0, print_pair);
+    let Some((range, mark)) = words_of(range).split_first_chunk() else { return };
+    if storage.is_unsigned() && mark.is_empty() {
+        printer.list("<u", "", storage.width(), Printer::integer);
+    } else {
+        printer.list("<", "", [storage], Printer::ty);
+    }
+    if *range != whole_range(storage) {
+        printer.list("<", ">", [range], print_pair);
     }
     if let Some(expressed) = first_type(rest) {
         printer.text(":");

@@ -48,7 +48,7 @@ fn what_22_lacks_is_an_error_that_leaves_the_version() {
             Program::of("cast input_unsigned(true)", &["2xi8"], "2xf32"),
             "no attribute 'input_unsigned'",
         ),
-        (Program::of("identity", &[BLOCKS], BLOCKS), "uses tosa.block_scaled"),
+        (Program::of("identity", &[BLOCKS], BLOCKS), "uses !tosa.block_scaled"),
         (Program::of("matmul", &[MATRIX, MATRIX, ZERO, ZERO], "2x2xi32"), "batches of matrices"),
     ] {
         let mut module = parse(&program.text());
