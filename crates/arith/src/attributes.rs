@@ -1,6 +1,6 @@
 //! The flags and enumerations that more than one family of ops takes.
 
-use foldir_ir::{enumeration, flags};
+use foldir_ir::{AttributeKind, Latitude, Op, enumeration, flags};
 use foldir_numeric::{NoWrap, Rounding};
 
 flags! {
@@ -51,6 +51,21 @@ flags! {
         AFN = ("afn", 64),
         /// All of them.
         FAST = ("fast", 127),
+    }
+}
+
+impl FastMath {
+    /// The latitude of float arithmetic, which the op's `fastmath` attribute may widen.
+    pub fn latitude_of(op: Op<'_>) -> Latitude {
+        let flags = op.attribute("fastmath").and_then(Self::from_attribute).unwrap_or(Self::NONE);
+        let algebraic = [Self::REASSOC, Self::ARCP, Self::CONTRACT, Self::AFN];
+        if algebraic.into_iter().any(|flag| flags.contains(flag)) {
+            Latitude::Rounding
+        } else if flags.contains(Self::NSZ) {
+            Latitude::ZeroSigns
+        } else {
+            Latitude::NanBits
+        }
     }
 }
 

@@ -79,7 +79,8 @@ fn meets(case: &str, output: &str) -> Result<(), String> {
     Matcher { output, variables: Vec::new() }.check(case)
 }
 
-fn judge(case: &str, pipeline: &str) -> Result<(), Box<dyn std::error::Error>> {
+/// Says whether the case has a result to compare. Some have none on purpose.
+fn judge(case: &str, pipeline: &str) -> Result<bool, Box<dyn std::error::Error>> {
     let registry = foldir::registry();
     let before = Module::parse(case, &registry)?;
     let mut folded = before.clone();
@@ -96,25 +97,35 @@ fn judge(case: &str, pipeline: &str) -> Result<(), Box<dyn std::error::Error>> {
         return Err(format!("work is left in\n{output}").into());
     }
     let options = CheckOptions { tries: Some(20), ..CheckOptions::default() };
-    for (_, verdict) in foldir::check(&before, &after, &options, &|_, _| {}) {
-        if let Verdict::Differs(difference) = verdict {
-            return Err(difference.to_string().into());
+    let mut is_compared = false;
+    let check = |after| foldir::check(&before, after, &options, &|_, _| {});
+    let is_at_fault_before = |name: &String| {
+        check(&before).iter().any(|own| own.0 == *name && matches!(own.1, Verdict::Unjudged(_)))
+    };
+    for (name, verdict) in check(&after) {
+        match verdict {
+            Verdict::Refines { .. } => is_compared = true,
+            Verdict::Differs(difference) => return Err(difference.to_string().into()),
+            Verdict::Unjudged(_) if is_at_fault_before(&name) => {}
+            Verdict::Unjudged(why) => return Err(why.into()),
         }
     }
-    Ok(())
+    Ok(is_compared)
 }
 
-fn judge_folder(folder: &str, pipeline: &str, expected_cases: usize) {
+fn judge_folder(folder: &str, pipeline: &str, expected_compared: usize) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder);
     let (mut count, mut failures) = (0, Vec::new());
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         for case in fs::read_to_string(&path).unwrap().split("// -----") {
-            count += 1;
-            failures.extend(judge(case, pipeline).err().map(|why| format!("{path:?}: {why}")));
+            match judge(case, pipeline) {
+                Ok(is_compared) => count += usize::from(is_compared),
+                Err(why) => failures.push(format!("{path:?}: {why}")),
+            }
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert_eq!(count, expected_cases);
+    assert_eq!(count, expected_compared);
 }
 
 #[test]
@@ -124,12 +135,12 @@ fn the_founding_folds_are_made() {
 
 #[test]
 fn canonicalizing_has_none_of_mlirs_faults() {
-    judge_folder("faults", CANONICALIZE, 62);
+    judge_folder("faults", CANONICALIZE, 54);
 }
 
 #[test]
 fn folding_has_none_of_mlirs_faults() {
-    judge_folder("faults", FOLD_ALL, 62);
+    judge_folder("faults", FOLD_ALL, 54);
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn inputs_are_derived_from_the_constants() {
 fn poison_and_undefined_behaviour_may_go_but_not_come() {
     let (wrapping, strict) =
         (with("1", "arith.addi %x, %c"), with("1", "arith.addi %x, %c overflow<nsw>"));
-    assert_eq!(check("i32", &strict, &wrapping, &[]).ok(), "@f: no difference on 2000 inputs\n");
+    assert_snapshot!(check("i32", &strict, &wrapping, &[]), @"@f: no difference on 1964 inputs; on 36 more, BEFORE gave nothing to compare");
     assert_eq!(check("i32", &wrapping, &strict, &[]).status, 1);
     let (division, one) = ("%r = arith.divui %x, %x : T", "%r = arith.constant 1 : T");
     assert_eq!(check("i32", division, one, &[]).status, 0);
@@ -167,4 +167,161 @@ fn a_wrong_offset_into_a_long_argument_is_found() {
     };
     let sandbox = Sandbox::new().with("before", slice(32768)).with("after", slice(49152));
     assert_eq!(sandbox.run(FOLDIR, &["check", "before", "after", "--tries=2"], "").status, 1);
+}
+
+/// Compares two whole files.
+fn check_files(before: &str, after: &str) -> Outcome {
+    Sandbox::new().with("before", before).run(
+        FOLDIR,
+        &["check", "before", "-", "--tries=50"],
+        after,
+    )
+}
+
+#[test]
+fn the_tolerance_is_scaled_to_the_results() {
+    let scaled = |factor: &str| {
+        format!(
+            "%s = tosa.sigmoid %x : (T) -> T
+             %k = arith.constant dense<{factor}> : T
+             %r = arith.mulf %s, %k : T"
+        )
+    };
+    let status = |ty, old, new| check(ty, &scaled(old), &scaled(new), &["--tries=9"]).status;
+    assert_eq!(status("tensor<99xbf16>", "0.05", "-0.01"), 1);
+    assert_eq!(status("tensor<99xbf16>", "0.05", "0.06"), 1);
+    assert_eq!(status("tensor<99xf32>", "1.0e-20", "1.001e-20"), 1);
+    assert_eq!(status("tensor<99xf32>", "1.0e20", "1.00001e20"), 0);
+    let times = |factor| with(factor, "arith.mulf %x, %c");
+    assert_eq!(check("f32", &times("1.0e-9"), &times("2.0e-9"), &["--tolerance=1e-3"]).status, 1);
+}
+
+#[test]
+fn fast_math_hides_no_missing_clamp() {
+    for (ty, flag, bound, clamp) in [
+        ("f32", "contract", "6.0", "minimumf"),
+        ("f32", "fast", "1.0e12", "minimumf"),
+        ("f32", "fast", "1.0e-12", "maximumf"),
+        ("tensor<40xf16>", "reassoc", "dense<100.0>", "minimumf"),
+    ] {
+        let square = |name| format!("{name} = arith.mulf %x, %x fastmath<{flag}> : T\n");
+        let clamped = with(bound, &format!("arith.{clamp} %s, %c fastmath<{flag}>"));
+        assert_eq!(check(ty, &(square("%s") + &clamped), &square("%r"), &[]).status, 1, "{bound}");
+    }
+}
+
+#[test]
+fn an_allowed_difference_may_grow() {
+    let chain = |ops: &[&str], flag: &str| {
+        let ops =
+            ops.iter().map(|op| format!("{} fastmath<{flag}> : T\n", op.replace("= ", "= arith.")));
+        "%c = arith.constant 3.0 : T  %zero = arith.constant 0.0 : T\n".to_owned()
+            + &String::from_iter(ops)
+    };
+    let cases: [(&[_], &[_], _); 4] = [
+        (&["%s = addf %x, %c", "%r = subf %s, %c"], &["%r = subf %x, %zero"], "reassoc"),
+        (&["%s = mulf %x, %x", "%r = divf %s, %x"], &["%r = subf %x, %zero"], "reassoc"),
+        (
+            &["%s = divf %x, %c", "%r = mulf %s, %x"],
+            &["%s = mulf %x, %x", "%r = divf %s, %c"],
+            "arcp",
+        ),
+        (&["%s = addf %x, %zero", "%r = divf %c, %s"], &["%r = divf %c, %x"], "nsz"),
+    ];
+    for (before, after, flag) in cases {
+        let status = |flag| check("f32", &chain(before, flag), &chain(after, flag), &[]).status;
+        assert_eq!([status(flag), status("none")], [0, 1], "{before:?}");
+    }
+}
+
+#[test]
+fn an_unstable_rewrite_does_not_excuse_itself() {
+    let absorbed = "%c = arith.constant 1.0e20 : T
+        %s = arith.addf %x, %c fastmath<fast> : T
+        %r = arith.subf %s, %c fastmath<fast> : T";
+    let same = with("1.0", "arith.mulf %x, %c fastmath<fast>");
+    assert_eq!(check("f32", &same, absorbed, &[]).status, 1);
+}
+
+#[test]
+fn poison_is_not_compared() {
+    assert_snapshot!(check("i32", &with("40", "arith.shli %x, %c"), "", &[]), @"
+    @f: cannot judge: BEFORE gave only poison, or what its ops leave open, on 2000 tried
+    status 2
+    ");
+    let dynamic = "%c = arith.constant -1 : i8  %n = arith.constant 0 : index
+        %size = tensor.dim %x, %n : T  %s = tensor.splat %c[%size] : T  %r = arith.shli %x, %s : T";
+    assert_eq!(check("tensor<?xi8>", dynamic, "", &["--tries=50"]).status, 2);
+    let at_times = with("1", "arith.shli %c, %x");
+    assert!(check("i32", &at_times, &at_times, &[]).ok().contains("gave nothing to compare"));
+}
+
+#[test]
+fn variables_are_inputs_and_outputs() {
+    let module = |set: &str, get: &str| {
+        format!(
+            "tosa.variable @state = dense<0> : T
+             func.func @set(%x: T) {{ {set}  return }}
+             func.func @get() -> T {{ %r = {get} : T  return %r : T }}"
+        )
+        .replace('T', "tensor<1xi32>")
+    };
+    let (write, read) = ("tosa.variable_write @state, %x : T", "tosa.variable_read @state");
+    let initial = "arith.constant dense<0>";
+    check_files(&module(write, read), &module(write, read)).ok();
+    check_files(&module("", read), &module("", initial)).ok();
+    assert_snapshot!(check_files(&module(write, read), &module("", initial)), @"
+    @set: AFTER does not refine BEFORE
+       input #0: dense<1> : tensor<1xi32>
+      before @state: dense<1> : tensor<1xi32>
+       after @state: dense<0> : tensor<1xi32>
+    @get: AFTER does not refine BEFORE
+       input @state: dense<17> : tensor<1xi32>
+      before #0: dense<17> : tensor<1xi32>
+      before @state: dense<17> : tensor<1xi32>
+       after #0: dense<0> : tensor<1xi32>
+       after @state: dense<17> : tensor<1xi32>
+    status 1
+    ");
+}
+
+#[test]
+fn nested_modules_are_compared() {
+    let nested = |number: u8| {
+        let function =
+            format!("func.func @f() -> i8 {{ %c = arith.constant {number} : i8  return %c : i8 }}");
+        format!("func.func @f() {{ return }}  module @inner {{ module {{ {function} }} }}")
+    };
+    assert_snapshot!(check_files(&nested(1), &nested(2)), @"
+    @f: no difference on 1 input
+    @inner::@<0>::@f: AFTER does not refine BEFORE
+      before #0: 1 : i8
+       after #0: 2 : i8
+    status 1
+    ");
+    assert_eq!(check_files(&nested(1), "func.func @f() { return }").status, 2);
+    let foreign = r#"func.func @f() { return }
+        "other.func"() ({ "other.return"() : () -> () }) {sym_name = "g"} : () -> ()"#;
+    assert!(check_files(foreign, foreign).out.contains("@g: cannot judge"));
+}
+
+#[test]
+fn a_private_function_is_judged_through_its_callers() {
+    let module = |result: &str| {
+        format!(
+            "func.func private @g(%x: i8) -> i8 {{ %c = arith.constant 1 : i8  %d = arith.constant 2 : i8
+               return {result} : i8 }}
+             func.func @f() -> i8 {{
+               %c = arith.constant 1 : i8  %r = call @g(%c) : (i8) -> i8  return %r : i8 }}"
+        )
+    };
+    assert_eq!(check_files(&module("%x"), &module("%c")).ok(), "@f: no difference on 1 input\n");
+    assert_eq!(check_files(&module("%x"), &module("%d")).status, 1);
+}
+
+#[test]
+fn a_customary_result_is_warned_of_once() {
+    let square = "%c = arith.constant dense<2.0> : T  %r = tosa.pow %x, %c : (T, T) -> T";
+    let outcome = check("tensor<4xf32>", square, square, &["--tries=9"]);
+    assert_eq!((outcome.status, outcome.err.matches("warning: 'tosa.pow'").count()), (0, 1));
 }

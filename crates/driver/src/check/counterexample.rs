@@ -14,34 +14,48 @@ const MAX_SHOWN_ELEMENTS: u64 = 256;
 /// An input on which two functions differ. It displays with the results of both.
 #[derive(Debug)]
 pub struct Counterexample {
-    /// The arguments, with their types.
+    /// The arguments, and then what any variables were set to, with their types.
     pub arguments: Vec<(Type, Tensor)>,
-    /// The results before, with their types.
+    /// The results before, and then what the variables held, with their types.
     pub before: Vec<(Type, Tensor)>,
-    /// The results after, unless that function is undefined.
+    /// The same after, unless that function is undefined.
     pub after: Result<Vec<(Type, Tensor)>, Trap>,
-    /// The first result that differs, and the row-major index of the element if the shapes agree.
+    pub(super) variables: Vec<String>,
+    /// How many arguments and results come before the variables.
+    pub(super) counts: [usize; 2],
+    /// The first output that differs, and the row-major index of the element if the shapes agree.
     pub(super) place: Option<(usize, Option<usize>)>,
+}
+
+impl Counterexample {
+    /// What the value at `index` is called, if the variables start at `count`.
+    fn name(&self, index: usize, count: usize) -> String {
+        match index.checked_sub(count) {
+            Some(variable) => format!("@{}", self.variables[variable]),
+            None => format!("#{index}"),
+        }
+    }
 }
 
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |f: &mut fmt::Formatter<'_>, label: &str, values: &[(Type, Tensor)]| {
+        let [arguments, results] = self.counts;
+        let list = |f: &mut fmt::Formatter<'_>, label: &str, count, values: &[(Type, Tensor)]| {
             values.iter().enumerate().try_for_each(|(index, (ty, value))| {
                 let text = literal(*ty, value, Some(MAX_SHOWN_ELEMENTS));
-                write!(f, "\n  {label:>6} #{index}: {text}")?;
+                write!(f, "\n  {label:>6} {}: {text}", self.name(index, count))?;
                 let poison = describe_poison(value).filter(|_| !value.is_all_poison());
                 poison.map_or(Ok(()), |poison| write!(f, ", which {poison}"))
             })
         };
         f.write_str("AFTER does not refine BEFORE")?;
-        list(f, "input", &self.arguments)?;
-        list(f, "before", &self.before)?;
+        list(f, "input", arguments, &self.arguments)?;
+        list(f, "before", results, &self.before)?;
         let after = match &self.after {
             Ok(after) => after,
             Err(trap) => return write!(f, "\n   after: undefined\n{trap}"),
         };
-        list(f, "after", after)?;
+        list(f, "after", results, after)?;
         let Some((result, Some(index))) = self.place else { return Ok(()) };
         let (ty, expected) = &self.before[result];
         if expected.len() > 1 {
@@ -51,7 +65,9 @@ impl fmt::Display for Counterexample {
                 if is_poison { "poison".into() } else { literal(ty.element(), &element, None) }
             });
             let at = coordinates(expected.shape(), index);
-            write!(f, "\n  result #{result} first differs at {at:?}: it was {old}, and is {new}")?;
+            let (kind, name) =
+                (if result < results { "result" } else { "variable" }, self.name(result, results));
+            write!(f, "\n  {kind} {name} first differs at {at:?}: it was {old}, and is {new}")?;
         }
         Ok(())
     }

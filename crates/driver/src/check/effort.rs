@@ -11,6 +11,7 @@ const STEPS_PER_FUNCTION: u64 = 1 << 27;
 const STEPS_PER_FILE: u64 = STEPS_PER_FUNCTION << 8;
 const FEWEST_TRIES: u64 = 8;
 const MOST_TRIES: u64 = 2000;
+const MOST_JITTERED_RUNS: u64 = 48;
 
 /// The first run, on moderate numbers, shows how much work is normal. It may run a million ops
 /// beyond this many times the work of running each op once.
@@ -47,6 +48,11 @@ impl Effort {
     pub(super) fn tries(&self) -> usize {
         let affordable = (self.share / self.cost).clamp(FEWEST_TRIES, MOST_TRIES);
         self.fixed_tries.map_or(affordable, u64::from) as usize
+    }
+
+    /// How often a function is run with jitter before a difference counts.
+    pub(super) fn jittered_runs(&self) -> u64 {
+        (STEPS_PER_FUNCTION / self.cost).clamp(FEWEST_TRIES, MOST_JITTERED_RUNS)
     }
 
     pub(super) fn is_spent(&self) -> bool {

@@ -14,9 +14,9 @@ const MAX_DISTINCT: usize = 1 << 20;
 const MAX_CHOSEN: usize = 1 << 16;
 const MAX_RANK: usize = 4;
 
-/// One value for each argument.
+/// One value for each argument and variable.
 pub(super) struct Input {
-    pub(super) arguments: Vec<Tensor>,
+    pub(super) values: Vec<Tensor>,
     /// Whether all of the numbers are [`Kind::Moderate`].
     pub(super) is_moderate: bool,
 }
@@ -57,8 +57,8 @@ impl Inputs {
     }
 
     /// The next input. A plain one has moderate numbers and a batch of one, as models expect.
-    pub(super) fn next(&mut self, is_plain: bool, must_be_moderate: bool) -> Result<Input, String> {
-        let is_moderate = is_plain || must_be_moderate || self.numbers.rng.u8(..4) == 0;
+    pub(super) fn next(&mut self, is_plain: bool) -> Result<Input, String> {
+        let is_moderate = is_plain || self.numbers.rng.u8(..4) == 0;
         // Ops often need their operands' extents to be equal.
         let common = match self.numbers.rng.u8(..3) {
             _ if is_plain => Some(1),
@@ -72,15 +72,13 @@ impl Inputs {
             parameters.iter().map(|(ty, _)| self.shape(*ty, rank, common)).collect();
         // An index is often an offset or a size, which must fit the other arguments.
         let fitting = (self.numbers.rng.bool()).then(|| [&[0, 1], &shapes.concat()[..]].concat());
-        let arguments =
-            parameters.iter().zip(&shapes).map(|(&(ty, element), shape)| match &fitting {
-                Some(fitting) if ty == Type::INDEX => Ok(Tensor::scalar(
-                    element,
-                    Int::from_u64(64, self.numbers.pick(fitting) as u64),
-                )),
-                _ => self.fill(element, shape, is_moderate),
-            });
-        Ok(Input { arguments: arguments.collect::<Result<_, _>>()?, is_moderate })
+        let values = parameters.iter().zip(&shapes).map(|(&(ty, element), shape)| match &fitting {
+            Some(fitting) if ty == Type::INDEX => {
+                Ok(Tensor::scalar(element, Int::from_u64(64, self.numbers.pick(fitting) as u64)))
+            }
+            _ => self.fill(element, shape, is_moderate),
+        });
+        Ok(Input { values: values.collect::<Result<_, _>>()?, is_moderate })
     }
 
     fn shape(&mut self, ty: Type, rank: usize, common: Option<usize>) -> Vec<usize> {

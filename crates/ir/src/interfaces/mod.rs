@@ -3,6 +3,7 @@
 mod calls;
 mod effects;
 mod flow;
+mod latitude;
 mod layout;
 mod tensors;
 
@@ -11,6 +12,7 @@ use std::any::Any;
 pub use self::calls::{CallSite, Callable};
 pub use self::effects::{Access, Effects, Memory, Speculation};
 pub use self::flow::{Channel, Choice, Jump, RegionFlow, Runs};
+pub use self::latitude::Latitude;
 pub use self::layout::{Axes, Axiswise, NewAxes, Rearranger, Rearranges};
 pub use self::tensors::{Destinations, SequentialForm};
 use crate::{Op, OpDef};

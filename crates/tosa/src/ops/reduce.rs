@@ -1,8 +1,8 @@
 //! Reductions along one axis.
 
 use foldir_ir::{
-    Defaulted, Eval, Evaluated, I32, InferredTypes, Matched, Op, Rewrite, Shape, Type, Verified,
-    ensure, one, ops, require,
+    Defaulted, Eval, Evaluated, I32, InferredTypes, Latitude, Matched, Op, Rewrite, Shape, Type,
+    Verified, ensure, one, ops, require,
 };
 use foldir_numeric::{
     Cast, Element, Extremum, Fault, FloatUnary, IntUnary, NoWrap, Order, Reduction, Tensor,
@@ -23,6 +23,7 @@ ops! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify_reduce,
         infer: infer_reduce,
         rules: [reduce_one_element],
@@ -51,6 +52,7 @@ ops! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: verify_reduce,
         infer: infer_reduce,
         rules: [reduce_one_element],

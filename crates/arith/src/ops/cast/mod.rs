@@ -4,8 +4,8 @@ mod rules;
 mod scaling;
 
 use foldir_ir::{
-    Defaulted, Eval, Evaluated, Flag, Op, Optional, Since24, Type, Verified, ensure, one, op, ops,
-    same_type,
+    Defaulted, Eval, Evaluated, Flag, Latitude, Op, Optional, Since24, Type, Verified, ensure, one,
+    op, ops, same_type,
 };
 use foldir_numeric::{Cast, IntUnary, Rounding};
 
@@ -77,6 +77,7 @@ op! {
         results: (result: FLOATS),
         traits: PURE,
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
+        interfaces: [Latitude: FastMath::latitude_of],
         verify: verify_widening,
         evaluate: |op: ExtF, eval| reformat(*op, Rounding::NearestEven, op.fastmath(), eval),
         rules: [contract_round_trip, spread_poison, fold_exactly],
@@ -95,6 +96,7 @@ ops! {
         traits: PURE,
         format: "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict \
                  `:` type($input) `to` type($result)",
+        interfaces: [Latitude: FastMath::latitude_of],
         evaluate: |op: FloatRounding, eval| {
             reformat(*op, op.rounding().unwrap_or_default().into(), op.fastmath(), eval)
         },

@@ -1,6 +1,6 @@
 //! Casts to and from the block-scaled floats of the OCP MX formats.
 
-use foldir_ir::{Eval, Evaluated, Op, Optional, Verified, one, op};
+use foldir_ir::{Eval, Evaluated, Latitude, Op, Optional, Verified, one, op};
 use foldir_numeric::Rounding::NearestEven;
 use foldir_numeric::{Cast, Element, Fault, FloatFormat, FloatOp, Tensor};
 
@@ -18,6 +18,7 @@ op! {
         traits: PURE,
         format: "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict \
                  `:` type($input) `,` type($scale) `to` type($result)",
+        interfaces: [Latitude: FastMath::latitude_of],
         verify: |op| verify_widening(op).and_then(|()| verify_scale(op)),
         evaluate: scale_up,
     }
@@ -35,6 +36,7 @@ op! {
         traits: PURE,
         format: "$input `,` $scale ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict \
                  `:` type($input) `,` type($scale) `to` type($result)",
+        interfaces: [Latitude: FastMath::latitude_of],
         verify: |op| verify_narrowing(op).and_then(|()| verify_scale(op)),
         evaluate: scale_down,
     }

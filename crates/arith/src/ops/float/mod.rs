@@ -2,7 +2,9 @@
 
 mod rules;
 
-use foldir_ir::{AttributeSlot, Defaulted, Eval, Evaluated, Optional, Since24, op, ops, same};
+use foldir_ir::{
+    AttributeSlot, Defaulted, Eval, Evaluated, Latitude, Optional, Since24, op, ops, same,
+};
 use foldir_numeric::{FloatOp, FloatUnary, NanMode, Rounding};
 
 use self::rules::*;
@@ -26,6 +28,7 @@ op! {
         results: (result: FLOATS),
         traits: PURE | SINCE_24,
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+        interfaces: [Latitude: FastMath::latitude_of],
         evaluate: flush,
         rules: [flush_twice, spread_poison, fold_inline],
     }
@@ -39,6 +42,7 @@ op! {
         results: (result: FLOATS),
         traits: PURE,
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+        interfaces: [Latitude: negation_latitude],
         evaluate: negate,
         rules: [negate_twice, spread_poison, fold_inline],
     }
@@ -52,6 +56,7 @@ ops! {
         results: (result: FLOATS),
         traits: PURE,
         format: "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+        interfaces: [Latitude: FastMath::latitude_of],
     }
     /// The sum.
     AddF = "arith.addf" {
@@ -103,12 +108,14 @@ ops! {
     /// The greater operand that is not a NaN.
     MaxNumF = "arith.maxnumf" {
         traits: COMMUTATIVE,
+        interfaces: [Latitude: either_zero],
         evaluate: binary(FloatOp::Max(NanMode::Ignore)),
         rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
     }
     /// The lesser operand that is not a NaN.
     MinNumF = "arith.minnumf" {
         traits: COMMUTATIVE,
+        interfaces: [Latitude: either_zero],
         evaluate: binary(FloatOp::Min(NanMode::Ignore)),
         rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
     }
@@ -131,6 +138,16 @@ impl FloatBinary<'_> {
     pub fn rounding(self) -> RoundingMode {
         Mode::read(self.slot(MODE_SLOT)).unwrap_or_default()
     }
+}
+
+/// Of two zeros, these ops may give either.
+fn either_zero(op: FloatBinary) -> Latitude {
+    FastMath::latitude_of(*op).max(Latitude::ZeroSigns)
+}
+
+/// A negation keeps the rest of a NaN, unless its flags allow more.
+fn negation_latitude(op: NegF) -> Option<Latitude> {
+    Some(FastMath::latitude_of(*op)).filter(|&latitude| latitude > Latitude::NanBits)
 }
 
 fn negate(op: NegF, eval: &mut Eval) -> Evaluated {

@@ -1,8 +1,8 @@
 //! Arithmetic and logic on two tensors.
 
 use foldir_ir::{
-    Bool, Defaulted, Eval, Evaluated, Matched, Op, Rewrite, Type, Value, Verified, ensure, one, op,
-    ops, require,
+    Bool, Defaulted, Eval, Evaluated, Latitude, Matched, Op, Rewrite, Type, Value, Verified,
+    ensure, one, op, ops, require,
 };
 use foldir_numeric::{Fault, FloatOp, IntOp, NoWrap, Rounding};
 
@@ -20,6 +20,7 @@ ops! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: verify_uniform,
         infer: infer_broadcast::<2>,
     }
@@ -41,7 +42,10 @@ ops! {
         rules: [divide_zero_or_by_one, fold_splats],
     }
     /// The power. Where TOSA leaves it undefined, as for a negative base, it is C's.
-    Pow = "tosa.pow" { evaluate: evaluate_pow, }
+    Pow = "tosa.pow" {
+        interfaces: [Latitude = Latitude::Rounding],
+        evaluate: evaluate_pow,
+    }
     /// The bitwise and.
     BitwiseAnd = "tosa.bitwise_and" { traits: COMMUTATIVE, evaluate: on_integers(IntOp::And), }
     /// The bitwise or.
@@ -98,6 +102,7 @@ ops! {
         results: (output: TENSOR),
         traits: PURE | COMMUTATIVE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: verify_uniform,
         infer: infer_broadcast::<2>,
         evaluate: evaluate_extremum,

@@ -1,8 +1,8 @@
 //! Conversion between element types.
 
 use foldir_ir::{
-    Bool, Eval, Evaluated, Implied, Matched, Rewrite, Since24, Type, Verified, ensure, one, op,
-    same_type,
+    Bool, Eval, Evaluated, Implied, Latitude, Matched, Rewrite, Since24, Type, Verified, ensure,
+    one, op, same_type,
 };
 use foldir_numeric::Fault;
 
@@ -23,6 +23,7 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: verify_cast,
         infer: shaped_like_input,
         evaluate: evaluate_cast,

@@ -1,7 +1,8 @@
 //! Clamping to a range.
 
 use foldir_ir::{
-    Attribute, Defaulted, Eval, Evaluated, Matched, Rewrite, Verified, ensure, one, op, require,
+    Attribute, Defaulted, Eval, Evaluated, Latitude, Matched, Rewrite, Verified, ensure, one, op,
+    require,
 };
 use foldir_numeric::{Element, Extremum, Int, Order, Predicate};
 
@@ -20,6 +21,7 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: verify_clamp,
         infer: shaped_like_input,
         evaluate: evaluate_clamp,

@@ -1,6 +1,8 @@
 //! Multiplication, which may widen or shift.
 
-use foldir_ir::{Eval, Evaluated, Matched, Rewrite, Value, Verified, ensure, one, op, require};
+use foldir_ir::{
+    Eval, Evaluated, Latitude, Matched, Rewrite, Value, Verified, ensure, one, op, require,
+};
 use foldir_numeric::{Element, Fault, FloatOp, Int, Rounding, Tensor};
 
 use super::{broadcast_shape, infer_broadcast, is_never_stretched, operands_of_one_rank};
@@ -17,6 +19,7 @@ op! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: verify_mul,
         infer: infer_broadcast::<2>,
         evaluate: evaluate_mul,

@@ -1,7 +1,7 @@
 //! Functions of one tensor.
 
 use foldir_ir::{
-    Eval, Evaluated, Matched, Op, Rewrite, Value, Verified, ensure, one, op, ops, require,
+    Eval, Evaluated, Latitude, Matched, Op, Rewrite, Value, Verified, ensure, one, op, ops, require,
 };
 use foldir_numeric::{Element, FloatUnary, Int, IntUnary};
 
@@ -22,15 +22,23 @@ ops! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify_uniform,
         infer: shaped_like_input,
     }
     /// The magnitude. That of the least integer is undefined.
-    Abs = "tosa.abs" { evaluate: evaluate_abs, rules: [abs_of_abs], }
+    Abs = "tosa.abs" {
+        interfaces: [Latitude = Latitude::ZeroSigns],
+        evaluate: evaluate_abs,
+        rules: [abs_of_abs],
+    }
     /// The complement of each bit.
     BitwiseNot = "tosa.bitwise_not" { evaluate: on_integers(IntUnary::Not), }
     /// The least whole number that is not below.
-    Ceil = "tosa.ceil" { evaluate: on_floats(FloatUnary::Ceil), }
+    Ceil = "tosa.ceil" {
+        interfaces: [Latitude = Latitude::ZeroSigns],
+        evaluate: on_floats(FloatUnary::Ceil),
+    }
     /// The number of clear bits above the highest set one.
     Clz = "tosa.clz" { evaluate: on_integers(IntUnary::LeadingZeros), }
     /// The cosine.
@@ -40,7 +48,10 @@ ops! {
     /// The natural exponential.
     Exp = "tosa.exp" { evaluate: on_floats(FloatUnary::Exp), }
     /// The greatest whole number that is not above.
-    Floor = "tosa.floor" { evaluate: on_floats(FloatUnary::Floor), }
+    Floor = "tosa.floor" {
+        interfaces: [Latitude = Latitude::ZeroSigns],
+        evaluate: on_floats(FloatUnary::Floor),
+    }
     /// The natural logarithm.
     Log = "tosa.log" { evaluate: on_floats(FloatUnary::Log), }
     /// The opposite truth value.
@@ -70,6 +81,7 @@ op! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: verify_negate,
         infer: shaped_like_input,
         evaluate: evaluate_negate,

@@ -1,8 +1,8 @@
 //! Convolutions.
 
 use foldir_ir::{
-    Attribute, Bool, DYNAMIC, Eval, Evaluated, Implied, InferredTypes, Matched, Op, Rewrite, Shape,
-    Type, Verified, Version, ensure, extents_agree, one, op, ops, require,
+    Attribute, Bool, DYNAMIC, Eval, Evaluated, Implied, InferredTypes, Latitude, Matched, Op,
+    Rewrite, Shape, Type, Verified, Version, ensure, extents_agree, one, op, ops, require,
 };
 use foldir_numeric::{Convolution, ConvolutionKind, FloatFormat};
 use smallvec::smallvec;
@@ -39,6 +39,7 @@ ops! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify,
         infer: infer,
         evaluate: evaluate,
@@ -70,6 +71,7 @@ op! {
         results: (output: TENSOR_5D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify,
         infer: infer,
         evaluate: evaluate,
@@ -95,6 +97,7 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify,
         infer: infer,
         evaluate: evaluate,

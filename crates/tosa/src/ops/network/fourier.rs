@@ -1,7 +1,8 @@
 //! Fourier transforms.
 
 use foldir_ir::{
-    Bool, DYNAMIC, Eval, Evaluated, Implied, InferredTypes, Op, Value, Verified, ensure, op,
+    Bool, DYNAMIC, Eval, Evaluated, Implied, InferredTypes, Latitude, Op, Value, Verified, ensure,
+    op,
 };
 use foldir_numeric::Fourier;
 use smallvec::smallvec;
@@ -19,6 +20,7 @@ op! {
         results: (output_real: TENSOR_3D, output_imag: TENSOR_3D),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify_complex,
         infer: |op: Fft2d| {
             let parts = op.results().zip(op.operands());
@@ -36,6 +38,7 @@ op! {
         results: (output_real: TENSOR_3D, output_imag: TENSOR_3D),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify_real,
         infer: infer_real,
         evaluate: evaluate_real,

@@ -1,6 +1,8 @@
 //! Matrix multiplication.
 
-use foldir_ir::{Eval, Evaluated, InferredTypes, Shape, Verified, Version, ensure, one, ops};
+use foldir_ir::{
+    Eval, Evaluated, InferredTypes, Latitude, Shape, Verified, Version, ensure, one, ops,
+};
 use foldir_numeric::{Fault, Tensor};
 use smallvec::smallvec;
 
@@ -20,6 +22,7 @@ ops! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify,
         infer: infer,
         evaluate: evaluate,

@@ -1,8 +1,8 @@
 //! Pooling.
 
 use foldir_ir::{
-    DYNAMIC, Defaulted, Eval, Evaluated, InferredTypes, Matched, Op, Rewrite, Shape, Type,
-    Verified, ensure, one, op, require,
+    DYNAMIC, Defaulted, Eval, Evaluated, InferredTypes, Latitude, Matched, Op, Rewrite, Shape,
+    Type, Verified, ensure, one, op, require,
 };
 use foldir_numeric::{AveragePool, Fault, FloatFormat, MaxPool, Order, Pooling};
 
@@ -25,6 +25,7 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: |op: AvgPool2d| {
             verify_window(*op, op.pooling())?;
             verify_average(*op, op.acc_type())
@@ -44,6 +45,7 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: |op: MaxPool2d| {
             verify_same_elements(op.input().ty(), op.ty())?;
             verify_window(*op, op.pooling())
@@ -71,6 +73,7 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS | SINCE_24,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: |op: AvgPool2dAdaptive| {
             verify_adaptive_window(*op)?;
             verify_average(*op, op.acc_type())
@@ -90,6 +93,7 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS | SINCE_24,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::ZeroSigns],
         verify: |op: MaxPool2dAdaptive| {
             verify_same_elements(op.input().ty(), op.ty())?;
             verify_adaptive_window(*op)

@@ -1,7 +1,8 @@
 //! Resampling of images.
 
 use foldir_ir::{
-    Eval, Evaluated, InferredTypes, Matched, Rewrite, Value, Verified, ensure, one, op, require,
+    Eval, Evaluated, InferredTypes, Latitude, Matched, Rewrite, Value, Verified, ensure, one, op,
+    require,
 };
 use foldir_numeric::{self as numeric, Fault, Tensor};
 
@@ -22,6 +23,7 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Latitude = Latitude::Rounding],
         verify: verify,
         infer: infer,
         evaluate: evaluate,
