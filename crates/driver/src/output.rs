@@ -19,16 +19,33 @@ const STDOUT_NAMES: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd
 /// Writes the file at `path`, or stdout for `-`, with what `write` gives.
 ///
 /// A file is replaced whole, and only once `write` has succeeded, so it may be one that is still
-/// being read. It keeps its permissions and owner, and a symbolic link is written through.
+/// being read. It keeps its permissions and owner, and a symbolic link is written through. The new
+/// contents are on disk before the old ones go.
 pub fn write_output(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let path = path.as_ref();
+    write_with(path.as_ref(), Durability::Synced, write)
+}
+
+/// How far the new contents of a file have come when the old ones go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Durability {
+    /// To the disk, so that a power cut leaves the one or the other.
+    Synced,
+    /// To the system's cache, which is several times quicker for a large file.
+    Cached,
+}
+
+pub(crate) fn write_with(
+    path: &Path,
+    durability: Durability,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
     let written = if STDOUT_NAMES.iter().any(|name| path == *name) {
         stdout().and_then(|mut out| write(&mut out).and_then(|()| out.flush()))
     } else if let Some(target) = replaceable(path) {
-        replace(&target, write)
+        replace(&target, durability, write)
     } else {
         File::options().append(true).open(path).and_then(|mut stream| write(&mut stream))
     };
@@ -102,24 +119,32 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
     None
 }
 
-fn replace(target: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn replace(
+    target: &Path,
+    durability: Durability,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     // A rename would get past a file that is protected against writing.
     let old = match File::options().append(true).open(target) {
         Ok(old) => Some(old.metadata()?),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
+    let is_synced = old.is_some() && durability == Durability::Synced;
     let fill = |file: &mut File| {
         old.map_or(Ok(()), |old| inherit(file, &old))?;
         #[cfg(target_os = "linux")]
-        let file = &mut linux::Reserving::new(file);
-        write(file)
+        write(&mut linux::Reserving::new(file))?;
+        #[cfg(not(target_os = "linux"))]
+        write(file)?;
+        if is_synced { file.sync_all() } else { Ok(()) }
     };
     #[cfg(target_os = "linux")]
     if let Some(mut file) = linux::unnamed_file(folder_of(target)) {
         fill(&mut file)?;
         let ((), draft) = draft_beside(target, |name| linux::give_name(&file, name))?;
-        return linux::exchange(&draft, target).or_else(|_| fs::rename(&draft, target));
+        let is_exchanged = !is_synced && linux::exchange(&draft, target).is_ok();
+        return if is_exchanged { Ok(()) } else { fs::rename(&draft, target) };
     }
     let (mut file, draft) = draft_beside(target, |name| File::create_new(name))?;
     fill(&mut file)?;

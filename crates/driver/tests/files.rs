@@ -52,6 +52,97 @@ fn utf16_is_refused_by_name() {
 }
 
 #[test]
+fn other_formats_are_refused_by_name() {
+    for (start, name) in [
+        (&b"\x1c\0\0\0TOSA"[..], "tosa-translate"),
+        (b"\x1c\0\0\0TFL3", "TFLite"),
+        (b"\x08\x08\x12\x07pytorch", "ONNX"),
+        (b"PK\x03\x04", ".npz"),
+    ] {
+        let sandbox = Sandbox::new().with("in", start).with("f", "func.func @f(%x: i8) { return }");
+        assert!(sandbox.run(FOLDIR, &["fold", "in"], "").error().contains(name));
+        assert!(sandbox.run(FOLDIR, &["run", "f", "--input=in"], "").error().contains(name));
+    }
+    opt(&[], "//  TOSA\n").ok();
+}
+
+#[test]
+fn an_empty_file_is_not_folded() {
+    let sandbox = Sandbox::new().with("out", "old");
+    assert!(sandbox.run(FOLDIR, &["fold", "-", "-o", "out"], "\n").error().contains("it is empty"));
+    assert_eq!(sandbox.read("out"), "old");
+}
+
+/// Runs `foldir check` on a large file, which `change` gets while foldir waits for the second.
+#[cfg(unix)]
+fn check_while(change: impl FnOnce(fs::File) -> io::Result<()>) -> (Option<i32>, String) {
+    let text = format!("func.func @f() -> T {{ {}  return %c : T }}", large_module());
+    let text = text.replace('T', "tensor<100000xi8>");
+    let sandbox = Sandbox::new().with("in", &text);
+    let mut command = sandbox.command(FOLDIR, &["check", "in", "-"]);
+    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut second = child.stdin.take().unwrap();
+    // No pipe holds this much, so foldir has begun on the second file once it is written.
+    second.write_all((text + &" ".repeat(2 << 20)).as_bytes()).unwrap();
+    fs::File::options().write(true).open(sandbox.path("in")).and_then(change).unwrap();
+    drop(second);
+    let output = child.wait_with_output().unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[cfg(unix)]
+#[test]
+fn an_input_that_changes_is_an_error() {
+    use std::os::unix::fs::FileExt;
+
+    let (status, error) = check_while(|file| file.set_len(0));
+    assert!(status == Some(2) && error.contains("cut short"), "{status:?} {error}");
+    let (status, error) = check_while(|file| {
+        file.write_all_at(b"77", 5000)?;
+        file.set_modified(std::time::UNIX_EPOCH)
+    });
+    assert!(status == Some(2) && error.contains("changed it"), "{status:?} {error}");
+}
+
+#[test]
+fn a_module_that_was_read_does_not_need_its_file() {
+    let sandbox = Sandbox::new().with("in", large_module());
+    let module = foldir::read_module(sandbox.path("in"), &foldir::registry()).unwrap();
+    fs::write(sandbox.path("in"), "").unwrap();
+    assert_eq!(module.to_string().trim_end(), opt(&[], &large_module()).ok().trim_end());
+}
+
+#[test]
+fn threads_that_do_not_start_are_an_error() {
+    let sandbox = Sandbox::new().with("in", SUM);
+    let run = |flags: &[&str]| {
+        let mut command = sandbox.command(FOLDIR, &[&["check", "in", "in"], flags].concat());
+        let output = command.env("RUST_MIN_STACK", (usize::MAX / 2).to_string()).output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert_eq!(run(&[]), (Some(2), "error: cannot start threads; --threads 1 needs none\n".into()));
+    assert_eq!(run(&["--threads=1"]), (Some(0), String::new()));
+}
+
+#[test]
+fn arguments_come_from_files_too() {
+    let sandbox = Sandbox::new().with("a b", SUM).with("inner", "--canonicalize\r\n");
+    let sandbox = sandbox.with("outer", "'a b'\n@inner").with("endless", "@endless");
+    assert_eq!(sandbox.run(OPT, &["@outer"], "").ok(), opt(&["--canonicalize"], SUM).ok());
+    assert!(sandbox.run(OPT, &["@endless"], "").error().contains("include themselves"));
+    assert!(sandbox.run(OPT, &["@missing"], "").error().contains("cannot read \"@missing\""));
+}
+
+#[test]
+fn an_empty_split_marker_is_the_usual_one() {
+    let parts = format!("{SUM}// -----\n{SUM}");
+    assert_eq!(
+        opt(&["--split-input-file="], &parts).ok(),
+        opt(&["--split-input-file"], &parts).ok()
+    );
+}
+
+#[test]
 fn pipes_are_read_and_a_closed_one_ends_quietly() {
     let sandbox = Sandbox::new();
     let mut command = sandbox.command(OPT, &[]);

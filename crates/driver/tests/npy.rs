@@ -50,6 +50,26 @@ fn fortran_order_and_big_endian_are_read() {
 }
 
 #[test]
+fn other_spellings_of_a_dtype_are_read() {
+    let [one, native] = [1f32.to_le_bytes(), 1f32.to_ne_bytes()];
+    for (literal, descr, data) in [
+        ("1.0 : bf16", "'>V2'", &[0x3F, 0x80][..]),
+        ("-1 : i4", "'<V1'", &[0x0F]),
+        ("15 : ui4", "'<V1'", &[0x0F]),
+        ("-2 : i2", "'|V1'", &[0x02]),
+        ("1.0 : f8E5M2", "'<f1'", &[0x3C]),
+        ("1.0 : f32", "\"<f4\"", &one),
+        ("1.0 : f32", "'=f4'", &native),
+        ("1.0 : f32", "'|f4'", &native),
+        ("1.0 : f32", "'f4'", &native),
+    ] {
+        let (ty, value) = value(literal);
+        assert_eq!(read_npy(&file(descr, false, "()", data).into(), ty), Ok(value), "{descr}");
+    }
+    assert!(read_npy(&file("'<V1'", false, "()", &[0x1F]).into(), Type::int(4)).is_err());
+}
+
+#[test]
 fn a_bad_file_gets_an_error() {
     let ty = Type::tensor(&[foldir::ir::DYNAMIC; 2], Type::int(4));
     let errors = [

@@ -1,11 +1,12 @@
 //! `foldir check`
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{Context, counted, print};
-use crate::error::harmless;
-use crate::{CheckOptions, Error, Verdict, check, read_module};
+use crate::error::{harmless, note};
+use crate::{CheckOptions, Error, Verdict, check};
 
 const DIFFERS: u8 = 1;
 pub(super) const CANNOT_JUDGE: u8 = 2;
@@ -24,7 +25,7 @@ pub(super) struct Check {
     before: PathBuf,
     /// Its output, or - for stdin
     after: PathBuf,
-    /// Let floats differ by this share of their size, or by this much if they are below 1
+    /// Let floats differ by this share of their size, or of the usual size in their tensor
     #[arg(long, value_name = "X", value_parser = tolerance)]
     tolerance: Option<f64>,
     /// How many inputs to try on each function [default: up to 2000, fewer for a large one]
@@ -46,27 +47,38 @@ impl Check {
             return Err("only one of the files can be stdin".to_owned().into());
         }
         context.progress.show("reading", 0, 1);
-        let before = read_module(&self.before, &context.registry)?;
-        let after = read_module(&self.after, &context.registry).map_err(|error| match error {
+        let before = context.files.read_module(&self.before, &context.registry)?;
+        let after = context.files.read_module(&self.after, &context.registry);
+        let after = after.map_err(|error| match error {
             Error::Ir(why) => format!("BEFORE is valid, but AFTER is not:\n{why}").into(),
             other => other,
         })?;
         let options =
             CheckOptions { tolerance: self.tolerance, tries: self.tries, seed: self.seed };
-        let progress = &|done, all| context.progress.show("comparing", done, all);
+        let bar = &context.progress;
+        let progress = &|done, all| bar.show("comparing", done, all);
         let verdicts = check(&before, &after, &options, progress);
         context.progress.finish();
+        context.files.unchanged()?;
         if verdicts.is_empty() {
             return Err("the modules have no function to compare".to_owned().into());
         }
 
+        // Each kind of op warns once, and is named first.
+        let mut warned = HashSet::new();
+        for (_, verdict) in &verdicts {
+            let Verdict::Refines { warnings, .. } = verdict else { continue };
+            for warning in warnings.iter().filter(|own| warned.insert(own.split(' ').next())) {
+                note(format_args!("warning: {warning}"));
+            }
+        }
         let mut lines = Vec::new();
         for (name, verdict) in &verdicts {
             let finding = match verdict {
                 Verdict::Refines { .. } if context.is_quiet => continue,
-                Verdict::Refines { compared, skipped } => {
+                Verdict::Refines { compared, skipped, .. } => {
                     let inputs = counted(*compared, "input");
-                    let rest = format!("; on {skipped} more, BEFORE was undefined or met a limit");
+                    let rest = format!("; on {skipped} more, BEFORE gave nothing to compare");
                     format!("no difference on {inputs}{}", if *skipped > 0 { &rest } else { "" })
                 }
                 Verdict::Differs(counterexample) => counterexample.to_string(),

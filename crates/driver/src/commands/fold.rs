@@ -8,7 +8,7 @@ use foldir_ir::PrintOptions;
 use super::{Context, leave_to_exit, unfolded};
 use crate::error::{harmless, note};
 use crate::settings::{MaxGrowth, Target};
-use crate::{Error, Format, fold, read_module, write_module};
+use crate::{Error, Format, fold};
 
 /// How many of the ops that are left the summary names.
 const MAX_LISTED: usize = 3;
@@ -48,7 +48,7 @@ impl Fold {
     pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
         let (start, progress) = (Instant::now(), &context.progress);
         progress.show("reading", 0, 3);
-        let mut module = read_module(&self.input, &context.registry)?;
+        let mut module = context.files.read_module(&self.input, &context.registry)?;
         progress.show("folding", 1, 3);
         self.target.prepare(&mut module);
         let summary = fold(&mut module, self.max_growth.budget())?;
@@ -67,7 +67,7 @@ impl Fold {
             self.emit_bytecode || self.output.extension().is_some_and(|own| own == "mlirbc");
         let format =
             if is_bytecode { Format::Bytecode(&context.registry) } else { Format::Text(&options) };
-        write_module(&module, format, &self.output)?;
+        context.files.write(&self.output, |out| format.write(&module, out))?;
         progress.finish();
 
         let seconds = start.elapsed().as_secs_f64();

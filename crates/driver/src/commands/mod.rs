@@ -14,6 +14,7 @@ use clap_complete::Shell;
 use foldir_ir::Registry;
 
 use self::progress::Progress;
+use crate::process::{Files, explain_fatal_errors};
 use crate::settings::{thread_count, use_threads};
 use crate::{Error, write_output};
 
@@ -62,15 +63,19 @@ enum Command {
 /// What every command works with.
 struct Context {
     registry: Registry,
+    files: Files,
     progress: Progress,
     is_quiet: bool,
 }
 
-/// The whole of a binary like `foldir`, for the dialects in `registry`.
+/// The whole of a binary like `foldir`, for the dialects in `registry`. It takes over the process:
+/// it maps large inputs, and sets a panic hook and a handler for `SIGBUS`.
 pub fn foldir_main(registry: Registry) -> ExitCode {
     let CommandLine { command, quiet, threads } = CommandLine::parse();
+    let failure = if matches!(command, Command::Check(_)) { check::CANNOT_JUDGE } else { 1 };
+    explain_fatal_errors(failure);
     let (registry, progress) = (registry.allowing_unregistered(true), Progress::new(quiet));
-    let context = Context { registry, progress, is_quiet: quiet };
+    let context = Context { registry, files: Files::default(), progress, is_quiet: quiet };
     let success = |()| ExitCode::SUCCESS;
     let outcome = use_threads(threads).and_then(|()| match &command {
         Command::Fold(fold) => fold.run(&context).map(success),
@@ -80,11 +85,8 @@ pub fn foldir_main(registry: Registry) -> ExitCode {
         Command::Completions { shell, opt } => completions(*shell, *opt).map(success),
     });
     context.progress.finish();
-    outcome.unwrap_or_else(|error| match (error.report(), command) {
-        (false, _) => ExitCode::SUCCESS,
-        (true, Command::Check(_)) => check::CANNOT_JUDGE.into(),
-        (true, _) => ExitCode::FAILURE,
-    })
+    let outcome = context.files.unchanged().and(outcome);
+    outcome.unwrap_or_else(|error| if error.report() { failure.into() } else { ExitCode::SUCCESS })
 }
 
 fn completions(shell: Shell, is_for_opt: bool) -> Result<(), Error> {

@@ -18,7 +18,8 @@ impl Progress {
             let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
             let bar = ProgressBar::hidden().with_style(style.progress_chars("=> "));
             let later = bar.clone();
-            std::thread::spawn(move || {
+            // The work can do without a bar if no thread starts.
+            let _ = std::thread::Builder::new().spawn(move || {
                 std::thread::sleep(DELAY);
                 if !later.is_finished() {
                     later.set_draw_target(ProgressDrawTarget::stderr());

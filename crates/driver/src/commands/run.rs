@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use foldir_ir::func::Func;
-use foldir_ir::{Module, Registry, Type, Values};
+use foldir_ir::{Module, Type, Values};
 use foldir_numeric::Tensor;
 use foldir_passes::Interpreter;
 
 use super::{Context, counted, leave_to_exit, print};
 use crate::error::note;
-use crate::input::read_input;
 use crate::values::{describe_poison, functions, literal, parse_literal};
-use crate::{Error, read_module, read_npy, write_npy, write_output};
+use crate::{Error, read_npy, write_npy};
 
 /// How deep calls and regions may nest, and the stack that this takes at most.
 const MAX_DEPTH: usize = 10_000;
@@ -43,7 +42,7 @@ pub(super) struct Run {
 impl Run {
     pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
         context.progress.show("reading", 0, 2);
-        let module = read_module(&self.file, &context.registry)?;
+        let module = context.files.read_module(&self.file, &context.registry)?;
         let (name, function) = self.entry(&module)?;
         let (inputs, outputs) = function.signature();
         check_count(&name, "argument", inputs, "--input", &self.inputs)?;
@@ -52,7 +51,7 @@ impl Run {
         }
         let mut arguments = Vec::new();
         for (index, (input, &ty)) in self.inputs.iter().zip(inputs).enumerate() {
-            arguments.push(argument(input, ty, &context.registry)?.map_err(|why| {
+            arguments.push(argument(input, ty, context)?.map_err(|why| {
                 format!("argument #{index} of @{} needs {ty}, but {why}", name.escape_debug())
             })?);
         }
@@ -64,7 +63,7 @@ impl Run {
         warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
         for (index, (result, &ty)) in results.iter().zip(outputs).enumerate() {
             match self.outputs.get(index) {
-                Some(path) => write_output(path, |out| write_npy(result, ty, out))?,
+                Some(path) => context.files.write(path, |out| write_npy(result, ty, out))?,
                 None => print(literal(ty, result, None))?,
             }
             if let Some(poison) = describe_poison(result) {
@@ -128,12 +127,12 @@ fn check_count(
 }
 
 /// The value that `--input` gives, or how it falls short of `ty`.
-fn argument(input: &Path, ty: Type, registry: &Registry) -> Result<Result<Tensor, String>, Error> {
+fn argument(input: &Path, ty: Type, context: &Context) -> Result<Result<Tensor, String>, Error> {
     let is_file =
         input == "-" || input.extension().is_some_and(|own| own == "npy") || input.exists();
     Ok(if is_file {
-        read_npy(read_input(input)?.source(), ty).map_err(|why| format!("{input:?} {why}"))
+        read_npy(context.files.read(input)?.source(), ty).map_err(|why| format!("{input:?} {why}"))
     } else {
-        parse_literal(&input.to_string_lossy(), ty, registry)
+        parse_literal(&input.to_string_lossy(), ty, &context.registry)
     })
 }

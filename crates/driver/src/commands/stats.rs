@@ -15,7 +15,7 @@ use crate::error::harmless;
 use crate::settings::MaxGrowth;
 use crate::stats::op_counts;
 use crate::values::number_type;
-use crate::{Error, Summary, fold, read_module};
+use crate::{Error, Summary, fold};
 
 /// How many of the largest constants are named.
 const MAX_LARGEST: usize = 5;
@@ -54,7 +54,7 @@ struct Contents {
 impl Stats {
     pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
         context.progress.show("reading", 0, 2);
-        let mut module = read_module(&self.input, &context.registry)?;
+        let mut module = context.files.read_module(&self.input, &context.registry)?;
         let contents = Contents::of(&module);
         context.progress.show("folding", 1, 2);
         let summary = fold(&mut module, self.max_growth.budget())?;

@@ -1,5 +1,6 @@
 //! The command line, in `mlir-opt`'s spelling.
 
+use std::convert::Infallible;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -7,6 +8,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 use foldir_ir::PrintOptions;
 
+use super::response;
 use crate::pipeline::{PASSES, switch};
 use crate::settings::{MaxGrowth, Target, thread_count};
 use crate::{Error, Pipeline};
@@ -14,7 +16,7 @@ use crate::{Error, Pipeline};
 const SPLIT_MARKER: &str = "// -----";
 
 const EXAMPLES: &str = "\
-Flags take one dash or two. Passes run in the order given.
+Flags take one dash or two. Passes run in the order given. @FILE stands for the arguments in FILE.
 
 Examples:
   foldir-opt model.mlir --fold-constants --canonicalize --cse -o folded.mlir
@@ -43,7 +45,7 @@ pub(super) struct Flags {
     pub(super) emit_bytecode: bool,
     /// Treat each part of the input, between markers, as a file of its own
     #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = SPLIT_MARKER)]
+    #[arg(default_missing_value = "", value_parser = marker)]
     pub(super) split_input_file: Option<String>,
     /// What to write between the outputs of the parts
     #[arg(long, value_name = "MARKER", default_value = SPLIT_MARKER)]
@@ -113,6 +115,10 @@ pub(super) struct Flags {
     pub(super) mlir_print_ir_after: Vec<String>,
 }
 
+fn marker(text: &str) -> Result<String, Infallible> {
+    Ok(if text.is_empty() { SPLIT_MARKER } else { text }.into())
+}
+
 fn pass_names() -> Vec<&'static str> {
     PASSES.iter().map(|def| def.name).collect()
 }
@@ -157,7 +163,9 @@ fn in_clap_spelling(arguments: impl Iterator<Item = OsString>, command: &Command
 /// Reads the program's arguments. `--help` and `--version` come back as errors, as clap has it.
 pub(super) fn parse() -> Result<(Flags, ArgMatches), clap::Error> {
     let mut command = command();
-    let arguments = in_clap_spelling(std::env::args_os(), &command);
+    let arguments = response::expand(std::env::args_os());
+    let arguments = arguments.map_err(|why| command.error(ErrorKind::Io, why))?;
+    let arguments = in_clap_spelling(arguments.into_iter(), &command);
     let matches = command.try_get_matches_from_mut(arguments).map_err(|error| {
         let (ErrorKind::UnknownArgument, Some(flag)) =
             (error.kind(), error.get(ContextKind::InvalidArg).map(ToString::to_string))

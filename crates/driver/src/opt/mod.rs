@@ -2,6 +2,7 @@
 
 mod expectations;
 mod flags;
+mod response;
 mod timing;
 
 use std::io::{self, Write};
@@ -14,12 +15,14 @@ use self::flags::Flags;
 pub(crate) use self::flags::command;
 use self::timing::Timing;
 use crate::error::{harmless, note};
-use crate::input::{module_in, read_input};
+use crate::input::module_in;
 use crate::pipeline::Step;
+use crate::process::{Files, explain_fatal_errors};
 use crate::settings::use_threads;
 use crate::{Error, Format, Pipeline, write_output};
 
-/// The whole of a binary like `foldir-opt`, for the dialects in `registry`.
+/// The whole of a binary like `foldir-opt`, for the dialects in `registry`. It takes over the process,
+/// as [`foldir_main`](crate::foldir_main) does.
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
@@ -27,6 +30,7 @@ use crate::{Error, Format, Pipeline, write_output};
 /// }
 /// ```
 pub fn opt_main(registry: Registry) -> ExitCode {
+    explain_fatal_errors(1);
     let has_failed = match flags::parse() {
         Ok((flags, matches)) => {
             let outcome = flags.pipeline(&matches).and_then(|own| run(&flags, &own, registry));
@@ -49,6 +53,7 @@ fn run(flags: &Flags, pipeline: &Pipeline, registry: Registry) -> Result<(), Err
     }
     pipeline.check_rule_names(&registry)?;
     use_threads(flags.threads)?;
+    let files = Files::default();
     let mut job = Job {
         flags,
         pipeline,
@@ -56,9 +61,9 @@ fn run(flags: &Flags, pipeline: &Pipeline, registry: Registry) -> Result<(), Err
         options: flags.print_options(),
         timing: Timing::start(),
         dumps: Vec::new(),
-        file: read_input(&flags.input)?,
+        file: files.read(&flags.input)?,
     };
-    let outcome = write_output(&flags.output, |out| job.all_parts(out));
+    let outcome = files.write(&flags.output, |out| job.all_parts(out));
     if flags.mlir_timing {
         note(job.timing);
     }
@@ -68,9 +73,7 @@ fn run(flags: &Flags, pipeline: &Pipeline, registry: Registry) -> Result<(), Err
 /// The ranges of `text` between the occurrences of `marker`.
 fn parts(text: &[u8], marker: Option<&str>) -> Vec<Range<usize>> {
     let (mut parts, mut start) = (Vec::new(), 0);
-    if let Some(marker) =
-        marker.filter(|marker| !marker.is_empty() && !foldir_bytecode::is_bytecode(text))
-    {
+    if let Some(marker) = marker.filter(|_| !foldir_bytecode::is_bytecode(text)) {
         for at in memchr::memmem::find_iter(text, marker) {
             parts.push(std::mem::replace(&mut start, at + marker.len())..at);
         }
