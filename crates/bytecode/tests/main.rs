@@ -153,6 +153,15 @@ fn elided_constants_share_a_name_and_stay_unequal() {
 }
 
 #[test]
+fn an_encoding_keeps_its_resource_and_identity() {
+    let module = parse(
+        r#""t.a"() {id = distinct[0]<>} : () -> tensor<f32, [distinct[0]<>, dense_resource<r> : tensor<1xi8>]>
+        {-# dialect_resources: {builtin: {r: "0x0100000007"}} #-}"#,
+    );
+    assert_eq!(read(written(&module)).unwrap().to_string(), module.to_string());
+}
+
+#[test]
 fn versions_of_dialects_pass_through() {
     let mut module = parse(r#""t.a"() : () -> ()"#);
     module.set_dialect_versions(vec![("t".into(), [5, 3][..].into())]);

@@ -58,7 +58,7 @@ fn is_like(ty: Type, of: impl Fn(Type) -> bool) -> bool {
 }
 
 fn is_list(ty: Type, of: impl Fn(Type) -> bool) -> bool {
-    ty.is_ranked_tensor() && ty.rank() == Some(1) && of(ty.element())
+    ty.is_tensor() && ty.rank().is_none_or(|rank| rank == 1) && of(ty.element())
 }
 
 fn any(_: &[i64]) -> bool {

@@ -147,7 +147,14 @@ pub static TOSA: Dialect = Dialect {
         Yield::DEF,
     ],
     types: &[&types::SHAPE_TYPE, &types::MXINT8_TYPE, &block_scaled::BLOCK_SCALED_TYPE],
-    attributes: &[&target::TARGET, &target::CONV, &target::MATMUL, &target::PAD, &target::UNARY],
+    attributes: &[
+        &block_scaled::BLOCK_SHAPE_ATTRIBUTE,
+        &target::TARGET,
+        &target::CONV,
+        &target::MATMUL,
+        &target::PAD,
+        &target::UNARY,
+    ],
     enums: &[
         &target::EXTENSION,
         &target::LEVEL,

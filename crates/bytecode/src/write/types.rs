@@ -4,7 +4,7 @@ use foldir_ir::{Type, TypeKind};
 
 use super::Writer;
 use super::output::Output;
-use crate::format::ty::{FUNCTION, TENSOR};
+use crate::format::ty::{ENCODED_TENSOR, FUNCTION, TENSOR};
 
 impl Writer<'_> {
     /// The number of `ty`, which is encoded when it first comes.
@@ -21,8 +21,10 @@ impl Writer<'_> {
                 entry.list(inputs.iter().map(|&input| self.ty(input)));
                 entry.list(results.iter().map(|&result| self.ty(result)));
             }
-            TypeKind::Tensor { shape, element, encoding: None } => {
-                entry.varint(TENSOR);
+            TypeKind::Tensor { shape, element, encoding } => {
+                // As text, an encoding would lose its resources and identities.
+                entry.varint(if encoding.is_some() { ENCODED_TENSOR } else { TENSOR });
+                encoding.iter().for_each(|encoding| entry.varint(self.attribute(encoding)));
                 entry.count(shape.len());
                 shape.iter().for_each(|&extent| entry.signed(extent));
                 entry.varint(self.ty(*element));

@@ -10,7 +10,7 @@ pub(crate) enum Content<'a> {
 }
 
 impl Content<'_> {
-    /// Runs `check` on this, and then on all that is nested in it but a dialect's parameters.
+    /// Runs `check` on this, and then on all that is nested in it.
     fn check_all(self, check: &impl Fn(Content<'_>) -> Verified) -> Verified {
         let ty = |&ty: &Type| Content::Type(ty).check_all(check);
         let attribute = |attribute: &Attribute| Content::Attribute(attribute).check_all(check);
@@ -22,10 +22,16 @@ impl Content<'_> {
                 TypeKind::Function { inputs, results } => {
                     inputs.iter().chain(results).try_for_each(ty)
                 }
+                TypeKind::MemRef { element, space, .. }
+                | TypeKind::UnrankedMemRef { element, space } => {
+                    ty(element)?;
+                    space.iter().try_for_each(attribute)
+                }
                 _ if outer.is_shaped() => {
                     ty(&outer.element())?;
                     outer.encoding().map_or(Ok(()), attribute)
                 }
+                TypeKind::Dialect(own) => own.parameters.iter().try_for_each(attribute),
                 _ => Ok(()),
             },
             Self::Attribute(outer) => match outer {
@@ -33,6 +39,8 @@ impl Content<'_> {
                 Attribute::Array(items) => items.iter().try_for_each(attribute),
                 Attribute::Dictionary(all) => all.iter().try_for_each(|(_, item)| attribute(item)),
                 Attribute::Distinct(distinct) => attribute(&distinct.contents),
+                Attribute::Dialect(own) => own.parameters.iter().try_for_each(attribute),
+                Attribute::DenseArray(array) => ty(&array.element),
                 _ => outer.ty().iter().try_for_each(ty),
             },
         }

@@ -277,3 +277,14 @@ fn any_op_around_another_may_give_the_width_of_index() {
     module.body().walk_all(&mut |op| widths.push(op.index_width()));
     assert_eq!(widths, [64, 32, 16, 32, 32, 64]);
 }
+
+#[test]
+fn a_character_that_does_not_show_is_named() {
+    for (text, message) in [
+        ("func.func\u{a0}@f()", ", not the character U+00A0"),
+        ("\u{1b}[1mmodule {}", "expected an op, not the character U+001B"),
+    ] {
+        let error = Module::parse(text, &registry()).unwrap_err();
+        assert!(error.message().ends_with(message), "{error}");
+    }
+}

@@ -4,6 +4,7 @@ use foldir_ir::{Op, Type, Verified, Version, ensure, shapes_agree};
 use foldir_numeric::{Fault, FloatFormat};
 
 use super::extent::axis_in;
+use crate::types::block_scaled::is_block_scaled;
 use crate::types::quant::is_per_tensor;
 use crate::{TOSA, shape_rank};
 
@@ -64,6 +65,19 @@ pub(crate) fn verify_accumulator(op: Op<'_>, ty: Type) -> Verified {
     let is_new = ty == Type::I64 || ty.float_format() == Some(FloatFormat::BF16);
     ensure!(!is_new || op.version() >= Version::Llvm24, "cannot sum in {ty} in {}", op.version());
     Ok(())
+}
+
+/// Checks that neither the first operand of `op` nor its result is block-scaled.
+pub(crate) fn verify_not_block_scaled(op: Op<'_>) -> Verified {
+    let has_blocks = is_block_scaled(op.operand(0).ty()) || is_block_scaled(op.ty());
+    ensure!(!has_blocks, "cannot work on block-scaled elements");
+    Ok(())
+}
+
+/// Whether the verifier checks the values of `op`'s constant operands. For some ops LLVM 24 leaves
+/// that to TOSA's validation, and a wrong value then makes the op undefined.
+pub(crate) fn verifies_constants(op: Op<'_>) -> bool {
+    op.version() < Version::Llvm24
 }
 
 /// The fault of an op on a type for which TOSA gives it no meaning.

@@ -187,7 +187,8 @@ fn verify_reshape(op: ReshapeBlockScaled) -> Verified {
     verify_moved(*op, op.inputs(), op.block_size())?;
     let (input, ty) = (op.operand(0).ty(), op.ty());
     let counts = input.element_count().zip(ty.element_count());
-    ensure!(counts.is_none_or(|(from, to)| from == to), "cannot reshape {input} to {ty}");
+    let fits = input.element() == ty.element() && counts.is_none_or(|(from, to)| from == to);
+    ensure!(fits, "cannot reshape {input} to {ty}");
     let sizes = constant_shape(op.shape()).filter(|_| shape_rank(op.shape().ty()) != Some(0));
     let fits = sizes.zip(ty.shape()).is_none_or(|(sizes, shape)| shapes_agree(&sizes, shape));
     ensure!(fits, "cannot give {ty} from its shape operand");

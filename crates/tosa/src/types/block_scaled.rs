@@ -20,6 +20,15 @@ pub(crate) static BLOCK_SCALED_TYPE: ParametricDef = ParametricDef {
     since: |_| Version::Llvm24,
 };
 
+/// `#tosa.block_shape<BLOCK_SHAPE_32>`, the one shape of a block as an attribute.
+pub(crate) static BLOCK_SHAPE_ATTRIBUTE: ParametricDef = ParametricDef {
+    name: "tosa.block_shape",
+    parse: |parser| parser.enclosed("<", ">", |own| own.expect(BLOCK_SHAPE)).map(|()| Vec::new()),
+    print: |_, printer| printer.list("<", ">", [BLOCK_SHAPE], Printer::text),
+    storage: None,
+    since: |_| Version::Llvm24,
+};
+
 fn parse(parser: &mut Parser) -> Parsed<Vec<Attribute>> {
     parser.expect("<")?;
     parser.expect(BLOCK_SHAPE)?;

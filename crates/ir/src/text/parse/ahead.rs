@@ -28,7 +28,7 @@ struct Piece<'s> {
 }
 
 /// When to read ahead in one block.
-pub(super) struct Ahead {
+pub(super) struct ReadAhead {
     block: BlockId,
     /// The offset at which to try next.
     due: usize,
@@ -36,7 +36,7 @@ pub(super) struct Ahead {
     pause: usize,
 }
 
-impl Ahead {
+impl ReadAhead {
     /// For `block`, whose ops start at `offset`.
     pub(super) fn new(block: BlockId, offset: usize) -> Self {
         Self { block, due: offset + PIECE / 4, pause: PIECE }
@@ -46,7 +46,7 @@ impl Ahead {
 impl<'s> Parser<'s> {
     /// Reads an op at the end of the block, and perhaps many more.
     #[inline]
-    pub(super) fn op_and_ahead(&mut self, ahead: &mut Ahead) -> Parsed {
+    pub(super) fn op_and_ahead(&mut self, ahead: &mut ReadAhead) -> Parsed {
         let start = self.at;
         self.op(ahead.block)?;
         if self.at >= ahead.due && !self.is_guessing {
@@ -59,17 +59,17 @@ impl<'s> Parser<'s> {
 
     /// Adds pieces to `block` for as long as they fit. `previous` is where its last op began.
     fn read_ahead(&mut self, block: BlockId, previous: usize) {
-        if let Some(cutter) = Cutter::new(self, previous) {
+        if let Some(finder) = PieceFinder::new(self, previous) {
             // Inside the pool, no thread falls asleep between two rounds.
-            rayon::scope(|_| self.read_rounds(&cutter, block));
+            rayon::scope(|_| self.read_rounds(&finder, block));
         }
     }
 
-    fn read_rounds(&mut self, cutter: &Cutter<'s>, block: BlockId) {
+    fn read_rounds(&mut self, finder: &PieceFinder<'s>, block: BlockId) {
         let (mut pieces, mut next) = (Vec::<Piece<'s>>::new(), Some(self.at));
         // One round of pieces is adopted while the next is read.
         while next.is_some() || !pieces.is_empty() {
-            let ranges = next.map_or(Vec::new(), |start| cutter.round_from(start));
+            let ranges = next.map_or(Vec::new(), |start| finder.round_from(start));
             let readers: Vec<_> = ranges.iter().map(|own| self.guessing_at(own.start)).collect();
             let read = |(reader, range): (Self, &Range<usize>)| reader.piece(range.clone());
             let (do_fit, round): (_, Vec<_>) = rayon::join(
@@ -141,7 +141,7 @@ impl<'s> Parser<'s> {
 }
 
 /// Finds the lines that start like a known op of the block.
-struct Cutter<'s> {
+struct PieceFinder<'s> {
     text: &'s [u8],
     line: memmem::Finder<'s>,
     /// From the line break to the op.
@@ -149,7 +149,7 @@ struct Cutter<'s> {
     least_len: usize,
 }
 
-impl<'s> Cutter<'s> {
+impl<'s> PieceFinder<'s> {
     /// For the op at `offset`, if it starts its line, and threads are worth starting.
     fn new(parser: &Parser<'s>, offset: usize) -> Option<Self> {
         let text = parser.text;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldir_numeric::Blob;
 
-use super::ahead::Ahead;
+use super::ahead::ReadAhead;
 use super::{Parsed, Parser, shown};
 use crate::builtin::ModuleOp;
 use crate::{
@@ -38,7 +38,7 @@ pub(crate) fn parse_module(
 fn read_module(parser: &mut Parser<'_>, file: &SourceFile) -> Parsed<Module> {
     let region = parser.body.add_region();
     let block = parser.body.append_block(region);
-    let (mut groups, mut ahead) = (Vec::new(), Ahead::new(block, parser.at));
+    let (mut groups, mut ahead) = (Vec::new(), ReadAhead::new(block, parser.at));
     while !parser.is_at_end() {
         match parser.peek() {
             b'#' | b'!' => parser.alias_definition()?,

@@ -139,6 +139,12 @@ impl<'s> Parser<'s> {
     /// The error that `what` should come next. If the line has ended, it points at that end.
     #[cold]
     pub fn expected(&self, what: impl fmt::Display) -> Diagnostic {
+        // A no-break space or a colour code does not show in the excerpt.
+        let next = shown(self.rest()).chars().next();
+        if let Some(odd) = next.filter(|next| !next.is_ascii_graphic()) {
+            let code = u32::from(odd);
+            return self.error(format_args!("expected {what}, not the character U+{code:04X}"));
+        }
         let before = self.text[..self.at].trim_ascii_end().len();
         let has_ended = self.text[before..self.at].contains(&b'\n') || self.is_at_end();
         self.error_at(if has_ended { before } else { self.at }, format_args!("expected {what}"))

@@ -4,7 +4,7 @@ use std::mem;
 
 use smallvec::SmallVec;
 
-use super::ahead::Ahead;
+use super::ahead::ReadAhead;
 use super::scope::Scope;
 use super::{Argument, OperandName, Parsed, Parser, shown};
 use crate::text::renamed;
@@ -85,7 +85,8 @@ impl Parser<'_> {
             _ if let Some(advice) = renamed::advice_on_op(name, self.registry) => {
                 self.error(advice)
             }
-            [] => self.error("expected an op"),
+            [] if self.peek().is_ascii_graphic() => self.error("expected an op"),
+            [] => self.expected("an op"),
             _ if !name.contains(&b'.') || dialect.is_some_and(|dialect| !dialect.is_partial) => {
                 self.error(format_args!("there is no op called '{}' here", shown(name)))
             }
@@ -235,7 +236,7 @@ impl Parser<'_> {
 
     #[inline]
     fn ops(&mut self, block: BlockId) -> Parsed {
-        let mut ahead = Ahead::new(block, self.at);
+        let mut ahead = ReadAhead::new(block, self.at);
         while !matches!(self.peek(), b'^' | b'}') {
             if self.is_at_end() {
                 return Err(self.expected("'}'"));

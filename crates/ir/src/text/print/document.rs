@@ -28,15 +28,15 @@ pub(crate) fn write_module(
     let blank = printer.fork();
     let mut chunks: Vec<Chunk> = above.into_chunks().chain(printer.into_chunks()).collect();
     aliases.fill(&mut chunks, &blank);
-    let mut fillings = Fillings::default();
-    fillings.complete(module.kept_resources(), &chunks);
+    let mut hole_texts = HoleTexts::default();
+    hole_texts.complete(module.kept_resources(), &chunks);
 
     let mut section =
         Section { printer: Printer::new(options, None), blobs: Vec::new(), open: None };
     if !options.local_scope {
-        section.write(&fillings.resources, module.resource_groups());
+        section.write(&hole_texts.resources, module.resource_groups());
     }
-    let text = chunks.iter().flat_map(|chunk| fillings.pieces(chunk));
+    let text = chunks.iter().flat_map(|chunk| hole_texts.pieces(chunk));
     write_pieces(text.chain(section.pieces()).chain([Piece::Bytes(b"\n")]), out)
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn write_op(
     write_local(
         options,
         file,
-        Fillings::default(),
+        HoleTexts::default(),
         |printer| {
             printer.version = op.version();
             printer.op(op);
@@ -62,7 +62,7 @@ pub(crate) fn write_op(
 fn write_local(
     options: &PrintOptions,
     file: Option<&SourceFile>,
-    mut fillings: Fillings,
+    mut hole_texts: HoleTexts,
     print: impl FnOnce(&mut Printer<'_>),
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -70,8 +70,8 @@ fn write_local(
     let mut printer = Printer::new(&options, file);
     print(&mut printer);
     let chunks: Vec<Chunk> = printer.into_chunks().collect();
-    fillings.complete(&[], &chunks);
-    write_pieces(chunks.iter().flat_map(|chunk| fillings.pieces(chunk)), out)
+    hole_texts.complete(&[], &chunks);
+    write_pieces(chunks.iter().flat_map(|chunk| hole_texts.pieces(chunk)), out)
 }
 
 impl Printer<'_> {
@@ -85,15 +85,15 @@ impl Printer<'_> {
         print: impl FnOnce(&mut Printer<'_>),
     ) -> io::Result<Vec<u8>> {
         let mut text = Vec::new();
-        let fillings = Fillings { keeps_ids: true, ..Fillings::default() };
-        write_local(options, None, fillings, print, &mut text)?;
+        let hole_texts = HoleTexts { keeps_ids: true, ..HoleTexts::default() };
+        write_local(options, None, hole_texts, print, &mut text)?;
         Ok(text)
     }
 }
 
 /// What goes in the holes that are left once those for aliases are filled.
 #[derive(Default)]
-struct Fillings {
+struct HoleTexts {
     /// Whether distinct attributes are written with their ids, and not numbered from 0.
     keeps_ids: bool,
     distinct: HashMap<u64, String>,
@@ -102,7 +102,7 @@ struct Fillings {
     resource_positions: HashMap<usize, usize>,
 }
 
-impl Fillings {
+impl HoleTexts {
     /// Numbers the distinct attributes in `chunks`, and names their resources after those `kept`.
     fn complete(&mut self, kept: &[Arc<Resource>], chunks: &[Chunk]) {
         let (options, mut names) = (PrintOptions::default(), ResourceNames::default());

@@ -4,7 +4,7 @@ mod rules;
 
 use foldir_ir::{
     DYNAMIC, Eval, Evaluated, Flag, I64Array, INDEX, IndexList, RANKED_TENSOR, Shape, Verified,
-    ensure, one, op,
+    Version, ensure, one, op,
 };
 use foldir_numeric::{Fault, Span};
 use smallvec::SmallVec;
@@ -68,6 +68,11 @@ fn verify_pad(op: Pad) -> Verified {
     let rank = shape_of(source).len();
     op.before().verify("low paddings", rank)?;
     op.after().verify("high paddings", rank)?;
+    if op.version() >= Version::Llvm24 {
+        let mut amounts = op.static_low().iter().chain(op.static_high());
+        let is_allowed = amounts.all(|&amount| amount >= 0 || amount == DYNAMIC);
+        ensure!(is_allowed, "cannot pad by a negative amount in {}", op.version());
+    }
     let padded = padded_shape(shape_of(source), op.static_low(), op.static_high())
         .ok_or("pads to an extent that is out of range")?;
     let fits = |(&implied, &declared): (&i64, &i64)| implied == DYNAMIC || implied == declared;

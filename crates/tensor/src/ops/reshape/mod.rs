@@ -74,7 +74,7 @@ op! {
         traits: PURE | VIEW,
         format: "$src $reassociation attr-dict `:` type($src) `into` type($result)",
         result_name: "collapsed",
-        verify: |op: CollapseShape| verify_groups(op.reassociation(), op.src().ty(), op.ty()),
+        verify: verify_collapse,
         evaluate: evaluate_collapse,
         rules: [
             same_type,
@@ -92,6 +92,16 @@ impl<'a> ExpandShape<'a> {
     fn sizes(self) -> IndexList<'a> {
         IndexList { numbers: self.static_output_shape(), values: self.output_shape() }
     }
+}
+
+fn verify_collapse(op: CollapseShape) -> Verified {
+    let (from, to) = (op.src().ty(), op.ty());
+    verify_groups(op.reassociation(), from, to)?;
+    // LLVM 22 lets any tensor collapse to rank 0.
+    if op.version() >= Version::Llvm24 && from.has_static_shape() {
+        ensure!(from.element_count() == to.element_count(), "cannot fit {from} exactly into {to}");
+    }
+    Ok(())
 }
 
 fn verify_reshape(op: Reshape) -> Verified {

@@ -36,7 +36,8 @@ fn verify_cast(op: Cast) -> Verified {
     let is_integer = from.is_int() && from != Type::BOOL;
     ensure!(is_integer || !op.input_unsigned(), "cannot read {from} as unsigned");
     if is_block_scaled(from) || is_block_scaled(to) {
-        ensure!(from.is_float() || to.is_float(), "converts blocks only to and from floats");
+        let has_floats = op.input().ty().element().is_float() || to.is_float();
+        ensure!(has_floats, "converts blocks only to and from floats");
     }
     verify_same_shape(*op)
 }

@@ -1,12 +1,13 @@
 //! Multiplication, which may widen or shift.
 
 use foldir_ir::{
-    Eval, Evaluated, Latitude, Matched, Rewrite, Value, Verified, ensure, one, op, require,
+    Eval, Evaluated, Latitude, Matched, Rewrite, Value, Verified, Version, ensure, one, op, require,
 };
 use foldir_numeric::{Element, Fault, FloatOp, Int, Rounding, Tensor};
 
 use super::{broadcast_shape, infer_broadcast, is_never_stretched, operands_of_one_rank};
 use crate::TOSA;
+use crate::common::checks::{verifies_constants, verify_result};
 use crate::common::constants::{fold_splats, only_element, splat};
 use crate::constraints::{FORMAT, SCALAR_I8, TENSOR};
 use crate::types::is_signed;
@@ -37,10 +38,13 @@ fn verify_mul(op: Mul) -> Verified {
     } else {
         ensure!(factor == product, "cannot give {product} as a product of {factor}");
         let is_shifted = op.shift().splat_bits().is_some_and(|shift| !shift.is_zero());
-        ensure!(!is_shifted, "cannot shift a product of {factor}");
+        ensure!(!is_shifted || !verifies_constants(*op), "cannot shift a product of {factor}");
     }
     if let (Some(common), Some(rank)) = (broadcast_shape([lhs, rhs].into_iter())?, ty.rank()) {
         ensure!(common.len() == rank, "needs a result of rank {}, not {ty}", common.len());
+        if op.version() >= Version::Llvm24 && lhs.is_ranked_tensor() && rhs.is_ranked_tensor() {
+            verify_result(ty, Some(&common))?;
+        }
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use foldir_numeric::{Element, FloatUnary, Int, IntUnary};
 use super::binary::verify_booleans;
 use super::{verify_same_shape, verify_uniform};
 use crate::TOSA;
-use crate::common::checks::{verify_same_elements, wrong_type};
+use crate::common::checks::{verify_not_block_scaled, verify_same_elements, wrong_type};
 use crate::common::constants::fold_splats;
 use crate::common::inference::shaped_like_input;
 use crate::common::zero_point::{constant_zero_point, verify_zero_point, zero_point_of};
@@ -95,6 +95,7 @@ fn verify_floats(op: Op) -> Verified {
 }
 
 fn verify_negate(op: Negate) -> Verified {
+    verify_not_block_scaled(*op)?;
     verify_same_elements(op.input().ty(), op.ty())?;
     verify_same_shape(*op)?;
     verify_zero_point(op.input().ty(), op.input_zp())?;

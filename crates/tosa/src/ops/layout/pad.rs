@@ -8,7 +8,7 @@ use foldir_numeric::Fault;
 
 use super::{IMPLIED, sizes_of, unknown_shape};
 use crate::TOSA;
-use crate::common::checks::{verify_same_elements, verify_shape_operands};
+use crate::common::checks::{verifies_constants, verify_same_elements, verify_shape_operands};
 use crate::common::constants::splat;
 use crate::common::extent::{constant_shape, known};
 use crate::common::inference::inferred;
@@ -43,6 +43,9 @@ fn verify_pad(op: Pad) -> Verified {
     let Some(padding) = constant_shape(op.padding()) else { return Ok(()) };
     let (needed, given) = (from.len() * 2, padding.len());
     ensure!(needed == given, "needs {needed} amounts of padding for {input}, not {given}");
+    if !verifies_constants(*op) {
+        return Ok(());
+    }
     for ((&from, &to), &sides) in from.iter().zip(to).zip(padding.as_chunks().0) {
         ensure!(sides.iter().all(|&side| side >= IMPLIED), "cannot pad by {sides:?}");
         let fits = from == DYNAMIC || to == DYNAMIC || padded(from, sides) == Some(to);

@@ -2,12 +2,12 @@
 
 use foldir_ir::{
     DYNAMIC, Eval, Evaluated, I32, I32Array, InferredTypes, Matched, Op, Rewrite, Shape, Verified,
-    ensure, one, op, require,
+    Version, ensure, one, op, require,
 };
 use smallvec::{SmallVec, smallvec};
 
 use super::{IMPLIED, pick_from_plain_splat, pick_from_splat};
-use crate::common::checks::{verify_axis, verify_result, verify_same_elements};
+use crate::common::checks::{types_agree, verify_axis, verify_result, verify_same_elements};
 use crate::common::extent::{axis_in, has_unit_axis, known};
 use crate::common::inference::{inferred, shaped_like_input};
 use crate::constraints::{FORMAT, TENSOR_WITH_AXIS};
@@ -84,6 +84,10 @@ fn verify_reverse(op: Reverse) -> Verified {
     verify_same_elements(input, ty)?;
     ensure!(axis >= 0, "cannot reverse along axis {axis}");
     verify_axis(axis, input)?;
+    if op.version() >= Version::Llvm24 {
+        ensure!(types_agree(input, ty), "cannot change the type from {input} to {ty}");
+        return Ok(());
+    }
     verify_axis(axis, ty)?;
     let keeps_rank = input.rank().zip(ty.rank()).is_none_or(|(from, to)| from == to);
     ensure!(keeps_rank, "cannot change the rank of {input} to {ty}");

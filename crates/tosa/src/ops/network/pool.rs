@@ -2,12 +2,13 @@
 
 use foldir_ir::{
     DYNAMIC, Defaulted, Eval, Evaluated, InferredTypes, Latitude, Matched, Op, Rewrite, Shape,
-    Type, Verified, ensure, one, op, require,
+    Type, Verified, Version, ensure, one, op, require,
 };
 use foldir_numeric::{AveragePool, Fault, FloatFormat, MaxPool, Order, Pooling};
 
 use crate::common::checks::{
-    verify_accumulator, verify_at_least, verify_same_elements, verify_shape_operands,
+    verify_accumulator, verify_at_least, verify_not_block_scaled, verify_same_elements,
+    verify_shape_operands,
 };
 use crate::common::extent::{constant_shape, extent, extents_of};
 use crate::common::inference::inferred;
@@ -169,6 +170,10 @@ fn verify_adaptive_window(op: Op<'_>) -> Verified {
 
 fn verify_average(op: Op<'_>, accumulator: Type) -> Verified {
     verify_accumulator(op, accumulator)?;
+    verify_not_block_scaled(op)?;
+    if op.version() >= Version::Llvm24 {
+        verify_same_elements(op.operand(0).ty(), op.ty())?;
+    }
     let input = stored_element(op.operand(0).ty());
     let is_suitable = match input.float_format() {
         Some(FloatFormat::F16) => accumulator == input || accumulator == Type::F32,

@@ -6,7 +6,7 @@ use foldir_ir::{
 };
 use foldir_numeric::{self as numeric, Fault, Tensor};
 
-use crate::common::checks::{verify_at_least, verify_shape_operands};
+use crate::common::checks::{verifies_constants, verify_at_least, verify_shape_operands};
 use crate::common::extent::{extent, extents_of, known};
 use crate::common::inference::inferred;
 use crate::common::window::Travel;
@@ -65,7 +65,7 @@ fn verify(op: Resize) -> Verified {
     let is_nearest = op.mode() == ResizeMode::NearestNeighbor;
     ensure!(is_nearest || !is_block_scaled(op.input().ty()), "cannot interpolate between blocks");
     verify_shape_operands(*op)?;
-    let Some(grid) = Grid::constant(op) else { return Ok(()) };
+    let Some(grid) = Grid::constant(op).filter(|_| verifies_constants(*op)) else { return Ok(()) };
     verify_at_least("scale", &grid.scale, 1)?;
     let (Some(input), Some(result)) = (op.input().ty().shape(), op.ty().shape()) else {
         return Ok(());

@@ -1,9 +1,10 @@
 //! Scaling.
 
-use foldir_ir::{Bool, DYNAMIC, Eval, Evaluated, Type, Value, Verified, ensure, one, op};
+use foldir_ir::{Bool, DYNAMIC, Eval, Evaluated, Type, Value, Verified, Version, ensure, one, op};
 use foldir_numeric::{Fault, Int};
 
 use super::require_signed;
+use crate::common::checks::{verifies_constants, verify_result};
 use crate::common::extent::{common_extent, extent};
 use crate::common::inference::shaped_like_input;
 use crate::common::zero_point::{constant_zero_point, zero_point_bits};
@@ -59,7 +60,7 @@ fn is_zero_point(bits: &Int, is_unsigned: bool) -> bool {
         || (bits.width() == 16 && is_unsigned && bits.is_signed_min())
 }
 
-fn verify_side(ty: Type, zero_point: Value<'_>, is_unsigned: bool) -> Verified {
+fn verify_side(op: Rescale, ty: Type, zero_point: Value<'_>, is_unsigned: bool) -> Verified {
     let (element, own) = (stored_element(ty), zero_point.ty().element());
     ensure!(element.is_int(), "works on integers, not on {element}");
     ensure!(
@@ -67,27 +68,35 @@ fn verify_side(ty: Type, zero_point: Value<'_>, is_unsigned: bool) -> Verified {
         "has a zero point of {own} for elements of {element}"
     );
     ensure!(
-        constant_zero_point(zero_point).is_none_or(|bits| is_zero_point(&bits, is_unsigned)),
+        !verifies_constants(*op)
+            || constant_zero_point(zero_point).is_none_or(|bits| is_zero_point(&bits, is_unsigned)),
         "needs a zero point of 0 for elements of {element}, or 32768 if they are unsigned i16"
     );
     Ok(())
 }
 
 fn verify_rescale(op: Rescale) -> Verified {
-    verify_side(op.input().ty(), op.input_zp(), op.input_unsigned())?;
-    verify_side(op.ty(), op.output_zp(), op.output_unsigned())?;
+    verify_side(op, op.input().ty(), op.input_zp(), op.input_unsigned())?;
+    verify_side(op, op.ty(), op.output_zp(), op.output_unsigned())?;
     let (scale32, multiplier) = (op.scale32(), op.multiplier().ty().element());
     ensure!(
         scale32 == (multiplier == Type::I32),
         "cannot have multipliers of {multiplier} when scale32 is {scale32}"
     );
+    let lists = [op.multiplier().ty(), op.shift().ty()];
+    if op.version() >= Version::Llvm24 {
+        verify_result(op.ty(), op.input().ty().shape())?;
+    } else {
+        let are_ranked = lists.iter().all(|list| list.is_ranked_tensor());
+        ensure!(are_ranked, "needs a ranked multiplier and shift in {}", op.version());
+    }
     let channels = match (op.input().ty().shape(), op.per_channel()) {
         (None, _) => return Ok(()),
         (Some([]), true) => return Err("is per channel, but its input has no axis".into()),
         (Some(&[.., channels]), true) => channels,
         (Some(_), false) => 1,
     };
-    for list in [op.multiplier().ty(), op.shift().ty()] {
+    for list in lists {
         ensure!(
             [channels, DYNAMIC].contains(&extent(list, 0)),
             "needs one multiplier and shift, or one per channel if per_channel is set, not {list}"

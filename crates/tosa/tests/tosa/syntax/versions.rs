@@ -1,7 +1,7 @@
 //! LLVM 24's syntax and ops, and converting between it and LLVM 22.
 
 use foldir_ir::Version::{Llvm22, Llvm24};
-use foldir_testing::{canonicalize, listing, parse, refusal, try_parse};
+use foldir_testing::{canonicalize, fold, listing, parse, refusal, try_parse};
 use insta::assert_snapshot;
 
 use crate::support::Program;
@@ -253,4 +253,84 @@ fn calls_and_modules_list_their_properties_apart_in_24() {
     assert_eq!(reread.version(), Llvm24);
     reread.convert(Llvm22).unwrap();
     assert_eq!(reread.to_string(), old);
+}
+
+/// The versions that `program`, which must be valid in one of them, converts to.
+fn versions_of(program: &Program) -> Vec<u8> {
+    let module = parse(&program.text());
+    let has = |version: &_| module.clone().convert(*version).is_ok();
+    [Llvm22, Llvm24].into_iter().filter(has).map(|version| version as u8).collect()
+}
+
+fn rescale(operands: &[&str], result: &str) -> Program {
+    let attributes = "scale32(true) rounding_mode<SINGLE_ROUND> per_channel(false) \
+                      input_unsigned(false) output_unsigned(false)";
+    Program::of(&format!("rescale {attributes}"), operands, result)
+}
+
+#[test]
+fn only_22_takes_a_result_that_does_not_follow_from_the_operands() {
+    let window = "acc_type = i32, kernel = array<i64: 1, 1>, stride = array<i64: 1, 1>, \
+                  pad = array<i64: 0, 0, 0, 0>";
+    let scaling = "scale32 = true, rounding_mode = SINGLE_ROUND, per_channel = false, \
+                   input_unsigned = false, output_unsigned = false";
+    for (op, operands, result) in [
+        ("mul".to_owned(), &["2xf32", "1xf32", ZERO][..], "3xf32"),
+        ("reverse {axis = 0 : i32}".to_owned(), &["2xf32"], "3xf32"),
+        (format!("avg_pool2d {{{window}}}"), &["1x1x1x1xi16", "1xi16", ZERO], "1x1x1x1xi8"),
+        (format!("rescale {{{scaling}}}"), &["2xi8", "1xi32", "1xi8", ZERO, ZERO], "3xi8"),
+    ] {
+        assert_eq!(versions_of(&Program::of(&op, operands, result)), [22], "{op}");
+    }
+}
+
+#[test]
+fn only_24_leaves_constant_operands_and_ranks_to_validation() {
+    let grid = ["1x2x2x1xf32", "[0, 0, 1, 1]", "[0, 0]", "[0, 0]"];
+    for program in [
+        Program::of("mul", &["2xf32", "2xf32", "1 : 1xi8"], "2xf32"),
+        Program::of("pad", &["[1.0, 2.0] : 2xf32", "[-2, 1]", "0.0 : 1xf32"], "5xf32"),
+        Program::of("pad", &["[1.0, 2.0] : 2xf32", "[1, 1]", "0.0 : 1xf32"], "5xf32"),
+        Program::of("resize mode<BILINEAR>", &grid, "1x3x2x1xf32"),
+        Program::of("reverse axis(1)", &["*xf32"], "2xf32"),
+        rescale(&["2xi16", "1xi32", "1xi8", "1 : 1xi16", ZERO], "2xi8"),
+        rescale(&["2xi8", "*xi32", "*xi8", ZERO, ZERO], "2xi8"),
+    ] {
+        let text = program.text();
+        assert_eq!(versions_of(&program), [24], "{text}");
+        assert_eq!(
+            listing(&fold(&text)).matches("tosa.pad").count(),
+            text.matches("tosa.pad").count()
+        );
+        canonicalize(&text);
+    }
+}
+
+#[test]
+fn zero_points_are_not_for_blocks() {
+    let negation = Program::of("negate", &[BLOCKS, "1xf32", "1xf32"], BLOCKS);
+    assert!(refusal(&negation.text()).contains("block-scaled"));
+}
+
+#[test]
+fn a_lone_attribute_of_24_tells_the_version() {
+    for attribute in
+        ["#tosa.block_shape<BLOCK_SHAPE_32>", "memref<2xi8, #tosa.block_shape<BLOCK_SHAPE_32>>"]
+    {
+        let mut module = parse(&format!("module attributes {{t.a = {attribute}}} {{}}"));
+        assert!(module.to_string().contains(attribute));
+        assert!(module.convert(Llvm22).unwrap_err().message().ends_with("LLVM 22 does not have"));
+    }
+}
+
+#[test]
+fn only_22_pads_by_negative_amounts_and_collapses_anything_to_rank_0() {
+    for op in [
+        "tensor.pad %x low[0] high[-1] { ^b(%i: index): tensor.yield %v : f32 }
+            : tensor<2xf32> to tensor<1xf32>",
+        "tensor.collapse_shape %x [] : tensor<2xf32> into tensor<f32>",
+    ] {
+        let text = format!("func.func @f(%x: tensor<2xf32>, %v: f32) {{ %0 = {op} return }}");
+        assert!(parse(&text).convert(Llvm24).is_err(), "{op}");
+    }
 }
