@@ -142,7 +142,7 @@ impl Elements {
     }
 
     /// The same dense value as a new resource, named after the one that it was computed from.
-    pub(crate) fn as_resource_like(&self, origin: &Resource) -> Option<Self> {
+    pub fn as_resource_like(&self, origin: &Resource) -> Option<Self> {
         const SUFFIX: &[u8] = b"_folded";
         let ElementsData::Dense(value) = &self.data else { return None };
         let stem = origin.name().strip_suffix(SUFFIX).unwrap_or(origin.name());

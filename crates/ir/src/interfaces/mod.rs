@@ -5,6 +5,7 @@ mod effects;
 mod flow;
 mod latitude;
 mod layout;
+mod linear;
 mod tensors;
 
 use std::any::Any;
@@ -14,6 +15,7 @@ pub use self::effects::{Access, Effects, Memory, Speculation};
 pub use self::flow::{Channel, Choice, Jump, RegionFlow, Runs};
 pub use self::latitude::Latitude;
 pub use self::layout::{Axes, Axiswise, NewAxes, Rearranger, Rearranges};
+pub use self::linear::{Linear, Subscripts, Term};
 pub use self::tensors::{Destinations, SequentialForm};
 use crate::{Op, OpDef};
 

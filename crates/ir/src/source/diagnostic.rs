@@ -137,6 +137,13 @@ impl Diagnostic {
         self
     }
 
+    /// The same error, with `context` before its message.
+    #[must_use]
+    pub fn prefixed(mut self, context: &str) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
     /// What is wrong.
     pub fn message(&self) -> &str {
         &self.0.message
