@@ -1,5 +1,6 @@
 //! What more than one family of ops needs.
 
+pub(crate) mod axes;
 pub(crate) mod checks;
 pub(crate) mod constants;
 pub(crate) mod extent;

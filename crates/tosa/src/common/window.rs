@@ -52,22 +52,22 @@ impl Travel {
     }
 }
 
-/// A `tosa.pad` of height and width alone, which the op that uses it could do itself.
-pub(crate) struct AbsorbablePad<'a> {
+/// A `tosa.pad` of the spatial axes alone, which the op that uses it could do itself.
+pub(crate) struct AbsorbablePad<'a, const SIDES: usize> {
     pub(crate) input: Value<'a>,
     pub(crate) fill: Value<'a>,
     /// Its padding and its user's, added up.
-    pub(crate) padding: [i64; 4],
+    pub(crate) padding: [i64; SIDES],
 }
 
-impl<'a> AbsorbablePad<'a> {
+impl<'a, const SIDES: usize> AbsorbablePad<'a, SIDES> {
     /// The one that gives `padded` to an op whose padding is `own`.
-    pub(crate) fn find(padded: Value<'a>, own: [i64; 4]) -> Option<Self> {
+    pub(crate) fn find(padded: Value<'a>, own: [i64; SIDES]) -> Option<Self> {
         let pad = padded.defined_by::<Pad>()?;
-        let [0, 0, top, bottom, left, right, 0, 0] = constant_shape(pad.padding())?[..] else {
+        let [0, 0, ref sides @ .., 0, 0] = constant_shape(pad.padding())?[..] else {
             return None;
         };
-        let mut padding = [top, bottom, left, right];
+        let mut padding: [i64; SIDES] = sides.try_into().ok()?;
         for (sum, own) in padding.iter_mut().zip(own) {
             require(*sum >= 0)?;
             *sum = sum.checked_add(own).filter(|&sum| sum <= MAX_PAD)?;

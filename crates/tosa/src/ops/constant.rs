@@ -1,6 +1,6 @@
 //! Constants, and the op that passes its operand on.
 
-use foldir_ir::{AnyElements, Eval, Verified, ensure, one, op};
+use foldir_ir::{AnyElements, Eval, Verified, ensure, one, op, same_type};
 
 use crate::common::inference::shaped_like_input;
 use crate::constraints::{FORMAT, SHAPE, TENSOR};
@@ -39,6 +39,7 @@ op! {
         format: FORMAT,
         infer: shaped_like_input,
         evaluate: |_: Identity, eval: &mut Eval| one(Ok(eval.all_operands()[0].clone())),
+        peepholes: [same_type],
     }
 }
 

@@ -1,19 +1,20 @@
 //! Reductions along one axis.
 
 use foldir_ir::{
-    Defaulted, Eval, Evaluated, I32, InferredTypes, Latitude, Matched, Op, Rewrite, Shape, Type,
-    Verified, ensure, one, ops, require,
+    Axiswise, Defaulted, Eval, Evaluated, I32, InferredTypes, Latitude, Matched, Op, Rewrite,
+    Shape, Type, Verified, ensure, one, ops, require,
 };
 use foldir_numeric::{
     Cast, Element, Extremum, Fault, FloatUnary, IntUnary, NoWrap, Order, Reduction, Tensor,
 };
 
+use crate::common::axes::along_axis;
 use crate::common::checks::{verify_axis, verify_result, wrong_type};
 use crate::common::extent::{axis_in, axis_of, extent, has_unit_axis};
 use crate::common::inference::inferred;
 use crate::constraints::{FORMAT, TENSOR, TENSOR_WITH_AXIS};
 use crate::types::is_signed;
-use crate::{NanPropagation, TOSA};
+use crate::{Equal, NanPropagation, TOSA};
 
 ops! {
     /// Combines the elements along an axis, in order. The axis stays, with extent 1.
@@ -23,13 +24,16 @@ ops! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::Rounding],
+        interfaces: [Axiswise: along_axis, Latitude = Latitude::Rounding],
         verify: verify_reduce,
         infer: infer_reduce,
         rules: [reduce_one_element],
     }
     /// Whether all are true.
-    ReduceAll = "tosa.reduce_all" { evaluate: on_booleans(Reduction::ALL), }
+    ReduceAll = "tosa.reduce_all" {
+        evaluate: on_booleans(Reduction::ALL),
+        peepholes: [all_least_by_maximum],
+    }
     /// Whether any is true.
     ReduceAny = "tosa.reduce_any" { evaluate: on_booleans(Reduction::ANY), }
     /// The product.
@@ -52,7 +56,7 @@ ops! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::ZeroSigns],
+        interfaces: [Axiswise: along_axis, Latitude = Latitude::ZeroSigns],
         verify: verify_reduce,
         infer: infer_reduce,
         rules: [reduce_one_element],
@@ -71,6 +75,7 @@ ops! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Axiswise: index_axes],
         verify: verify_index,
         infer: infer_index,
         evaluate: evaluate_index,
@@ -112,6 +117,11 @@ fn verify_index(op: ArgExtremum) -> Verified {
     ensure!(op.ty().element().is_int(), "needs a result of integers, not {}", op.ty());
     verify_axis(op.axis(), op.input().ty())?;
     verify_result(op.ty(), shape_without_axis(*op).as_deref())
+}
+
+fn index_axes(op: Op) -> Option<Axiswise> {
+    let declared = along_axis(op)?;
+    Some(Axiswise { lacking: [(1, declared.along[0])].into(), ..declared })
 }
 
 fn infer_reduce(op: Op) -> InferredTypes {
@@ -178,4 +188,18 @@ fn reduce_one_element(op: Op, rewrite: &mut Rewrite) -> Matched {
 fn index_of_one_element(op: ArgExtremum, rewrite: &mut Rewrite) -> Matched {
     require(has_unit_axis(*op) && op.input().ty().has_static_shape())?;
     rewrite.replace_with_constants([Tensor::zeros(op.ty().storage()?, &op.ty().extents()?)])
+}
+
+/// `all(x == -∞)` → `max(x) == -∞`, which is how attention finds the rows that are masked out.
+/// The softmax has that maximum already
+fn all_least_by_maximum(op: ReduceAll, rewrite: &mut Rewrite) -> Matched {
+    let equal = op.input().defined_by::<Equal>().filter(|_| op.input().has_one_use())?;
+    let (input, least) = (equal.lhs(), equal.rhs());
+    let format = input.ty().element().float_format()?;
+    require(least.ty().element_count() == Some(1) && least.splat_bits() == format.infinity(true))?;
+    let length = extent(input.ty(), usize::try_from(op.axis()).ok()?);
+    require(input.ty().shape() == equal.ty().shape() && length > (format.width() / 8).into())?;
+    let ty = op.ty().with_element(input.ty().element());
+    let maximum = rewrite.add(ReduceMax::new(input, op.axis(), NanPropagation::Propagate, ty));
+    rewrite.replace_with(Equal::new(maximum, least, op.ty()))
 }

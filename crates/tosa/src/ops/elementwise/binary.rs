@@ -1,15 +1,21 @@
 //! Arithmetic and logic on two tensors.
 
 use foldir_ir::{
-    Bool, Defaulted, Eval, Evaluated, Latitude, Matched, Op, Rewrite, Type, Value, Verified,
-    ensure, one, op, ops, require,
+    Axiswise, Bool, Defaulted, Eval, Evaluated, Latitude, Matched, Op, Rewrite, Type, Value,
+    Verified, ensure, one, op, ops, require,
 };
 use foldir_numeric::{Fault, FloatOp, IntOp, NoWrap, Rounding};
 
+use super::peepholes::{
+    add_zero_to_sum, bounds_into_clamp, drop_neutral_integer, merge_integer_constants,
+    stretch_by_broadcast,
+};
 use super::{infer_broadcast, is_never_stretched, operands_of_one_rank, verify_uniform};
+use crate::common::axes::elementwise;
 use crate::common::checks::wrong_type;
 use crate::common::constants::{fold_splats, splat};
 use crate::constraints::{FORMAT, I32_OR_I64_TENSOR, TENSOR};
+use crate::ops::network::peepholes::offset_into_bias;
 use crate::types::is_signed;
 use crate::{NanPropagation, TOSA};
 
@@ -20,26 +26,30 @@ ops! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::ZeroSigns],
+        interfaces: [Axiswise: elementwise::<2>, Latitude = Latitude::ZeroSigns],
         verify: verify_uniform,
         infer: infer_broadcast::<2>,
+        peepholes: [stretch_by_broadcast],
     }
     /// The sum. Integer overflow is undefined.
     Add = "tosa.add" {
         traits: COMMUTATIVE,
         evaluate: on_numbers(IntOp::Add, FloatOp::Add),
         rules: [add_zero, fold_splats],
+        peepholes: [add_zero_to_sum, offset_into_bias, merge_integer_constants],
     }
     /// The difference. Integer overflow is undefined.
     Sub = "tosa.sub" {
         evaluate: on_numbers(IntOp::Sub, FloatOp::Sub),
         rules: [subtract_zero, fold_splats],
+        peepholes: [offset_into_bias, merge_integer_constants],
     }
     /// The quotient, rounded toward zero. Division by zero and overflow are undefined.
     IntDiv = "tosa.intdiv" {
         verify: verify_wide_integers,
         evaluate: on_integers(IntOp::Div { signed: true, exact: false }),
         rules: [divide_zero_or_by_one, fold_splats],
+        peepholes: [drop_neutral_integer],
     }
     /// The power. Where TOSA leaves it undefined, as for a negative base, it is C's.
     Pow = "tosa.pow" {
@@ -47,36 +57,53 @@ ops! {
         evaluate: evaluate_pow,
     }
     /// The bitwise and.
-    BitwiseAnd = "tosa.bitwise_and" { traits: COMMUTATIVE, evaluate: on_integers(IntOp::And), }
+    BitwiseAnd = "tosa.bitwise_and" {
+        traits: COMMUTATIVE,
+        evaluate: on_integers(IntOp::And),
+        peepholes: [drop_neutral_integer, merge_integer_constants],
+    }
     /// The bitwise or.
-    BitwiseOr = "tosa.bitwise_or" { traits: COMMUTATIVE, evaluate: on_integers(IntOp::Or), }
+    BitwiseOr = "tosa.bitwise_or" {
+        traits: COMMUTATIVE,
+        evaluate: on_integers(IntOp::Or),
+        peepholes: [drop_neutral_integer, merge_integer_constants],
+    }
     /// The bitwise exclusive or.
-    BitwiseXor = "tosa.bitwise_xor" { traits: COMMUTATIVE, evaluate: on_integers(IntOp::Xor), }
+    BitwiseXor = "tosa.bitwise_xor" {
+        traits: COMMUTATIVE,
+        evaluate: on_integers(IntOp::Xor),
+        peepholes: [drop_neutral_integer, merge_integer_constants],
+    }
     /// Whether both are true.
     LogicalAnd = "tosa.logical_and" {
         traits: COMMUTATIVE,
         verify: verify_booleans,
         evaluate: on_integers(IntOp::And),
+        peepholes: [drop_neutral_integer],
     }
     /// Whether either is true.
     LogicalOr = "tosa.logical_or" {
         traits: COMMUTATIVE,
         verify: verify_booleans,
         evaluate: on_integers(IntOp::Or),
+        peepholes: [drop_neutral_integer],
     }
     /// Whether just one is true.
     LogicalXor = "tosa.logical_xor" {
         traits: COMMUTATIVE,
         verify: verify_booleans,
         evaluate: on_integers(IntOp::Xor),
+        peepholes: [drop_neutral_integer],
     }
     /// The left shift, by less than the width.
     LogicalLeftShift = "tosa.logical_left_shift" {
         evaluate: on_integers(IntOp::Shl(NoWrap::NONE)),
+        peepholes: [drop_neutral_integer],
     }
     /// The right shift that fills with zeros, by less than the width.
     LogicalRightShift = "tosa.logical_right_shift" {
         evaluate: on_integers(IntOp::Shr { signed: false, exact: false }),
+        peepholes: [drop_neutral_integer],
     }
 }
 
@@ -88,9 +115,11 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Axiswise: elementwise::<2>],
         verify: verify_uniform,
         infer: infer_broadcast::<2>,
         evaluate: evaluate_right_shift,
+        peepholes: [drop_neutral_integer, stretch_by_broadcast],
     }
 }
 
@@ -102,10 +131,11 @@ ops! {
         results: (output: TENSOR),
         traits: PURE | COMMUTATIVE,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::ZeroSigns],
+        interfaces: [Axiswise: elementwise::<2>, Latitude = Latitude::ZeroSigns],
         verify: verify_uniform,
         infer: infer_broadcast::<2>,
         evaluate: evaluate_extremum,
+        peepholes: [bounds_into_clamp, merge_integer_constants, stretch_by_broadcast],
     }
     /// The greater.
     Maximum = "tosa.maximum" {}

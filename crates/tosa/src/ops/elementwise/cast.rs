@@ -1,13 +1,15 @@
 //! Conversion between element types.
 
 use foldir_ir::{
-    Bool, Eval, Evaluated, Implied, Latitude, Matched, Rewrite, Since24, Type, Verified, ensure,
-    one, op, same_type,
+    Axiswise, Bool, Eval, Evaluated, Implied, Latitude, Matched, Rewrite, Since24, Type, Verified,
+    ensure, one, op, same_type,
 };
 use foldir_numeric::Fault;
 
+use super::peepholes::cast_of_widened;
 use super::verify_same_shape;
 use crate::TOSA;
+use crate::common::axes::elementwise;
 use crate::common::constants::fold_splats;
 use crate::common::inference::shaped_like_input;
 use crate::constraints::{FORMAT, TENSOR};
@@ -23,11 +25,12 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::ZeroSigns],
+        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::ZeroSigns],
         verify: verify_cast,
         infer: shaped_like_input,
         evaluate: evaluate_cast,
         rules: [same_type, cast_of_splat],
+        peepholes: [cast_of_widened],
     }
 }
 

@@ -1,12 +1,14 @@
 //! Clamping to a range.
 
 use foldir_ir::{
-    Attribute, Defaulted, Eval, Evaluated, Latitude, Matched, Rewrite, Verified, ensure, one, op,
-    require,
+    Attribute, Axiswise, Defaulted, Eval, Evaluated, Latitude, Matched, Rewrite, Verified, ensure,
+    one, op, require,
 };
 use foldir_numeric::{Element, Extremum, Int, Order, Predicate};
 
+use super::peepholes::{bounds_into_clamp, stretch_by_broadcast};
 use super::verify_uniform;
+use crate::common::axes::elementwise;
 use crate::common::checks::wrong_type;
 use crate::common::inference::shaped_like_input;
 use crate::constraints::{FORMAT, TENSOR};
@@ -21,11 +23,12 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::ZeroSigns],
+        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::ZeroSigns],
         verify: verify_clamp,
         infer: shaped_like_input,
         evaluate: evaluate_clamp,
         rules: [clamp_to_whole_range, clamp_of_clamp],
+        peepholes: [bounds_into_clamp, stretch_by_broadcast],
     }
 }
 

@@ -1,9 +1,11 @@
 //! Comparisons, and choosing by their results.
 
-use foldir_ir::{Eval, Evaluated, Matched, Op, Rewrite, Verified, one, op, ops, require};
+use foldir_ir::{Axiswise, Eval, Evaluated, Matched, Op, Rewrite, Verified, one, op, ops, require};
 use foldir_numeric::{Element, Int, Predicate, Tensor};
 
+use super::peepholes::{compare_unwidened, select_whole_side, stretch_by_broadcast};
 use super::{infer_broadcast, operands_of_one_rank, verify_broadcast, verify_elements};
+use crate::common::axes::elementwise;
 use crate::common::checks::verify_same_elements;
 use crate::common::constants::{fold_splats, splat};
 use crate::constraints::{BOOL_TENSOR, FORMAT, TENSOR};
@@ -17,9 +19,11 @@ ops! {
         results: (output: BOOL_TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Axiswise: elementwise::<2>],
         verify: verify_comparison,
         infer: infer_broadcast::<2>,
         rules: [fold_splats],
+        peepholes: [compare_unwidened, stretch_by_broadcast],
     }
     /// Whether they are equal.
     Equal = "tosa.equal" {
@@ -40,10 +44,12 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Axiswise: elementwise::<3>],
         verify: verify_select,
         infer: infer_broadcast::<3>,
         evaluate: evaluate_select,
         rules: [select_known_side, select_on_negation],
+        peepholes: [select_whole_side, stretch_by_broadcast],
     }
 }
 

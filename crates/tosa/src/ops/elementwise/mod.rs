@@ -5,6 +5,7 @@ mod cast;
 mod clamp;
 mod compare;
 mod mul;
+mod peepholes;
 mod unary;
 
 use foldir_ir::{

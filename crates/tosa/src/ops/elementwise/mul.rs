@@ -1,12 +1,15 @@
 //! Multiplication, which may widen or shift.
 
 use foldir_ir::{
-    Eval, Evaluated, Latitude, Matched, Rewrite, Value, Verified, Version, ensure, one, op, require,
+    Axiswise, Eval, Evaluated, Latitude, Matched, Rewrite, Value, Verified, Version, ensure, one,
+    op, require,
 };
 use foldir_numeric::{Element, Fault, FloatOp, Int, Rounding, Tensor};
 
+use super::peepholes::{merge_integer_constants, stretch_by_broadcast};
 use super::{broadcast_shape, infer_broadcast, is_never_stretched, operands_of_one_rank};
 use crate::TOSA;
+use crate::common::axes::elementwise;
 use crate::common::checks::{verifies_constants, verify_result};
 use crate::common::constants::{fold_splats, only_element, splat};
 use crate::constraints::{FORMAT, SCALAR_I8, TENSOR};
@@ -20,11 +23,12 @@ op! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::ZeroSigns],
+        interfaces: [Axiswise: elementwise::<2>, Latitude = Latitude::ZeroSigns],
         verify: verify_mul,
         infer: infer_broadcast::<2>,
         evaluate: evaluate_mul,
         rules: [multiply_by_zero_or_one, fold_splats],
+        peepholes: [merge_integer_constants, stretch_by_broadcast],
     }
 }
 

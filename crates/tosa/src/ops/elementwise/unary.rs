@@ -1,13 +1,16 @@
 //! Functions of one tensor.
 
 use foldir_ir::{
-    Eval, Evaluated, Latitude, Matched, Op, Rewrite, Value, Verified, ensure, one, op, ops, require,
+    Axiswise, Eval, Evaluated, Latitude, Matched, Op, Rewrite, Value, Verified, ensure, one, op,
+    ops, require,
 };
 use foldir_numeric::{Element, FloatUnary, Int, IntUnary};
 
 use super::binary::verify_booleans;
+use super::peepholes::{not_of_not, stretch_by_broadcast};
 use super::{verify_same_shape, verify_uniform};
 use crate::TOSA;
+use crate::common::axes::elementwise;
 use crate::common::checks::{verify_not_block_scaled, verify_same_elements, wrong_type};
 use crate::common::constants::fold_splats;
 use crate::common::inference::shaped_like_input;
@@ -22,9 +25,10 @@ ops! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::Rounding],
+        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::Rounding],
         verify: verify_uniform,
         infer: shaped_like_input,
+        peepholes: [stretch_by_broadcast],
     }
     /// The magnitude. That of the least integer is undefined.
     Abs = "tosa.abs" {
@@ -33,7 +37,10 @@ ops! {
         rules: [abs_of_abs],
     }
     /// The complement of each bit.
-    BitwiseNot = "tosa.bitwise_not" { evaluate: on_integers(IntUnary::Not), }
+    BitwiseNot = "tosa.bitwise_not" {
+        evaluate: on_integers(IntUnary::Not),
+        peepholes: [not_of_not],
+    }
     /// The least whole number that is not below.
     Ceil = "tosa.ceil" {
         interfaces: [Latitude = Latitude::ZeroSigns],
@@ -58,6 +65,7 @@ ops! {
     LogicalNot = "tosa.logical_not" {
         verify: verify_booleans,
         evaluate: on_integers(IntUnary::Not),
+        peepholes: [not_of_not],
     }
     /// `1 / x`.
     Reciprocal = "tosa.reciprocal" {
@@ -81,7 +89,7 @@ op! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::ZeroSigns],
+        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::ZeroSigns],
         verify: verify_negate,
         infer: shaped_like_input,
         evaluate: evaluate_negate,

@@ -1,13 +1,15 @@
 //! Joining tensors.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, I32, InferredTypes, Matched, Rewrite, Shape, Type, Value, Verified,
-    ensure, extents_agree, one, op, require,
+    Axiswise, DYNAMIC, Eval, Evaluated, I32, InferredTypes, Matched, Rewrite, Shape, Type, Value,
+    Verified, ensure, extents_agree, one, op, require,
 };
 use foldir_numeric::Tensor;
 use foldir_tensor::cast_to;
 
+use super::peepholes::concat_of_adjacent_slices;
 use crate::TOSA;
+use crate::common::axes::along_axis;
 use crate::common::checks::{verify_axis, verify_result, verify_same_elements};
 use crate::common::extent::{axis_in, extent, known};
 use crate::common::inference::inferred;
@@ -24,10 +26,12 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Axiswise: along_axis],
         verify: verify_concat,
         infer: infer_concat,
         evaluate: evaluate_concat,
         rules: [concat_of_concats, concat_of_one],
+        peepholes: [concat_of_adjacent_slices],
     }
 }
 

@@ -3,6 +3,7 @@
 use foldir_ir::{DYNAMIC, Eval, Evaluated, InferredTypes, Type, Value, Verified, ensure, one, op};
 use foldir_numeric::{Cast, Element, Fault, Indexing, Int, IntOp, NoWrap, Tensor};
 
+use super::peepholes::{gather_in_order, gather_single_rows};
 use crate::TOSA;
 use crate::common::checks::{verify_result, verify_same_elements};
 use crate::common::constants::only_element;
@@ -20,6 +21,7 @@ op! {
         verify: verify_gather,
         infer: infer_gather,
         evaluate: evaluate_gather,
+        peepholes: [gather_in_order],
     }
 }
 
@@ -51,6 +53,7 @@ op! {
             inferred(op.ty(), Some(shape))
         },
         evaluate: evaluate_row_gather,
+        peepholes: [gather_single_rows],
     }
 }
 

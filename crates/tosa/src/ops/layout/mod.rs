@@ -1,8 +1,10 @@
 //! Ops that move elements without changing them.
 
+mod axes;
 mod concat;
 pub(crate) mod gather;
 mod pad;
+mod peepholes;
 mod reshape;
 mod slice;
 mod tile;

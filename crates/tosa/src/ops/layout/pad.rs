@@ -1,11 +1,13 @@
 //! Padding.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure, one, op,
-    require,
+    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure,
+    one, op, require,
 };
 use foldir_numeric::Fault;
 
+use super::axes::pad_axes;
+use super::peepholes::merge_pads;
 use super::{IMPLIED, sizes_of, unknown_shape};
 use crate::TOSA;
 use crate::common::checks::{verifies_constants, verify_same_elements, verify_shape_operands};
@@ -21,10 +23,12 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Axiswise: pad_axes],
         verify: verify_pad,
         infer: infer_pad,
         evaluate: evaluate_pad,
         rules: [pad_by_nothing],
+        peepholes: [merge_pads],
     }
 }
 

@@ -1,11 +1,12 @@
 //! Reshaping.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure,
+    DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rearranges, Rewrite, Shape, Verified, ensure,
     fold_constants, one, op, require,
 };
 use foldir_numeric::Fault;
 
+use super::axes::rearranges;
 use super::{IMPLIED, as_extent, pick_from_plain_splat, sizes_of, unknown_shape};
 use crate::TOSA;
 use crate::common::checks::verify_shape_operands;
@@ -19,8 +20,9 @@ op! {
     Reshape = "tosa.reshape" in TOSA {
         operands: (input: TENSOR, shape: SHAPE),
         results: (output: TENSOR),
-        traits: PURE | CHECKS_CONSTANTS,
+        traits: PURE | VIEW | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Rearranges: rearranges],
         verify: verify_reshape,
         infer: infer_reshape,
         evaluate: evaluate_reshape,

@@ -1,12 +1,14 @@
 //! Slicing.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure,
+    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure,
     fold_constants, one, op, require,
 };
 use foldir_numeric::{Fault, Span};
 
+use super::axes::slice_axes;
 use super::pad::padded;
+use super::peepholes::slice_of_slice;
 use super::{IMPLIED, as_extent, pick_from_plain_splat, sizes_of, unknown_shape};
 use crate::common::checks::{verify_same_elements, verify_shape_operands};
 use crate::common::extent::{constant_shape, extent, known};
@@ -21,6 +23,7 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Axiswise: slice_axes],
         verify: verify_slice,
         infer: infer_slice,
         evaluate: evaluate_slice,
@@ -32,6 +35,7 @@ op! {
             slice_of_pad,
             slice_to_static_size,
         ],
+        peepholes: [slice_of_slice],
     }
 }
 

@@ -1,11 +1,13 @@
 //! Repeating a tensor.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure, one, op,
-    require,
+    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure,
+    one, op, require,
 };
 use foldir_numeric::Fault;
 
+use super::axes::tile_axes;
+use super::peepholes::tile_of_tile;
 use super::{IMPLIED, as_extent, sizes_of, unknown_shape};
 use crate::common::checks::{verify_same_elements, verify_shape_operands};
 use crate::common::constants::splat;
@@ -21,10 +23,12 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Axiswise: tile_axes],
         verify: verify_tile,
         infer: infer_tile,
         evaluate: evaluate_tile,
         rules: [tile_once],
+        peepholes: [tile_of_tile],
     }
 }
 

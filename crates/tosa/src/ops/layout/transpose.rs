@@ -1,18 +1,21 @@
 //! Reordering dimensions, and the elements along one.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, I32, I32Array, InferredTypes, Matched, Op, Rewrite, Shape, Verified,
-    Version, ensure, one, op, require,
+    Axiswise, DYNAMIC, Eval, Evaluated, I32, I32Array, InferredTypes, Matched, Op, Rearranges,
+    Rewrite, Shape, Verified, Version, ensure, one, op, require,
 };
 use smallvec::{SmallVec, smallvec};
 
-use super::{IMPLIED, pick_from_plain_splat, pick_from_splat};
+use super::axes::{rearranges, reshape_to};
+use super::peepholes::reverse_of_reverse;
+use super::{pick_from_plain_splat, pick_from_splat};
+use crate::TOSA;
+use crate::common::axes::along_axis;
 use crate::common::checks::{types_agree, verify_axis, verify_result, verify_same_elements};
-use crate::common::extent::{axis_in, has_unit_axis, known};
+use crate::common::extent::{axis_in, has_unit_axis};
 use crate::common::inference::{inferred, shaped_like_input};
 use crate::constraints::{FORMAT, TENSOR_WITH_AXIS};
 use crate::types::block_scaled::is_block_scaled;
-use crate::{Reshape, TOSA, shape_constant};
 
 op! {
     /// Its input, whose dimension `perms[i]` becomes dimension `i`.
@@ -22,6 +25,7 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Rearranges: rearranges],
         verify: verify_transpose,
         infer: infer_transpose,
         evaluate: evaluate_transpose,
@@ -42,10 +46,12 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Axiswise: along_axis],
         verify: verify_reverse,
         infer: shaped_like_input,
         evaluate: evaluate_reverse,
         rules: [pick_from_splat, reverse_one_element],
+        peepholes: [reverse_of_reverse],
     }
 }
 
@@ -132,9 +138,8 @@ fn transpose_of_unit_dimensions(op: Transpose, rewrite: &mut Rewrite) -> Matched
     // Two transposes in a row are better merged.
     let mut neighbours = op.input().defining_op().into_iter().chain(op.output().users());
     require(!neighbours.any(Op::is::<Transpose>))?;
-    let sizes: Shape = op.permute(shape)?.iter().map(|&n| known(n).unwrap_or(IMPLIED)).collect();
-    let sizes = shape_constant(rewrite, &sizes)?;
-    rewrite.replace_with(Reshape::new(op.input(), sizes, op.ty()))
+    let reshape = reshape_to(rewrite, op.input(), &op.permute(shape)?, op.ty())?;
+    rewrite.replace_with(reshape)
 }
 
 /// `reverse(x)` → `x`, along an axis of extent 1

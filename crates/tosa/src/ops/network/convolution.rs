@@ -75,6 +75,7 @@ op! {
         verify: verify,
         infer: infer,
         evaluate: evaluate,
+        peepholes: [absorb_pad_into_volume],
     }
 }
 
@@ -247,24 +248,23 @@ fn evaluate(op: Op<'_>, eval: &mut Eval<'_>) -> Evaluated {
 
 /// `conv(pad(x, zero point))` → `conv(x)` with more padding of its own
 fn absorb_pad_into_convolution(op: PlanarConvolution, rewrite: &mut Rewrite) -> Matched {
-    let AbsorbablePad { input, fill, padding } = AbsorbablePad::find(op.input(), op.pad())?;
+    absorb_pad(*op, op.pad(), rewrite)
+}
+
+/// `conv3d(pad(x, zero point))` → `conv3d(x)` with more padding of its own
+fn absorb_pad_into_volume(op: Conv3d, rewrite: &mut Rewrite) -> Matched {
+    absorb_pad(*op, op.pad(), rewrite)
+}
+
+fn absorb_pad<const SIDES: usize>(op: Op, own: [i64; SIDES], rewrite: &mut Rewrite) -> Matched {
+    let AbsorbablePad { input, fill, padding } = AbsorbablePad::find(op.operand(0), own)?;
     let fill = constant_zero_point(fill)?;
-    require(match op.input().ty().element().is_float() {
+    require(match op.operand(0).ty().element().is_float() {
         true => fill.is_zero(),
-        false => constant_zero_point(op.input_zp())? == fill,
+        false => constant_zero_point(op.operand(3))? == fill,
     })?;
-    rewrite.replace_with(PlanarConvolution::new(
-        op.def(),
-        input,
-        op.weight(),
-        op.bias(),
-        op.input_zp(),
-        op.weight_zp(),
-        padding,
-        op.stride(),
-        op.dilation(),
-        op.acc_type(),
-        op.local_bound(),
-        op.ty(),
-    ))
+    let mut padded = op.to_new();
+    padded.operands[0] = input.id();
+    padded.set_attribute("pad", Attribute::dense_array(Type::I64, &padding));
+    rewrite.replace_with(padded)
 }

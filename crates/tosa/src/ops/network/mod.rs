@@ -3,6 +3,7 @@
 mod convolution;
 mod fourier;
 mod matmul;
+pub(crate) mod peepholes;
 mod pool;
 mod resize;
 

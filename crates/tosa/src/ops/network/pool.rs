@@ -6,6 +6,10 @@ use foldir_ir::{
 };
 use foldir_numeric::{AveragePool, Fault, FloatFormat, MaxPool, Order, Pooling};
 
+use super::peepholes::{
+    absorb_infinite_pad, fix_average_pool_window, fix_max_pool_window, maximum_of_each_pixel,
+    mean_of_each_pixel,
+};
 use crate::common::checks::{
     verify_accumulator, verify_at_least, verify_not_block_scaled, verify_same_elements,
     verify_shape_operands,
@@ -35,6 +39,7 @@ op! {
         evaluate: |op: AvgPool2d, eval: &mut Eval| {
             evaluate_average(*op, op.pooling(), op.acc_type(), eval)
         },
+        peepholes: [mean_of_each_pixel],
     }
 }
 
@@ -56,6 +61,7 @@ op! {
             evaluate_maximum(*op, op.pooling(), op.nan_mode(), eval)
         },
         rules: [max_pool_of_one_pixel, absorb_pad_into_max_pool],
+        peepholes: [maximum_of_each_pixel, absorb_infinite_pad],
     }
 }
 
@@ -83,6 +89,7 @@ op! {
         evaluate: |op: AvgPool2dAdaptive, eval: &mut Eval| {
             evaluate_average(*op, given_pooling(eval)?, op.acc_type(), eval)
         },
+        peepholes: [fix_average_pool_window],
     }
 }
 
@@ -103,6 +110,7 @@ op! {
         evaluate: |op: MaxPool2dAdaptive, eval: &mut Eval| {
             evaluate_maximum(*op, given_pooling(eval)?, op.nan_mode(), eval)
         },
+        peepholes: [fix_max_pool_window],
     }
 }
 
@@ -127,7 +135,7 @@ fn pooling_of(mut backwards: impl Iterator<Item = Option<Shape>>) -> Option<Pool
     })
 }
 
-fn constant_pooling(op: Op<'_>) -> Option<Pooling> {
+pub(super) fn constant_pooling(op: Op<'_>) -> Option<Pooling> {
     pooling_of(op.operands().rev().map(constant_shape))
 }
 
@@ -142,7 +150,7 @@ fn travel(op: Op<'_>, Pooling { kernel, stride, pad }: Pooling, axis: usize) -> 
 }
 
 /// Whether every window reaches the image.
-fn pads_less_than(kernel: [i64; 2], [top, bottom, left, right]: [i64; 4]) -> bool {
+pub(super) fn pads_less_than(kernel: [i64; 2], [top, bottom, left, right]: [i64; 4]) -> bool {
     top.max(bottom) < kernel[0] && left.max(right) < kernel[1]
 }
 

@@ -1,9 +1,13 @@
 //! Scaling.
 
-use foldir_ir::{Bool, DYNAMIC, Eval, Evaluated, Type, Value, Verified, Version, ensure, one, op};
+use foldir_ir::{
+    Axes, Axiswise, Bool, DYNAMIC, Eval, Evaluated, Op, Type, Value, Verified, Version, ensure,
+    one, op,
+};
 use foldir_numeric::{Fault, Int};
 
 use super::require_signed;
+use crate::common::axes::{along, elementwise};
 use crate::common::checks::{verifies_constants, verify_result};
 use crate::common::extent::{common_extent, extent};
 use crate::common::inference::shaped_like_input;
@@ -34,6 +38,7 @@ op! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
+        interfaces: [Axiswise: rescale_axes],
         verify: verify_rescale,
         infer: shaped_like_input,
         evaluate: evaluate_rescale,
@@ -51,6 +56,18 @@ op! {
         verify: verify_apply_scale,
         evaluate: evaluate_apply_scale,
     }
+}
+
+/// Multipliers that differ by channel belong to the last axis, which must stay last.
+fn rescale_axes(op: Rescale) -> Option<Axiswise> {
+    if !op.per_channel() {
+        return elementwise::<1>(*op);
+    }
+    let channels = op.input().ty().rank()?.checked_sub(1)?;
+    Some(Axiswise {
+        allows: |op: Op, axes| axes.0.last().copied().flatten().map(|n| n + 1) == op.ty().rank(),
+        ..along(*op, 1, Axes::from_iter([channels]))?
+    })
 }
 
 /// Any byte may be a zero point, and for unsigned 16-bit values so may the middle of their range.

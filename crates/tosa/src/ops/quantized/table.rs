@@ -1,9 +1,10 @@
 //! Table look-up.
 
-use foldir_ir::{DYNAMIC, Eval, Evaluated, Verified, ensure, one, op};
+use foldir_ir::{Axiswise, DYNAMIC, Eval, Evaluated, Verified, ensure, one, op};
 
 use super::require_signed;
 use crate::TOSA;
+use crate::common::axes::elementwise;
 use crate::common::inference::shaped_like_input;
 use crate::constraints::{FORMAT, TENSOR, TENSOR_1D};
 
@@ -14,6 +15,7 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Axiswise: elementwise::<1>],
         verify: verify_table,
         infer: shaped_like_input,
         evaluate: evaluate_table,

@@ -2,4 +2,5 @@
 
 mod networks;
 mod operators;
+mod peepholes;
 mod shapes;

@@ -2,7 +2,7 @@
 
 pub(crate) mod networks;
 
-use foldir_ir::Attribute;
+use foldir_ir::{Attribute, Module, Traits};
 use foldir_passes::Interpreter;
 use foldir_testing::{canonicalize, listing, parse};
 
@@ -13,6 +13,8 @@ pub(crate) struct Program {
     arguments: Vec<String>,
     lines: Vec<String>,
     last_type: String,
+    /// The name and type of each op's result.
+    results: Vec<(String, String)>,
 }
 
 impl Program {
@@ -21,21 +23,25 @@ impl Program {
         Self::default().then(op, operands, result)
     }
 
-    /// Adds `op`, a name with any attributes. The operand `_` is the result of the op before.
+    /// Adds `op`, a name with any attributes. The operand `_` is the result of the op before, and
+    /// `#0` that of the first.
     pub(crate) fn then(mut self, op: &str, operands: &[&str], result: &str) -> Self {
-        let previous = (format!("%{}", self.lines.len()), self.last_type.clone());
-        let (names, types): (Vec<_>, Vec<_>) = (operands.iter())
-            .map(|&operand| if operand == "_" { previous.clone() } else { self.operand(operand) })
-            .unzip();
+        let (names, types): (Vec<_>, Vec<_>) =
+            (operands.iter()).map(|&operand| self.operand(operand)).unzip();
         let (name, attributes) = op.split_once(' ').unwrap_or((op, ""));
         let (names, types) = (names.join(", "), types.join(", "));
         let ty = if result.starts_with('!') { result.into() } else { format!("tensor<{result}>") };
-        self.define(&format!("tosa.{name} {names} {attributes} : ({types})"), ty);
+        let result = self.define(&format!("tosa.{name} {names} {attributes} : ({types})"), ty);
+        self.results.push(result);
         self
     }
 
     fn operand(&mut self, operand: &str) -> (String, String) {
-        if let Some((values, ty)) = operand.split_once(" : ") {
+        if operand == "_" {
+            self.results[self.results.len() - 1].clone()
+        } else if let Some(index) = operand.strip_prefix('#') {
+            self.results[index.parse::<usize>().expect("it is a number")].clone()
+        } else if let Some((values, ty)) = operand.split_once(" : ") {
             let ty = format!("tensor<{ty}>");
             self.define(&format!("\"tosa.const\"() <{{values = dense<{values}> : {ty}}}> : ()"), ty)
         } else if operand.starts_with('[') {
@@ -93,6 +99,17 @@ impl Program {
         let text = Attribute::from_tensor(ty, value).expect("the value has its type").to_string();
         Ok(text["dense<".len()..text.find("> : ").expect("it has a type")].to_owned())
     }
+}
+
+/// The names of the ops that run in `module`, in order and without their dialect.
+pub(crate) fn work(module: &Module) -> String {
+    let mut names = Vec::new();
+    module.body().walk_all(&mut |op| {
+        if !op.has(Traits::CONSTANT | Traits::TERMINATOR) {
+            names.extend(op.name().strip_prefix("tosa."));
+        }
+    });
+    names.join(" ")
 }
 
 pub(crate) const JOIN: &str = "concat {axis = 0 : i32}";
