@@ -1,6 +1,6 @@
 //! Runs a job on a body and on all that are nested in it.
 
-use foldir_ir::Body;
+use foldir_ir::{Body, Callable};
 use rayon::prelude::*;
 
 /// Many runs of bodies for each thread even out their work.
@@ -55,6 +55,22 @@ pub(crate) fn all_bodies(body: &Body) -> Vec<&Body> {
     fn collect<'a>(body: &'a Body, all: &mut Vec<&'a Body>) {
         body.nested().for_each(|nested| collect(nested, all));
         all.push(body);
+    }
+    let mut all = Vec::new();
+    collect(body, &mut all);
+    all
+}
+
+/// For each body in the order of [`map_bodies`], that body if it is a function's and in no other.
+pub(crate) fn function_bodies_mut(body: &mut Body) -> Vec<Option<&mut Body>> {
+    fn collect<'a>(body: &'a mut Body, all: &mut Vec<Option<&'a mut Body>>) {
+        if body.owner().implements::<Callable>() {
+            all.extend(body.nested().flat_map(all_bodies).map(|_| None));
+            all.push(Some(body));
+        } else {
+            body.nested_mut().for_each(|nested| collect(nested, all));
+            all.push(None);
+        }
     }
     let mut all = Vec::new();
     collect(body, &mut all);

@@ -34,6 +34,11 @@ impl Budget {
         }
     }
 
+    /// Whether every fold is made, so that threads need not take turns to ask.
+    pub fn is_unlimited(&self) -> bool {
+        matches!(self, Self::Unlimited)
+    }
+
     /// Whether to make a fold. If so, its growth is spent.
     pub fn spend(&mut self, growth: Growth<'_>) -> bool {
         match self {

@@ -1,41 +1,66 @@
-//! `--cse`: merges pure ops that compute the same thing, and drops unused ones.
+//! `--cse`: merges ops that compute the same thing, and drops unused ones.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use foldir_ir::rewrite::{OpKey, OpTable};
-use foldir_ir::{BlockId, Body, DominanceStep, Op, OpId, Region, RegionId, Traits, Value, ValueId};
+use foldir_ir::{
+    BlockId, Body, DominanceStep, Op, OpId, Region, RegionId, RewriteOptions, Rewriter, Traits,
+};
 use smallvec::SmallVec;
 
 use crate::bodies::map_bodies;
+use crate::structure::{are_equivalent, hash_structure};
 
-/// Replaces each pure op by an equal one that dominates it, in `body` and all nested in it.
-/// Says whether it removed an op, which may have left more to do.
+/// Replaces each pure op by an equal one that dominates it, and each read by an equal one with no
+/// write between them, in `body` and all nested in it. Says whether it removed an op, which may
+/// have left more to do.
 pub fn cse(body: &mut Body) -> bool {
     !map_bodies(body, &Merger::default, &|merger, body| merger.run(body).then_some(())).is_empty()
 }
 
+/// [`cse`], which first tries the rules on each op. Where a merge lets a rule match and that leads
+/// to the next merge, one walk gets through the whole chain.
+pub(crate) fn cse_with_rules(body: &mut Body, options: &RewriteOptions) -> bool {
+    let merger = || Merger { rewriter: Some(Rewriter::new(options)), ..Merger::default() };
+    !map_bodies(body, &merger, &|merger, body| merger.run(body).then_some(())).is_empty()
+}
+
+/// An op that later ones can merge with.
+#[derive(Clone, Copy)]
+struct Candidate {
+    key: OpKey,
+    op: OpId,
+    /// For a read, the run of ops without a write that it is in.
+    epoch: Option<u32>,
+}
+
 #[derive(Default)]
-struct Merger {
+struct Merger<'o> {
     hasher: RandomState,
-    /// The ops that dominate the current one, outermost first, with their keys in `known`.
-    in_scope: Vec<(OpKey, OpId)>,
+    /// The ops that dominate the current one, outermost first.
+    in_scope: Vec<Candidate>,
     /// Positions in `in_scope`.
     known: OpTable<u32>,
     /// The first position that may be merged with. An unknown op might be isolated from above.
     floor: usize,
+    epochs: u32,
     /// They are erased at the end, as in MLIR, so an op that only they use is not yet dead.
     redundant: Vec<OpId>,
+    rewriter: Option<Rewriter<'o>>,
+    /// How many more rules may be applied. Rules can go round a cycle in a graph region for ever.
+    fuel: usize,
 }
 
-impl Merger {
+impl Merger<'_> {
     fn run(&mut self, body: &mut Body) -> bool {
+        let fuel = 4 * body.op_id_bound();
+        (self.fuel, self.epochs) = (fuel, 0);
         let regions: SmallVec<[RegionId; 2]> = body.regions().map(Region::id).collect();
         regions.into_iter().for_each(|region| self.region(body, region));
-        let has_changed = !self.redundant.is_empty();
+        let has_changed = !self.redundant.is_empty() || self.fuel < fuel;
         for op in self.redundant.drain(..) {
-            if !body.op(op).is_erased() {
+            if !body.op(op).is_erased() && body.op(op).is_unused() {
                 body.erase(op);
             }
         }
@@ -70,16 +95,27 @@ impl Merger {
         if height == 0 {
             self.known.clear();
         } else {
-            for (position, &(key, _)) in self.in_scope.iter().enumerate().skip(height).rev() {
+            for (position, &Candidate { key, .. }) in
+                self.in_scope.iter().enumerate().skip(height).rev()
+            {
                 self.known.remove(key, position as u32);
             }
         }
         self.in_scope.truncate(height);
     }
 
+    fn next_epoch(&mut self) -> u32 {
+        self.epochs += 1;
+        self.epochs
+    }
+
     fn block(&mut self, body: &mut Body, block: BlockId) {
-        let mut next = body.block(block).first_op().map(Op::id);
+        let (mut next, mut epoch) = (body.block(block).first_op().map(Op::id), self.next_epoch());
         while let Some(id) = next {
+            if let Some(resumed) = self.rewrite(body, id) {
+                next = resumed;
+                continue;
+            }
             let op = body.op(id);
             next = op.next().map(Op::id);
             if op.has_regions() && op.isolated_body().is_none() {
@@ -89,25 +125,50 @@ impl Merger {
                 regions.into_iter().for_each(|region| self.region(body, region));
                 self.floor = outer;
             }
-            self.op(body, id);
+            match body.op(id) {
+                op if op.has(Traits::TERMINATOR | Traits::SYMBOL) => {}
+                op if op.is_dead() => self.redundant.push(id),
+                op if op.is_pure() => self.merge(body, id, None),
+                op if op.only_reads() => self.merge(body, id, Some(epoch)),
+                op if op.may_write() => epoch = self.next_epoch(),
+                _ => {}
+            }
         }
     }
 
-    fn op(&mut self, body: &mut Body, id: OpId) {
-        let op = body.op(id);
-        if op.has(Traits::TERMINATOR | Traits::SYMBOL) || !op.is_pure() {
-            return;
+    /// If a rule applies to the op, gives the op at which the walk goes on.
+    #[inline]
+    fn rewrite(&mut self, body: &mut Body, id: OpId) -> Option<Option<OpId>> {
+        let (rewriter, op) = (self.rewriter.as_mut()?, body.op(id));
+        if self.fuel == 0 || op.has(Traits::TERMINATOR) || op.is_unused() {
+            return None;
         }
-        if op.is_unused() {
-            return self.redundant.push(id);
-        }
-        let is_equal = |position: u32| {
-            position as usize >= self.floor
-                && Equivalence::default().ops(op, body.op(self.in_scope[position as usize].1))
+        let (block, prev) = (op.block().id(), op.prev().map(Op::id));
+        rewriter.try_rules(body, id, &mut |_| false)?;
+        self.fuel -= 1;
+        let resumed = match prev.map(|prev| body.op(prev)) {
+            Some(prev) => (!prev.is_erased()).then(|| prev.next()).flatten(),
+            None => body.block(block).first_op(),
         };
-        match self.known.find(op, self.hash(op), is_equal) {
+        Some(resumed.map(Op::id))
+    }
+
+    fn merge(&mut self, body: &mut Body, id: OpId, epoch: Option<u32>) {
+        let op = body.op(id);
+        let is_equal = |position: u32| {
+            let candidate = self.in_scope[position as usize];
+            let other = body.op(candidate.op);
+            position as usize >= self.floor
+                && candidate.epoch == epoch
+                && !other.is_erased()
+                && are_equivalent(op, other)
+        };
+        let mut state = self.hasher.build_hasher();
+        epoch.inspect(|epoch| epoch.hash(&mut state));
+        hash_structure(op, &mut state, &|value| value.id().index() as u64);
+        match self.known.find(op, state.finish(), is_equal) {
             Ok(position) => {
-                let (equal, count) = (self.in_scope[position as usize].1, op.results().len());
+                let (equal, count) = (self.in_scope[position as usize].op, op.results().len());
                 for index in 0..count {
                     let [old, new] = [id, equal].map(|op| body.op(op).result_at(index).id());
                     body.replace_uses(old, new);
@@ -116,63 +177,8 @@ impl Merger {
             }
             Err(key) => {
                 self.known.insert(key, self.in_scope.len() as u32);
-                self.in_scope.push((key, id));
+                self.in_scope.push(Candidate { key, op: id, epoch });
             }
         }
-    }
-
-    fn hash(&self, op: Op<'_>) -> u64 {
-        let mut state = self.hasher.build_hasher();
-        op.def().hash(&mut state);
-        if op.has(Traits::COMMUTATIVE) {
-            let (a, b) = (op.operand(0).id(), op.operand(1).id());
-            (a.min(b), a.max(b)).hash(&mut state);
-        } else {
-            op.operands().ids().for_each(|operand| operand.hash(&mut state));
-        }
-        op.results().for_each(|result| result.ty().hash(&mut state));
-        op.slots().iter().flatten().for_each(|attribute| attribute.hash(&mut state));
-        op.discardable().iter().for_each(|entry| entry.hash(&mut state));
-        state.finish()
-    }
-}
-
-/// Compares ops, pairing up the values that are defined inside them.
-#[derive(Default)]
-struct Equivalence(HashMap<ValueId, ValueId>);
-
-impl Equivalence {
-    fn ops(&mut self, a: Op<'_>, b: Op<'_>) -> bool {
-        let operands = || a.operands().ids().map(|id| self.0.get(&id).copied().unwrap_or(id));
-        let is_swapped =
-            || a.has(Traits::COMMUTATIVE) && operands().eq(b.operands().rev().map(Value::id));
-        a.def() == b.def()
-            && (operands().eq(b.operands().ids()) || is_swapped())
-            && a.results().map(Value::ty).eq(b.results().map(Value::ty))
-            && (0..a.def().slot_count()).all(|slot| a.slot(slot) == b.slot(slot))
-            && a.discardable() == b.discardable()
-            && a.regions().len() == b.regions().len()
-            && a.regions().zip(b.regions()).all(|(a, b)| self.regions(a, b))
-    }
-
-    fn regions(&mut self, a: Region<'_>, b: Region<'_>) -> bool {
-        let (Some(a), Some(b)) = (a.only_block(), b.only_block()) else {
-            return a.is_empty() && b.is_empty();
-        };
-        if !a.arguments().map(Value::ty).eq(b.arguments().map(Value::ty))
-            || a.ops().count() != b.ops().count()
-        {
-            return false;
-        }
-        self.pair(a.arguments(), b.arguments());
-        a.ops().zip(b.ops()).all(|(a, b)| {
-            let are_equal = self.ops(a, b);
-            self.pair(a.results(), b.results());
-            are_equal
-        })
-    }
-
-    fn pair<'a>(&mut self, a: impl Iterator<Item = Value<'a>>, b: impl Iterator<Item = Value<'a>>) {
-        self.0.extend(a.map(Value::id).zip(b.map(Value::id)));
     }
 }

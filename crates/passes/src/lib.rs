@@ -1,23 +1,28 @@
 //! Passes over the IR, and an interpreter. They know no dialect: ops bring their own rules and
 //! evaluators.
 
+pub mod analysis;
 mod bodies;
 mod budget;
 mod canonicalize;
+mod common_rules;
 mod cse;
+mod flow;
 mod fold;
 mod interpret;
 mod pass;
 mod simplify;
+mod structure;
 mod symbol_dce;
 
 pub use self::budget::Budget;
 pub use self::canonicalize::{Canonicalize, canonicalize};
 pub use self::cse::cse;
+pub use self::flow::{Inline, hoist_loop_invariants, propagate_constants, remove_dead_values};
 pub use self::fold::{
     FoldConstants, FoldOptions, FoldReport, Reason, Unfolded, constant_bytes, fold_constants,
 };
 pub use self::interpret::{Disturbance, Interpreter, Trap};
 pub use self::pass::Pass;
 pub use self::simplify::Simplifier;
-pub use self::symbol_dce::symbol_dce;
+pub use self::symbol_dce::{require_symbol_table, symbol_dce};

@@ -1,29 +1,57 @@
 //! `--symbol-dce`: removes private symbols that nothing refers to.
 
 use foldhash::{HashMap, HashSet};
-use foldir_ir::text::symbols_in;
-use foldir_ir::{Attribute, Block, Body, Op, OpId, Region, Text, Traits, Type, TypeKind};
+use foldir_ir::{Attribute, Body, Diagnostic, Op, OpId, Origin, Text, Traits};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
+
+use crate::analysis::symbols::{attribute_references, references_of};
 
 /// Erases each private symbol in the module `body`, and in the modules nested in it, that no
 /// public symbol or other op leads to.
 pub fn symbol_dce(body: &mut Body) {
-    sweep(body, &HashSet::default());
+    erase_unused_symbols(body, &|_| true);
+}
+
+/// [`symbol_dce`], for the symbols that `may_go` accepts. Says whether it erased one.
+pub(crate) fn erase_unused_symbols(body: &mut Body, may_go: &dyn Fn(Op<'_>) -> bool) -> bool {
+    sweep(body, may_go, &HashSet::default())
+}
+
+/// Fails unless `body` holds symbols, as the pass called `pass` needs.
+///
+/// # Errors
+/// If it is that of a function, say.
+pub fn require_symbol_table(body: &Body, pass: &str) -> Result<(), Diagnostic> {
+    if body.owner().traits.intersects(Traits::SYMBOL_TABLE) {
+        return Ok(());
+    }
+    let message = format!("{pass} runs on a module, not on '{}'", body.owner().name);
+    Err(Diagnostic::new(Origin::default(), message))
 }
 
 /// `named_from_outside` holds the names that enclosing modules use in nested references.
-fn sweep(body: &mut Body, named_from_outside: &HashSet<Text>) {
+fn sweep(
+    body: &mut Body,
+    may_go: &dyn Fn(Op<'_>) -> bool,
+    named_from_outside: &HashSet<Text>,
+) -> bool {
     let mut nested_names = named_from_outside.clone();
-    for op in unreachable_symbols(body, &mut nested_names) {
-        body.erase(op);
+    for (_, attribute) in body.owner_attributes() {
+        attribute_references(attribute, &mut |path| nested_names.extend(path.iter().cloned()));
     }
+    let unused = unreachable_symbols(body, may_go, &mut nested_names);
+    unused.iter().for_each(|&op| body.erase(op));
     let modules =
         body.nested_mut().filter(|nested| nested.owner().traits.intersects(Traits::SYMBOL_TABLE));
-    modules.for_each(|module| sweep(module, &nested_names));
+    modules.fold(!unused.is_empty(), |any, module| sweep(module, may_go, &nested_names) | any)
 }
 
-fn unreachable_symbols(body: &Body, nested_names: &mut HashSet<Text>) -> Vec<OpId> {
+fn unreachable_symbols(
+    body: &Body,
+    may_go: &dyn Fn(Op<'_>) -> bool,
+    nested_names: &mut HashSet<Text>,
+) -> Vec<OpId> {
     let ops: Vec<Op<'_>> =
         body.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops()).collect();
     let mut graph = DiGraph::<(), ()>::new();
@@ -32,7 +60,9 @@ fn unreachable_symbols(body: &Body, nested_names: &mut HashSet<Text>) -> Vec<OpI
         ops.iter().zip(&nodes).filter_map(|(op, &node)| Some((op.symbol_name()?, node))).collect();
     let root = graph.add_node(());
     for (&op, &node) in ops.iter().zip(&nodes) {
-        if !is_discardable(op) || op.symbol_name().is_some_and(|name| nested_names.contains(name)) {
+        if !(is_discardable(op) && may_go(op))
+            || op.symbol_name().is_some_and(|name| nested_names.contains(name))
+        {
             graph.add_edge(root, node, ());
         }
     }
@@ -43,19 +73,7 @@ fn unreachable_symbols(body: &Body, nested_names: &mut HashSet<Text>) -> Vec<OpI
             );
             nested_names.extend(path.iter().skip(1).cloned());
         };
-        let mut visit = |op: Op<'_>| {
-            op.attribute_values().for_each(|attribute| references(attribute, &mut refer));
-            let arguments = op.regions().flat_map(Region::blocks).flat_map(Block::arguments);
-            op.results().chain(arguments).for_each(|value| type_references(value.ty(), &mut refer));
-            // An op that is checked against the symbols may name one by a plain string.
-            if op.def().verify_in_scope.is_some() {
-                op.slots()
-                    .iter()
-                    .flatten()
-                    .filter_map(Attribute::as_text)
-                    .for_each(|name| refer(std::slice::from_ref(name)));
-            }
-        };
+        let mut visit = |op: Op<'_>| references_of(op, &mut refer);
         visit(op);
         match op.isolated_body() {
             Some(nested) => nested.walk_all(&mut visit),
@@ -85,42 +103,4 @@ fn is_discardable(op: Op<'_>) -> bool {
     op.has(Traits::SYMBOL)
         && op.symbol_name().is_some()
         && visibility.is_some_and(|own| **own != *b"public")
-}
-
-fn references(attribute: &Attribute, refer: &mut impl FnMut(&[Text])) {
-    match attribute {
-        Attribute::Symbol(name) => refer(std::slice::from_ref(name)),
-        Attribute::NestedSymbol(path) => refer(path),
-        Attribute::Array(items) => items.iter().for_each(|item| references(item, refer)),
-        Attribute::Dictionary(entries) => {
-            entries.iter().for_each(|(_, value)| references(value, refer))
-        }
-        Attribute::Distinct(distinct) => references(&distinct.contents, refer),
-        Attribute::Dialect(dialect) => {
-            dialect.parameters.iter().for_each(|own| references(own, refer))
-        }
-        Attribute::Type(ty) => type_references(*ty, refer),
-        Attribute::Opaque(text, _) => quoted_references(text, refer),
-        _ => {}
-    }
-}
-
-fn type_references(ty: Type, refer: &mut impl FnMut(&[Text])) {
-    match ty.kind() {
-        TypeKind::Opaque(text) => quoted_references(text, refer),
-        TypeKind::Tuple(members) => members.iter().for_each(|&own| type_references(own, refer)),
-        TypeKind::Function { inputs, results } => {
-            inputs.iter().chain(results).for_each(|&own| type_references(own, refer));
-        }
-        _ if ty.is_shaped() => {
-            type_references(ty.element(), refer);
-            ty.encoding().into_iter().for_each(|encoding| references(encoding, refer));
-        }
-        _ => {}
-    }
-}
-
-/// An unknown dialect may name a symbol anywhere in its text, and of any module.
-fn quoted_references(text: &[u8], refer: &mut impl FnMut(&[Text])) {
-    symbols_in(text).for_each(|name| refer(&[name.clone(), name]));
 }

@@ -110,7 +110,7 @@ impl<'a> Shortcuts<'a> {
     /// Leads `edge` to the exit of its target. Says whether that has one.
     fn follow(&self, edge: &mut Edge<'a>) -> bool {
         let Some(Some(exit)) = self.exits.get(&edge.target.id()) else { return false };
-        let values = exit.values.iter().map(|&value| bound_to(value, edge.target, &edge.values));
+        let values = exit.values.iter().map(|&value| value.bound_to(edge.target, &edge.values));
         *edge = Edge { target: exit.target, values: values.collect() };
         true
     }
@@ -129,12 +129,6 @@ pub(crate) fn replace_branch(rewrite: &mut Rewrite, old: Op, mut new: NewOp) -> 
     rewrite.add_all(new);
     rewrite.set_place(Place::Before(rewrite.root().id()));
     rewrite.erase(old)
-}
-
-/// What `value` is once `block` has been given `arguments`.
-pub(crate) fn bound_to<'a>(value: Value<'a>, block: Block, arguments: &[Value<'a>]) -> Value<'a> {
-    let position = (value.argument_of() == Some(block)).then(|| value.position()).flatten();
-    position.map_or(value, |position| arguments[position])
 }
 
 /// The branch that has the only edge to `block`.

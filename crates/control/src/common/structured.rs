@@ -6,7 +6,6 @@ use foldir_ir::{
     Region, RegionStyle, Rewrite, Type, Value, Verified, ensure,
 };
 
-use super::edge::bound_to;
 use crate::Yield;
 
 /// The block of a region that is declared to have one.
@@ -73,19 +72,6 @@ pub(crate) fn verify_indices(block: Block, rank: usize) -> Verified {
 /// Whether `region` is empty, or does nothing but yield.
 pub(crate) fn is_idle(region: Region) -> bool {
     region.terminator().is_none_or(|last| last.prev().is_none())
-}
-
-/// Replaces `op` by the ops of its `block`, given `arguments`, and by what that yields.
-pub(crate) fn replace_with_block<'a>(
-    rewrite: &mut Rewrite<'a>,
-    op: Op<'a>,
-    block: Block<'a>,
-    arguments: &[Value<'a>],
-) -> Matched {
-    let last = block.last_op()?;
-    rewrite.inline(block, Place::Before(op.id()), arguments.iter().copied())?;
-    rewrite.replace_op(op, last.operands().map(|value| bound_to(value, block, arguments)))?;
-    rewrite.erase(last)
 }
 
 /// Replaces each argument, all of one block and in order, by the value beside it, and removes it.

@@ -1,6 +1,8 @@
 //! Assertions.
 
-use foldir_ir::{BOOL, Eval, Evaluated, Matched, Rewrite, Str, Values, op, require};
+use foldir_ir::{
+    Access, BOOL, Effects, Eval, Evaluated, Matched, Memory, Rewrite, Str, Values, op, require,
+};
 use foldir_numeric::Fault;
 
 use crate::CF;
@@ -12,6 +14,7 @@ op! {
         operands: (condition: BOOL),
         attributes: (message as "msg": Str),
         format: "$condition `,` $message attr-dict",
+        interfaces: [Effects = Effects::default().and(Access::Check, Memory::Anywhere)],
         evaluate: check_assertion,
         rules: [drop_true_assertion],
     }

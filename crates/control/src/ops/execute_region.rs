@@ -4,14 +4,14 @@ use std::iter::{once, successors};
 
 use foldir_ir::func::Func;
 use foldir_ir::{
-    ANY, Block, Body, Eval, Flag, Matched, Op, OpId, Place, Region, RegionFlow, Rewrite, Value,
-    Values, Verified, ensure, op, require,
+    ANY, Block, Eval, Flag, Jump, Matched, Op, Region, RegionFlow, Rewrite, Values, Verified,
+    ensure, op, require,
 };
 
 use crate::common::dataflow::{
     drop_unused_lanes, flow_of_yields, forward_invariant_values, merge_equal_lanes,
 };
-use crate::common::structured::{block_of, replace_with_block, verify_yields};
+use crate::common::structured::verify_yields;
 use crate::{Branch, SCF, Yield};
 
 op! {
@@ -44,7 +44,7 @@ fn verify_execute_region(op: ExecuteRegion) -> Verified {
 /// `execute_region { a }` → `a`
 fn inline_only_block<'a>(op: ExecuteRegion<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let last = op.code().terminator().filter(|last| last.is::<Yield>() && !op.no_inline())?;
-    replace_with_block(rewrite, *op, last.block(), &[])
+    rewrite.replace_with_block(*op, last.block(), &[])
 }
 
 /// `execute_region { ^a: … yield x }  rest`, where blocks are allowed → `^a: … br ^b(x)  ^b: rest`
@@ -54,7 +54,11 @@ fn inline_blocks(op: ExecuteRegion, rewrite: &mut Rewrite) -> Matched {
     let later = successors(op.next(), |op| op.next()).filter_map(Op::to::<ExecuteRegion>);
     let later = later.filter(|&later| later.code().only_block().is_none() && can_inline(later));
     let ops: Vec<_> = once(op).chain(later).map(|op| op.id()).collect();
-    rewrite.edit(move |body| ops.into_iter().rev().for_each(|op| splice_blocks(body, op)))
+    rewrite.edit(move |body| {
+        for op in ops.into_iter().rev() {
+            body.splice_region(op, body.op(op).region(0).id(), &[], Yield::DEF, Jump(Branch::DEF));
+        }
+    })
 }
 
 /// The terminators that leave `region`.
@@ -66,28 +70,4 @@ fn exits(region: Region<'_>) -> impl Iterator<Item = Op<'_>> {
 fn can_inline(op: ExecuteRegion) -> bool {
     let fits_anywhere = |last: Op| last.def().parents.is_empty() && last.def().is_registered();
     !op.no_inline() && exits(op.code()).all(|last| last.is::<Yield>() || fits_anywhere(last))
-}
-
-/// Puts the blocks of the op `id` between the ops before it and those after it.
-fn splice_blocks(body: &mut Body, id: OpId) {
-    let op = body.op(id);
-    let (inner, outer, next) = (op.region(0), op.block().region().id(), op.block().next());
-    let yields: Vec<_> = exits(inner).filter(|last| last.is::<Yield>()).map(Op::id).collect();
-    let (entry, inner, next) = (block_of(inner).id(), inner.id(), next.map(Block::id));
-    let (types, origin): (Vec<_>, _) = (op.results().map(Value::ty).collect(), op.origin());
-
-    let rest = body.add_block();
-    body.move_blocks(inner, outer, next);
-    body.place_block(rest, outer, next);
-    while let Some(later) = body.op(id).next() {
-        body.move_op(later.id(), Place::End(rest));
-    }
-    let results: Vec<_> =
-        types.into_iter().map(|ty| body.add_argument(rest, ty, origin.clone())).collect();
-    for (last, target) in once((id, entry)).chain(yields.into_iter().map(|last| (last, rest))) {
-        let mut branch = Branch::new(body.op(last).operands()).with_successor(target);
-        branch.origin = body.op(last).origin();
-        body.insert(Place::Before(last), branch);
-        body.replace(last, results.iter().copied());
-    }
 }

@@ -11,9 +11,7 @@ use crate::common::dataflow::{
     drop_unused_lanes, flow_of_yields, forward_invariant_values, merge_equal_lanes,
 };
 use crate::common::evaluation::at_true_width;
-use crate::common::structured::{
-    block_of, parse_body, print_body, replace_with_block, verify_yields,
-};
+use crate::common::structured::{parse_body, print_body, verify_yields};
 use crate::{SCF, Yield};
 
 op! {
@@ -113,6 +111,6 @@ fn evaluate_index_switch(op: IndexSwitch, eval: &mut Eval) -> Evaluated {
 }
 
 /// `index_switch 1 case 1 { a } …` → `a`
-fn inline_taken_case<'a>(op: IndexSwitch<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
-    replace_with_block(rewrite, *op, block_of(op.region_for(op.selector().constant_i64()?)), &[])
+fn inline_taken_case(_: IndexSwitch, rewrite: &mut Rewrite) -> Matched {
+    rewrite.inline_choice(None)
 }

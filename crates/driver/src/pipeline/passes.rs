@@ -1,8 +1,8 @@
 //! The passes, by name.
 
 use foldir_ir::func::Func;
-use foldir_ir::{Body, Diagnostic, Op, Origin, RewriteOptions, Traits};
-use foldir_passes::{Budget, Canonicalize, FoldConstants, FoldOptions, Pass};
+use foldir_ir::{Body, Op, RewriteOptions};
+use foldir_passes::{Budget, Canonicalize, FoldConstants, FoldOptions, Inline, Pass};
 
 use super::{Options, switch};
 use crate::graph::GraphStyle;
@@ -43,6 +43,13 @@ pub(crate) static PASSES: &[PassDef] = passes! {
     "cse", "CSE", "Merge ops that compute the same thing" => |_| Ok(plain(|body| _ = foldir_passes::cse(body)));
     "fold-constants", "FoldConstants", "Evaluate whole constant subgraphs, within the growth budget"
         => |_| Ok(FoldConstants(FoldOptions::default()).into());
+    "inline", "Inliner", "Replace calls by the code that they run" => inline;
+    "loop-invariant-code-motion", "LoopInvariantCodeMotion",
+        "Move out of loops what is the same on every trip"
+        => |_| Ok(plain(|body| _ = foldir_passes::hoist_loop_invariants(body)));
+    "remove-dead-values", "RemoveDeadValues",
+        "Drop the ops, arguments and results that nothing needs" => remove_dead_values;
+    "sccp", "SCCP", "Carry constants through branches, loops and calls" => sccp;
     "print-op-stats", "PrintOpStats", "Count the ops by name, on stderr" => print_op_stats;
     "strip-debuginfo", "StripDebugInfo", "Make every location unknown"
         => |_| Ok(Action::StripLocations);
@@ -99,12 +106,40 @@ fn infer_shapes(body: &mut Body) {
     }
 }
 
+fn inline(options: &mut Options<'_>) -> Result<Action, String> {
+    let canonicalizes = |pipeline| match pipeline {
+        "" => Ok(false),
+        "canonicalize" => Ok(true),
+        _ => Err("it must be canonicalize, or empty"),
+    };
+    let default = Inline::default();
+    let canonicalizes = options.take("default-pipeline", canonicalizes)?;
+    let max_iterations = options.take("max-iterations", str::parse)?;
+    // A negative threshold is none.
+    let threshold = options.take("inlining-threshold", str::parse::<i64>)?;
+    Ok(Action::from(Inline {
+        canonicalizes: canonicalizes.unwrap_or(default.canonicalizes),
+        max_iterations: max_iterations.unwrap_or(default.max_iterations),
+        threshold: threshold.and_then(|percent| percent.try_into().ok()),
+    }))
+}
+
+fn sccp(_: &mut Options<'_>) -> Result<Action, String> {
+    Ok(Action::from(|body: &mut Body, budget: &mut Budget| {
+        foldir_passes::propagate_constants(body, budget);
+        Ok(())
+    }))
+}
+
+fn remove_dead_values(options: &mut Options<'_>) -> Result<Action, String> {
+    // MLIR needs this to drop the lanes of ops with regions. foldir always does.
+    options.take("canonicalize", switch)?;
+    Ok(plain(|body| _ = foldir_passes::remove_dead_values(body)))
+}
+
 fn symbol_dce(_: &mut Options<'_>) -> Result<Action, String> {
     Ok(Action::from(|body: &mut Body, _: &mut Budget| {
-        if !body.owner().traits.intersects(Traits::SYMBOL_TABLE) {
-            let message = format!("symbol-dce runs on a module, not on '{}'", body.owner().name);
-            return Err(Diagnostic::new(Origin::default(), message));
-        }
+        foldir_passes::require_symbol_table(body, "symbol-dce")?;
         foldir_passes::symbol_dce(body);
         Ok(())
     }))

@@ -15,6 +15,12 @@ pub(super) const PIPELINES: &[Pipeline] = &[
     // Like MLIR's, it peels only one layer of unused ops.
     Pipeline::passes("cse").unsettled(),
     Pipeline::passes("symbol-dce"),
+    // Each of these can uncover more for itself, such as a function that is no longer called.
+    Pipeline::passes("inline").unsettled(),
+    Pipeline::passes("inline{default-pipeline=}").unsettled(),
+    Pipeline::passes("sccp").unsettled(),
+    Pipeline::passes("loop-invariant-code-motion").unsettled(),
+    Pipeline::passes("remove-dead-values").unsettled(),
     Pipeline::passes("tosa-infer-shapes").unsettled(),
     Pipeline::new("fold", |_, module| fold(module, Budget::Unlimited)),
     // A second run gets a new budget.

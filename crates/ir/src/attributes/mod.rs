@@ -304,6 +304,12 @@ impl Attribute {
     pub fn stored_bytes(&self) -> u64 {
         self.as_elements().map_or(0, Elements::stored_bytes)
     }
+
+    /// The bytes that another copy of this attribute would add. A resource is stored once.
+    pub fn inline_bytes(&self) -> u64 {
+        let inline = self.as_elements().filter(|elements| elements.resource().is_none());
+        inline.map_or(0, Elements::stored_bytes)
+    }
 }
 
 impl From<Elements> for Attribute {

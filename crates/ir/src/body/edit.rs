@@ -7,7 +7,7 @@ use super::{
     BlockId, Body, Extra, Links, NO_OFFSET, NewOp, OpData, OpId, Owner, UseData, UseId, ValueData,
     ValueId,
 };
-use crate::{Attribute, Type};
+use crate::{Attribute, Traits, Type};
 
 /// A position between ops.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +71,9 @@ impl Body {
             isolated.roots = extra.regions.clone();
             isolated.set_index_width(self.index_width, extra.discardable.as_ref());
             isolated.set_version(self.version);
+            if isolated.owner.traits.intersects(Traits::SYMBOL_TABLE) {
+                isolated.owner_attributes.clone_from(&extra.discardable);
+            }
             return;
         }
         for region in &mut extra.regions {
@@ -174,7 +177,7 @@ impl Body {
     }
 
     /// Drops the operands of `op` whose positions `keep` refuses, and recounts its groups.
-    pub(crate) fn retain_operands(&mut self, op: OpId, keep: impl Fn(usize) -> bool) {
+    pub fn retain_operands(&mut self, op: OpId, keep: impl Fn(usize) -> bool) {
         let (def, count) = (self.ops[op].def, self.op(op).operands().len());
         let of_successors = def.successor_sizes.and_then(|name| def.slot_named(name.as_bytes()));
         for slot in def.segments_slot().into_iter().chain(of_successors) {
@@ -191,6 +194,18 @@ impl Body {
         let operands = self.op(op).operands().ids().enumerate();
         let kept: Vec<_> = operands.filter(|&(at, _)| keep(at)).map(|(_, id)| id).collect();
         self.set_operands(op, &kept);
+    }
+
+    /// Replaces `op` by one without the results whose positions `keep` refuses. They must be unused.
+    pub fn retain_results(&mut self, op: OpId, keep: impl Fn(usize) -> bool) {
+        let results = self.op(op).results().enumerate().filter(|&(at, _)| keep(at));
+        let (kept, types): (Vec<_>, _) = results.map(|(_, own)| (own.id(), own.ty())).unzip();
+        let new = NewOp { result_types: types, ..self.op(op).to_new() };
+        let new = self.insert(Place::Before(op), new);
+        for (index, old) in kept.into_iter().enumerate() {
+            self.replace_uses(old, self.op(new).result_at(index).id());
+        }
+        self.erase(op);
     }
 
     /// Makes every user of `old` use `new`.
@@ -280,6 +295,11 @@ impl Body {
     /// Starts or stops recording which ops are touched.
     pub(crate) fn record_touches(&mut self, record: bool) {
         self.touched = record.then(Vec::new);
+    }
+
+    /// The ops that [`Body::take_touched`] would give.
+    pub(crate) fn touched(&self) -> &[OpId] {
+        self.touched.as_deref().unwrap_or_default()
     }
 
     /// The ops touched since the last call, in order, some perhaps twice or erased.

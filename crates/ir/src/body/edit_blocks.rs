@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{BlockData, BlockId, Body, Owner, Place, RegionData, RegionId, ValueData, ValueId};
-use crate::{Origin, Type};
+use crate::{Block, Jump, NewOp, OpDef, OpId, Origin, Type, Value};
 
 impl Body {
     /// An empty region, to give to a new op.
@@ -50,6 +50,41 @@ impl Body {
             place = Place::After(op);
         }
         self.unlink_block(block);
+    }
+
+    /// Replaces `op` by the blocks of `region`, which go between the ops before it and those after
+    /// it. Their entry is given `arguments`, and each op of kind `exit` gives the results.
+    pub fn splice_region(
+        &mut self,
+        op: OpId,
+        region: RegionId,
+        arguments: &[ValueId],
+        exit: &OpDef,
+        jump: Jump,
+    ) {
+        let (inner, block) = (self.region(region), self.op(op).block());
+        let entry = inner.entry().expect("the region has a block").id();
+        let exits = inner.blocks().filter_map(Block::last_op).filter(|last| last.def() == exit);
+        let exits: Vec<_> =
+            exits.map(|last| (last.id(), last.operands().ids().collect())).collect();
+        let (outer, next) = (block.region().id(), block.next().map(Block::id));
+        let types: Vec<_> = self.op(op).results().map(Value::ty).collect();
+
+        let rest = self.add_block();
+        self.move_blocks(region, outer, next);
+        self.place_block(rest, outer, next);
+        while let Some(later) = self.op(op).next() {
+            self.move_op(later.id(), Place::End(rest));
+        }
+        let result = |ty| self.add_argument(rest, ty, self.op(op).origin());
+        let results: Vec<_> = types.into_iter().map(result).collect();
+        let mut jump_from = |last: OpId, target, passed: Vec<ValueId>| {
+            let jump = NewOp { origin: self.op(last).origin(), ..jump.to(target, passed) };
+            self.insert(Place::Before(last), jump);
+            self.replace(last, results.iter().copied());
+        };
+        jump_from(op, entry, arguments.to_vec());
+        exits.into_iter().for_each(|(last, passed)| jump_from(last, rest, passed));
     }
 
     /// Erases `block` and its ops. Whatever branches to it or uses its values must go too.

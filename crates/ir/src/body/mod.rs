@@ -35,7 +35,7 @@ pub(crate) use self::relocate::Workspace;
 pub(crate) use self::renumber::Renumbering;
 pub use self::tables::{IdSet, Key, SideTable};
 pub use self::value::{Operands, Use, Value};
-use crate::{Attribute, Dictionary, Location, OpDef, Origin, Type, Version};
+use crate::{Attribute, Dictionary, Location, OpDef, Origin, Text, Type, Version};
 
 const NO_OFFSET: usize = usize::MAX;
 
@@ -143,6 +143,7 @@ struct RegionData {
 pub struct Body {
     owner: &'static OpDef,
     roots: SmallVec<[RegionId; 2]>,
+    owner_attributes: Option<Dictionary>,
     index_width: u32,
     /// Whether an op that is not isolated gives the ops in it a width of `index`.
     has_inner_layouts: bool,
@@ -167,6 +168,7 @@ impl Body {
         Self {
             owner,
             roots: SmallVec::new(),
+            owner_attributes: None,
             index_width: 64,
             has_inner_layouts: false,
             version: Version::default(),
@@ -194,9 +196,28 @@ impl Body {
     }
 
     /// The regions, at any depth, that have more than one block.
-    pub(crate) fn branching_regions(&self) -> impl Iterator<Item = Region<'_>> {
+    pub fn branching_regions(&self) -> impl Iterator<Item = Region<'_>> {
         let regions = self.regions.iter().enumerate().filter(|(_, data)| data.first != data.last);
         regions.map(|(index, _)| self.region(RegionId::new(index)))
+    }
+
+    /// The ops that have regions in this body, in no set order.
+    pub fn ops_with_regions(&self) -> impl Iterator<Item = Op<'_>> {
+        let parent = |(index, data): (usize, &RegionData)| {
+            let op = self.op(data.parent?);
+            (!op.is_erased() && op.region(0).id().index() == index).then_some(op)
+        };
+        self.regions.iter().enumerate().filter_map(parent)
+    }
+
+    /// Whether there is an op of a kind that `is_wanted` accepts. Nested bodies do not count.
+    pub fn has_op(&self, is_wanted: impl Fn(&OpDef) -> bool) -> bool {
+        self.ops.iter().any(|op| op.block.is_some() && is_wanted(op.def))
+    }
+
+    /// The attributes that the owner has and does not declare, if it is a table of symbols.
+    pub fn owner_attributes(&self) -> &[(Text, Attribute)] {
+        self.owner_attributes.as_deref().unwrap_or_default()
     }
 
     /// The bits in an `index` here: 64 unless a module's data layout says otherwise. An op around
@@ -300,6 +321,16 @@ impl Body {
         let of_arguments = arguments.map(|(_, origin)| &mut origin.location);
         self.locations.iter_mut().chain(of_arguments).flatten().for_each(&mut *update);
         self.nested_mut().for_each(|nested| nested.update_locations(update));
+    }
+
+    /// Gives each op from the id `first` on the location that `update` makes of its own.
+    pub fn update_new_locations(
+        &mut self,
+        first: usize,
+        update: impl Fn(Option<Location>) -> Location,
+    ) {
+        self.locations.resize(self.ops.len(), None);
+        self.locations[first..].iter_mut().for_each(|own| *own = Some(update(own.take())));
     }
 
     /// Makes the location of `op` unknown, but not those of the ops in it.

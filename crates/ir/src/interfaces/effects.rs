@@ -15,6 +15,8 @@ pub enum Access {
     Write,
     /// It ends the life of memory.
     Free,
+    /// It touches none, but ends the program unless its operands are as it expects.
+    Check,
 }
 
 /// The memory that an op touches.
@@ -70,17 +72,22 @@ impl<'a> Op<'a> {
     /// Whether a read after the op may find something else than one before it.
     #[inline]
     pub fn may_write(self) -> bool {
-        !self.has_only_effects(&|_, access, _| matches!(access, Access::Read | Access::Allocate))
+        !self.has_only_effects(&|_, access, _| !matches!(access, Access::Write | Access::Free))
     }
 
     /// Whether the op only matters through its results.
     #[inline]
     pub fn is_removable(self) -> bool {
         !self.has(Traits::TERMINATOR | Traits::SYMBOL)
-            && self.has_only_effects(&|op, access, memory| match (access, memory) {
-                (Access::Allocate, Memory::Of(new)) => new.defining_op() == Some(op),
-                _ => access == Access::Read,
-            })
+            && self.has_only_effects(&Self::is_unobservable)
+    }
+
+    /// Whether an effect of the op can only be told from its results.
+    pub fn is_unobservable(self, access: Access, memory: Memory<'_>) -> bool {
+        match (access, memory) {
+            (Access::Allocate, Memory::Of(new)) => new.defining_op() == Some(self),
+            _ => access == Access::Read,
+        }
     }
 
     /// Whether erasing the op would change nothing.
@@ -96,12 +103,20 @@ impl<'a> Op<'a> {
     }
 
     fn declares_only_effects(self, allowed: &dyn Fn(Self, Access, Memory<'a>) -> bool) -> bool {
-        let has_those_of_regions = self.has(Traits::PURE_IF_REGIONS_ARE);
-        let own_are = self.interface::<Effects>().map_or(has_those_of_regions, |effects| {
-            effects.0.iter().all(|&(access, memory)| allowed(self, access, memory))
-        });
         let mut inner = self.regions().flat_map(Region::blocks).flat_map(Block::ops);
-        own_are && (!has_those_of_regions || inner.all(|op| op.has_only_effects(allowed)))
+        self.has_only_own_effects(allowed)
+            && (!self.has(Traits::PURE_IF_REGIONS_ARE)
+                || inner.all(|op| op.has_only_effects(allowed)))
+    }
+
+    /// [`Op::has_only_effects`], apart from those that the op takes from its regions.
+    pub fn has_only_own_effects(self, allowed: &dyn Fn(Self, Access, Memory<'a>) -> bool) -> bool {
+        match self.interface::<Effects>() {
+            Some(effects) => {
+                effects.0.iter().all(|&(access, memory)| allowed(self, access, memory))
+            }
+            None => self.has(Traits::PURE | Traits::PURE_IF_REGIONS_ARE),
+        }
     }
 
     /// Whether the op may run where it would not have: it is pure, and always defined.

@@ -53,6 +53,8 @@ impl<'a> RegionFlow<'a> {
 pub struct Channel<'a> {
     /// The number of lanes.
     pub width: usize,
+    /// How many lanes the op needs, used or not.
+    pub least_width: usize,
     /// The ops that send, each with the position of the operand in the first lane.
     pub senders: SmallVec<[(Op<'a>, usize); 2]>,
     /// The blocks that receive, each with the position of the argument in the first lane.
@@ -64,7 +66,8 @@ pub struct Channel<'a> {
 impl<'a> Channel<'a> {
     /// A channel of `width` lanes that leads nowhere yet.
     pub fn new(width: usize) -> Self {
-        Self { width, senders: SmallVec::new(), blocks: SmallVec::new(), results: None }
+        let (senders, blocks) = (SmallVec::new(), SmallVec::new());
+        Self { width, least_width: 0, senders, blocks, results: None }
     }
 
     /// Adds `op` as a sender.

@@ -17,9 +17,14 @@ pub struct Growth<'a> {
     pub freed: u64,
 }
 
-impl Growth<'_> {
+impl<'a> Growth<'a> {
     /// Constants of up to this many bytes cost nothing: the op that they replace is no smaller.
     pub const FREE_BYTES: u64 = 64;
+
+    /// The growth from rewriting `op`.
+    pub fn new(op: Op<'a>, added: u64, freed: u64) -> Self {
+        Self { op, added, freed }
+    }
 
     /// The bytes by which the module would grow.
     pub fn net(self) -> u64 {
@@ -110,8 +115,15 @@ impl Plan {
         })
     }
 
-    /// Tries each new constant on the users whose verifiers look at constants.
+    /// Whether a step changes the IR in a way that cannot be tried beforehand.
+    pub(super) fn has_free_edits(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Edit(_) | Step::Inline(..)))
+    }
+
+    /// Tries each new constant on the users whose verifiers look at constants. If the plan only
+    /// sets operands, it tries those of another type too.
     fn keeps_users_valid(&self, body: &mut Body) -> bool {
+        let is_whole = self.steps.iter().all(|step| matches!(step, Step::SetOperand(..)));
         let mut trials = SmallVec::<[(OpId, usize, ValueId); 4]>::new();
         for step in &self.steps {
             match *step {
@@ -120,8 +132,12 @@ impl Plan {
                     let checked = uses.filter(|usage| usage.user().has(Traits::CHECKS_CONSTANTS));
                     trials.extend(checked.map(|usage| (usage.user().id(), usage.position(), new)));
                 }
-                Step::SetOperand(op, index, new) if body.op(op).has(Traits::CHECKS_CONSTANTS) => {
-                    trials.push((op, index, new));
+                Step::SetOperand(op, index, new) => {
+                    let user = body.op(op);
+                    let is_retyped = is_whole && user.operand(index).ty() != body.value(new).ty();
+                    if is_retyped || user.has(Traits::CHECKS_CONSTANTS) {
+                        trials.push((op, index, new));
+                    }
                 }
                 _ => {}
             }
@@ -134,7 +150,9 @@ impl Plan {
             body.set_operand(*op, *index, std::mem::replace(value, previous));
         };
         trials.iter_mut().for_each(|trial| exchange(body, trial));
-        let are_valid = trials.iter().all(|&(op, ..)| verify_op(body.op(op)).is_ok());
+        let mut users: SmallVec<[OpId; 4]> = trials.iter().map(|trial| trial.0).collect();
+        users.dedup();
+        let are_valid = users.into_iter().all(|op| verify_op(body.op(op)).is_ok());
         trials.iter_mut().rev().for_each(|trial| exchange(body, trial));
         are_valid
     }

@@ -1,14 +1,15 @@
 //! Merges equal constants, and gathers the rest at the start of their function.
 
 use super::OpTable;
+use crate::body::IdSet;
 use crate::intern::hash_of;
-use crate::{Block, BlockId, Body, Op, OpId, Place};
+use crate::{Block, BlockId, Body, Op, OpId, Place, Traits};
 
 /// The constants seen in one sweep over a body.
 #[derive(Default)]
 pub(super) struct ConstantPool {
     known: OpTable<OpId>,
-    is_known: Vec<bool>,
+    is_known: IdSet<OpId>,
 }
 
 /// The entry block of the nearest region that may be isolated from above.
@@ -20,11 +21,17 @@ fn home(op: Op<'_>) -> Option<Block<'_>> {
     region.entry()
 }
 
+/// Merges the equal constants in `body`, and moves the rest to the start of their function.
+pub fn merge_constants(body: &mut Body) {
+    let (mut pool, mut constants) = (ConstantPool::default(), Vec::new());
+    body.walk(|op| constants.extend(op.has(Traits::CONSTANT).then_some(op.id())));
+    constants.into_iter().for_each(|op| _ = pool.add(body, op));
+}
+
 impl ConstantPool {
-    pub(super) fn reset(&mut self, body: &Body) {
+    pub(super) fn reset(&mut self) {
         self.known.clear();
         self.is_known.clear();
-        self.is_known.resize(body.op_id_bound(), false);
     }
 
     /// Merges the constant `id` into an equal one, or else moves it home. Says whether it stays.
@@ -43,12 +50,12 @@ impl ConstantPool {
             }
             Err(key) => key,
         };
-        let follows_constants = op.prev().is_none_or(|prev| self.is_known[prev.id().index()]);
+        let follows_constants = op.prev().is_none_or(|prev| self.is_known.contains(prev.id()));
         if op.block().id() != home || !follows_constants {
             body.move_op(id, Place::Start(home));
         }
         self.known.insert(key, id);
-        self.is_known[id.index()] = true;
+        self.is_known.insert(id);
         true
     }
 }

@@ -12,6 +12,7 @@ use super::plan::Plan;
 use super::unreachable::erase_unreachable_blocks;
 use super::{Growth, Matched, Rewrite, Rule, require};
 use crate::body::Workspace;
+use crate::verify::verify_in_place;
 use crate::{Body, Diagnostic, Op, OpDef, OpId, Traits};
 
 /// A rule set that needs more sweeps than this, or more rewrites for each op, does not converge.
@@ -26,7 +27,8 @@ type Observer = dyn Fn(&'static OpDef, &'static str) + Send + Sync;
 
 /// A rule that the caller adds to those that an op declares. It is tried after them.
 pub struct ExtraRule {
-    def: &'static OpDef,
+    /// `None` for ops of every kind.
+    def: Option<&'static OpDef>,
     name: &'static str,
     apply: Box<RuleFn>,
 }
@@ -38,7 +40,15 @@ impl ExtraRule {
         name: &'static str,
         apply: impl for<'a> Fn(Op<'a>, &mut Rewrite<'a>) -> Matched + Send + Sync + 'static,
     ) -> Self {
-        Self { def, name, apply: Box::new(apply) }
+        Self { def: Some(def), name, apply: Box::new(apply) }
+    }
+
+    /// A rule called `name` for ops of every kind.
+    pub fn for_any_op(
+        name: &'static str,
+        apply: for<'a> fn(Op<'a>, &mut Rewrite<'a>) -> Matched,
+    ) -> Self {
+        Self { def: None, name, apply: Box::new(apply) }
     }
 }
 
@@ -103,6 +113,8 @@ pub struct Rewriter<'o> {
     worklist: Worklist,
     /// Ops with a change inside. They wait until that has settled, so that each costs one look.
     enclosing: Worklist,
+    /// Whether the last plan had steps that could not be tried beforehand.
+    is_unverified: bool,
 }
 
 impl<'o> Rewriter<'o> {
@@ -116,6 +128,7 @@ impl<'o> Rewriter<'o> {
             in_order: Vec::new(),
             worklist: Worklist::default(),
             enclosing: Worklist::default(),
+            is_unverified: false,
         }
     }
 
@@ -156,7 +169,18 @@ impl<'o> Rewriter<'o> {
     ) -> bool {
         let root = body.op(op);
         rule(root, &mut Rewrite::new(root, &mut self.plan)).is_some()
-            && self.plan.commit(body, op, allow)
+            && self.commit(body, op, allow)
+    }
+
+    #[inline]
+    fn commit(
+        &mut self,
+        body: &mut Body,
+        op: OpId,
+        allow: &mut dyn FnMut(Growth<'_>) -> bool,
+    ) -> bool {
+        self.is_unverified = self.plan.has_free_edits();
+        self.plan.commit(body, op, allow)
     }
 
     fn sweep_until_settled(
@@ -166,13 +190,16 @@ impl<'o> Rewriter<'o> {
     ) -> Result<(), Diagnostic> {
         let mut fuel = (body.op_id_bound() + body.value_id_bound()) * MAX_REWRITES_PER_OP;
         let mut frozen = HashSet::default();
-        // A sweep after which there are fewer blocks is progress, however many it takes.
-        let mut pruning_sweeps = 0;
+        // A sweep after which there are fewer blocks or ops is progress, however many it takes.
+        let (mut pruning_sweeps, mut fewest_ops) = (0, usize::MAX);
         for sweep in 0..self.options.max_sweeps.unwrap_or(usize::MAX) {
             let mut changed =
                 sweep == 0 && !self.options.keep_regions && erase_unreachable_blocks(body);
             self.fill_worklist(body);
             let merged = self.in_order.len().saturating_sub(self.worklist.ops.len());
+            if self.in_order.len() < fewest_ops {
+                (pruning_sweeps, fewest_ops) = (sweep, self.in_order.len());
+            }
             let allowance = if sweep - pruning_sweeps > MAX_SWEEPS { 0 } else { fuel };
             let Changes { rewritten, erased } = self.sweep(body, allow, allowance, &mut frozen)?;
             fuel -= rewritten;
@@ -214,6 +241,9 @@ impl<'o> Rewriter<'o> {
                 && let Some(rule) = self.try_rules(body, op, allow)
             {
                 rewritten += 1;
+                if self.is_unverified {
+                    verify_touched(body, rule)?;
+                }
                 // Cycles are rare, so they are only looked for once the work drags on.
                 if rewritten % (2 * self.in_order.len()) == 0 {
                     *frozen = ops_at_cycles(body);
@@ -232,7 +262,7 @@ impl<'o> Rewriter<'o> {
 
     fn fill_worklist(&mut self, body: &mut Body) {
         body.take_touched().for_each(drop);
-        self.constants.reset(body);
+        self.constants.reset();
         self.in_order.clear();
         body.walk(|op| self.in_order.push(op.id()));
         for &op in &self.in_order {
@@ -255,9 +285,9 @@ impl<'o> Rewriter<'o> {
         parents.for_each(|parent| self.enclosing.push(parent.id()));
     }
 
-    /// Applies the first rule that matches, and gives its name.
+    /// Applies the first rule that matches `op`, and gives its name.
     #[inline]
-    fn try_rules(
+    pub fn try_rules(
         &mut self,
         body: &mut Body,
         op: OpId,
@@ -275,11 +305,12 @@ impl<'o> Rewriter<'o> {
             while let Some(rule) =
                 first_match(body.op(op), &mut rules, &mut self.plan, &options.disabled)
             {
-                if self.plan.commit(body, op, allow) {
+                if self.commit(body, op, allow) {
                     break 'found rule.name;
                 }
             }
-            let mut extra = options.extra_rules.iter().filter(|rule| rule.def == def);
+            let mut extra =
+                options.extra_rules.iter().filter(|rule| rule.def.is_none_or(|own| own == def));
             extra.find(|rule| self.apply(body, op, allow, &rule.apply))?.name
         };
         if let Some(observer) = &options.observer {
@@ -287,6 +318,18 @@ impl<'o> Rewriter<'o> {
         }
         Some(applied)
     }
+}
+
+/// Verifies the ops that `rule` has just changed, and those whose regions they end.
+fn verify_touched(body: &Body, rule: &str) -> Result<(), Diagnostic> {
+    let touched = body.touched().iter().map(|&op| body.op(op)).filter(|op| !op.is_erased());
+    let around = touched.clone().filter(|op| op.has(Traits::TERMINATOR)).filter_map(Op::parent);
+    let mut seen = HashSet::default();
+    touched.chain(around).filter(|op| seen.insert(op.id())).try_for_each(|op| {
+        verify_in_place(op).map_err(|error| {
+            Diagnostic::new(op.origin(), format_args!("after the rule {rule}, {}", error.message()))
+        })
+    })
 }
 
 /// The next of `rules` that matches `op`. What it wants is left in `plan`.

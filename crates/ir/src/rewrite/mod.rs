@@ -7,9 +7,11 @@ mod driver;
 mod liveness;
 mod op_table;
 mod plan;
+mod regions;
 mod unreachable;
 
 pub use self::commit::Growth;
+pub use self::constants::merge_constants;
 pub use self::driver::{ExtraRule, RewriteOptions, Rewriter};
 pub use self::op_table::{OpKey, OpTable};
 pub use self::plan::Rewrite;

@@ -209,7 +209,8 @@ impl<'a> Rewrite<'a> {
         self.step(Step::Inline(block.id(), place))
     }
 
-    /// Makes any other change, which the rewriter cannot check.
+    /// Makes any other change. It cannot be tried beforehand, so the rewriter verifies the ops that
+    /// it touched afterwards, and stops with an error that names the rule if one is invalid.
     pub fn edit(&mut self, edit: impl FnOnce(&mut Body) + 'static) -> Matched {
         self.step(Step::Edit(Box::new(edit)))
     }

@@ -102,6 +102,11 @@ fn needs_terminator(block: Block<'_>) -> bool {
         || !region.parent_def().traits.intersects(Traits::NO_TERMINATOR | Traits::UNREGISTERED)
 }
 
+/// Checks an op that a rule has changed in place, but not what is in its regions.
+pub(crate) fn verify_in_place(op: Op<'_>) -> Result<(), Diagnostic> {
+    check_structure(op).map_err(|why| op.error(why)).and_then(|()| verify_op(op))
+}
+
 /// Checks how `op` fits among its parent, blocks and successors.
 #[inline]
 fn check_structure(op: Op<'_>) -> Verified {

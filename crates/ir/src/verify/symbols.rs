@@ -49,6 +49,11 @@ impl<'a> SymbolTable<'a> {
         Self { body: parent.isolated_body(), gathered: OnceLock::new() }
     }
 
+    /// The symbols directly in `body`.
+    pub fn of_body(body: &'a Body) -> Self {
+        Self { body: Some(body), gathered: OnceLock::new() }
+    }
+
     /// The op that defines the symbol `name`.
     pub fn get(&self, name: &[u8]) -> Option<Op<'a>> {
         let (body, name) = (self.body?, Some(name));

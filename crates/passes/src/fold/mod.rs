@@ -14,7 +14,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use foldir_ir::{Body, Diagnostic, Elements, Origin, Resource, RewriteOptions, Rewriter};
+use foldir_ir::{
+    Body, Diagnostic, Elements, Op, Origin, Resource, RewriteOptions, Rewriter, Traits,
+};
 use foldir_numeric::Fault;
 
 use self::graph::Graph;
@@ -91,6 +93,9 @@ pub struct FoldReport {
     pub left: Vec<Unfolded>,
     /// About how many bytes the folds that the budget did not allow would add. A chain counts once.
     pub withheld_bytes: u64,
+    /// Whether a [`Simplifier`](crate::Simplifier) met its limit on rounds while it was still finding
+    /// more to do.
+    pub is_cut_short: bool,
     /// Whether it removed an op from inside another, which that may have kept from folding.
     has_changed_region: bool,
 }
@@ -102,6 +107,12 @@ impl FoldReport {
         self.withheld_bytes = self.withheld_bytes.saturating_add(other.withheld_bytes);
         self.left.append(&mut other.left);
     }
+}
+
+/// Whether `op` only gives a constant a type that no constant can have. That is what folding it
+/// would make again.
+pub(crate) fn is_cast_constant(op: Op<'_>) -> bool {
+    op.has(Traits::SHAPE_CAST) && !op.ty().has_static_shape() && op.operand(0).is_constant()
 }
 
 /// How many ops refer to each resource, by its address.

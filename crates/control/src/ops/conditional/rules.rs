@@ -9,7 +9,7 @@ use foldir_ir::{Body, Matched, Op, Place, Region, RegionId, Rewrite, Value, Valu
 use super::If;
 use crate::common::batch::{LONG_RUN, one_or_many};
 use crate::common::known::{assume_condition, bool_constant, negated, truth};
-use crate::common::structured::{block_of, is_idle, replace_with_block, terminator_of};
+use crate::common::structured::{block_of, is_idle, terminator_of};
 
 /// `if not(c) { a } else { b }` → `if c { b } else { a }`
 pub(super) fn swap_negated_branches(op: If, rewrite: &mut Rewrite) -> Matched {
@@ -119,7 +119,7 @@ pub(super) fn merge_nested_ifs<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> Mat
         }
     }
     rewrite.set_operand(*op, 0, both)?;
-    replace_with_block(rewrite, *inner, block_of(inner.then_region()), &[])
+    rewrite.replace_with_block(*inner, block_of(inner.then_region()), &[])
 }
 
 /// The result at `index`, with what the two regions yield for it.
@@ -181,9 +181,6 @@ pub(super) fn drop_empty_else(op: If, rewrite: &mut Rewrite) -> Matched {
 }
 
 /// `if true { a } else { b }` → `a`
-pub(super) fn inline_taken_branch<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
-    match op.region((!truth(op.condition())?).into()).entry() {
-        Some(taken) => replace_with_block(rewrite, *op, taken, &[]),
-        None => rewrite.erase(*op),
-    }
+pub(super) fn inline_taken_branch(_: If, rewrite: &mut Rewrite) -> Matched {
+    rewrite.inline_choice(None)
 }

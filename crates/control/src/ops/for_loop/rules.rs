@@ -7,9 +7,7 @@ use foldir_ir::{Index, Matched, Place, Rewrite, Value, require};
 use super::For;
 use crate::common::batch::one_or_many;
 use crate::common::known::Trips;
-use crate::common::structured::{
-    block_of, is_idle, narrow_argument, replace_with_block, terminator_of,
-};
+use crate::common::structured::{block_of, is_idle, narrow_argument, terminator_of};
 
 /// `for` that runs never or once, or only yields values from outside → its initial values, its
 /// body, or those values
@@ -23,7 +21,7 @@ pub(super) fn drop_trivial_loop<'a>(op: For<'a>, rewrite: &mut Rewrite<'a>) -> M
         Trips::Zero => rewrite.replace_all(op.initial()),
         Trips::One => {
             let arguments: Vec<_> = once(op.lower()).chain(op.initial()).collect();
-            replace_with_block(rewrite, *op, block, &arguments)
+            rewrite.replace_with_block(*op, block, &arguments)
         }
         Trips::Many => {
             let yielded = terminator_of(op.code()).operands();

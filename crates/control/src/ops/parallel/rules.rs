@@ -3,7 +3,6 @@
 use foldir_ir::{Index, Matched, Place, Rewrite, Type, Value, require};
 
 use super::Parallel;
-use crate::common::edge::bound_to;
 use crate::common::known::Trips;
 use crate::common::structured::{block_of, drop_arguments, terminator_of};
 
@@ -35,10 +34,9 @@ pub(super) fn drop_trivial_parallel_axes<'a>(
     let (counters, place): (Vec<_>, _) = (op.lower().collect(), Place::Before(last.id()));
     let mut results = Vec::new();
     for ((initial, value), region) in op.initial().zip(last.operands()).zip(last.regions()) {
-        let (pair, combined) =
-            ([initial, bound_to(value, block, &counters)], terminator_of(region));
-        let result = bound_to(combined.operand(0), combined.block(), &pair);
-        results.push(bound_to(result, block, &counters));
+        let (pair, combined) = ([initial, value.bound_to(block, &counters)], terminator_of(region));
+        let result = combined.operand(0).bound_to(combined.block(), &pair);
+        results.push(result.bound_to(block, &counters));
         rewrite.erase(combined)?;
         rewrite.inline(combined.block(), place, pair)?;
     }

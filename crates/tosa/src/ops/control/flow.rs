@@ -1,9 +1,9 @@
 //! Conditions and loops.
 
 use foldir_ir::{
-    Channel, Choice, DictionaryStyle, Eval, Evaluated, InferredTypes, NewOp, Op, OperandNames,
-    Parsed, Parser, Printer, Region, RegionFlow, RegionStyle, Runs, Type, Types, Value, Values,
-    Verified, ensure, op,
+    Channel, Choice, DictionaryStyle, Eval, Evaluated, InferredTypes, Matched, NewOp, Op,
+    OperandNames, Parsed, Parser, Printer, Region, RegionFlow, RegionStyle, Rewrite, Runs, Type,
+    Types, Value, Values, Verified, ensure, op,
 };
 use foldir_numeric::{Fault, Tensor};
 
@@ -35,6 +35,7 @@ op! {
         verify: verify_if,
         infer: infer_if,
         evaluate: evaluate_if,
+        peepholes: [inline_taken_branch],
     }
 }
 
@@ -52,6 +53,7 @@ op! {
         verify: verify_while,
         infer: |op: WhileLoop| either(op.inputs().types(), yielded(op.body_graph())),
         evaluate: evaluate_while,
+        peepholes: [skip_false_loop],
     }
 }
 
@@ -136,8 +138,12 @@ fn print_while(op: WhileLoop, printer: &mut Printer) {
     printer.attribute_dict(*op, DictionaryStyle::WithKeyword, &[]);
 }
 
+/// MLIR cannot read back a `tosa.yield` of nothing.
+const LEAST_YIELDED: usize = 1;
+
 fn flow_of_if(op: CondIf<'_>) -> Option<RegionFlow<'_>> {
     let mut flow = RegionFlow::yielding(*op, Yield::DEF)?;
+    flow.channels[0].least_width = LEAST_YIELDED;
     let inputs = Channel::new(op.inputs().len()).sent_by(*op);
     flow.channels.push(op.regions().fold(inputs, Channel::into_region));
     Some(flow)
@@ -146,7 +152,8 @@ fn flow_of_if(op: CondIf<'_>) -> Option<RegionFlow<'_>> {
 fn flow_of_while(op: WhileLoop<'_>) -> Option<RegionFlow<'_>> {
     let yields = |region: Region| region.terminator().is_some_and(|last| last.is::<Yield>());
     op.regions().all(yields).then_some(())?;
-    let carried = Channel::new(op.inputs().len()).sent_by(*op).yielded_by(op.body_graph());
+    let carried = Channel { least_width: LEAST_YIELDED, ..Channel::new(op.inputs().len()) };
+    let carried = carried.sent_by(*op).yielded_by(op.body_graph());
     let carried = op.regions().fold(carried, Channel::into_region).into_results(*op);
     Some(RegionFlow::new([carried], Runs::While(op.cond_graph().terminator()?.operand(0))))
 }
@@ -224,4 +231,14 @@ fn evaluate_while(op: WhileLoop, eval: &mut Eval) -> Evaluated {
         values = run(op.body_graph(), values, eval)?;
     }
     Ok(values)
+}
+
+/// `cond_if true { a } else { b }` → `a`
+fn inline_taken_branch(_: CondIf, rewrite: &mut Rewrite) -> Matched {
+    rewrite.inline_choice(Some(foldir_tensor::Cast::DEF))
+}
+
+/// `while_loop(x) { yield false } do { … }` → `x`
+fn skip_false_loop(_: WhileLoop, rewrite: &mut Rewrite) -> Matched {
+    rewrite.skip_loop(Some(foldir_tensor::Cast::DEF))
 }
