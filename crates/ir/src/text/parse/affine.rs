@@ -1,11 +1,12 @@
 //! Affine maps and integer sets.
 
-use std::cell::Cell;
+use std::mem;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::{Parsed, Parser, shown};
+use crate::affine::AffineOperands;
 use crate::{AffineExpr, AffineMap, AffineOp, Attribute, IntegerSet};
 
 /// The most operators in one expression. Each can make its tree a level deeper.
@@ -18,29 +19,58 @@ struct Variables<'s> {
     dims: usize,
     symbols: usize,
     /// How many the current expression has so far.
-    operators: Cell<usize>,
+    operators: usize,
+    /// Where operands stand for them, those that have been named.
+    operands: Option<AffineOperands>,
 }
 
 impl<'s> Parser<'s> {
-    pub(super) fn affine_map(&mut self) -> Parsed<Attribute> {
-        let variables = self.variables()?;
+    /// `(d0)[s0] -> (d0 + s0)`
+    pub fn affine_map(&mut self) -> Parsed<Attribute> {
+        let mut variables = self.variables()?;
         self.expect("->")?;
-        let results: Vec<_> = self.list("(", ")", |parser| parser.expression(&variables))?;
+        let results: Vec<_> = self.list("(", ")", |parser| parser.expression(&mut variables))?;
         let Variables { dims, symbols, .. } = variables;
         Ok(Attribute::AffineMap(Arc::new(AffineMap { dims, symbols, results: results.into() })))
     }
 
     pub(super) fn integer_set(&mut self) -> Parsed<Attribute> {
-        let variables = self.variables()?;
+        let mut variables = self.variables()?;
         self.expect(":")?;
         let mut constraints: Vec<_> =
-            self.list("(", ")", |parser| parser.constraint(&variables))?;
+            self.list("(", ")", |parser| parser.constraint(&mut variables))?;
         if constraints.is_empty() {
             constraints.push((AffineExpr::Constant(0), true));
         }
         let Variables { dims, symbols, .. } = variables;
         let set = IntegerSet { dims, symbols, constraints: constraints.into() };
         Ok(Attribute::IntegerSet(Arc::new(set)))
+    }
+
+    /// `%i + symbol(%n)`. Operands that are new to `operands` are added to it.
+    pub fn affine_expression(&mut self, operands: &mut AffineOperands) -> Parsed<AffineExpr> {
+        let mut variables = Variables { operands: Some(mem::take(operands)), ..Variables::default() };
+        let expression = self.expression(&mut variables);
+        *operands = variables.operands.unwrap_or_default();
+        expression
+    }
+
+    /// `%i` or `symbol(%n)`. An operand stays whichever of the two it was first.
+    fn operand_variable(&mut self, operands: &mut AffineOperands) -> Parsed<AffineExpr> {
+        let is_symbol = self.eat("symbol");
+        let read = |parser: &mut Self| {
+            let (start, name) = (parser.at, parser.operand()?);
+            Ok((parser.text[start..parser.at].trim_ascii_end(), name))
+        };
+        let (spelling, name) = if is_symbol { self.enclosed("(", ")", read) } else { read(self) }?;
+        let AffineOperands { dims, symbols, by_spelling } = operands;
+        let variable = by_spelling.entry(spelling.into()).or_insert_with(|| {
+            let (names, variable): (_, fn(_) -> _) =
+                if is_symbol { (symbols, AffineExpr::Symbol) } else { (dims, AffineExpr::Dim) };
+            names.push(name);
+            variable(names.len() - 1)
+        });
+        Ok(variable.clone())
     }
 
     fn variables(&mut self) -> Parsed<Variables<'s>> {
@@ -62,10 +92,10 @@ impl<'s> Parser<'s> {
         let dims = declare(self, "(", ")", AffineExpr::Dim)?;
         let symbols =
             if self.is_at("[") { declare(self, "[", "]", AffineExpr::Symbol)? } else { 0 };
-        Ok(Variables { by_name, dims, symbols, operators: Cell::new(0) })
+        Ok(Variables { by_name, dims, symbols, ..Variables::default() })
     }
 
-    fn constraint(&mut self, variables: &Variables<'s>) -> Parsed<(AffineExpr, bool)> {
+    fn constraint(&mut self, variables: &mut Variables<'s>) -> Parsed<(AffineExpr, bool)> {
         let lhs = self.expression(variables)?;
         let relation = self.peek();
         if !(self.eat(">") || self.eat("<") || self.eat("=")) {
@@ -77,12 +107,12 @@ impl<'s> Parser<'s> {
         Ok((AffineExpr::binary(AffineOp::Add, larger, smaller.negated()), relation == b'='))
     }
 
-    fn expression(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
-        variables.operators.set(0);
+    fn expression(&mut self, variables: &mut Variables<'s>) -> Parsed<AffineExpr> {
+        variables.operators = 0;
         self.sum(variables)
     }
 
-    fn sum(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+    fn sum(&mut self, variables: &mut Variables<'s>) -> Parsed<AffineExpr> {
         self.nested(|parser| {
             let mut sum = parser.product(variables)?;
             loop {
@@ -96,7 +126,7 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn product(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+    fn product(&mut self, variables: &mut Variables<'s>) -> Parsed<AffineExpr> {
         let mut lhs = self.factor(variables)?;
         loop {
             let start = self.at;
@@ -113,8 +143,9 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn factor(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
-        if variables.operators.replace(variables.operators.get() + 1) > MAX_OPERATORS {
+    fn factor(&mut self, variables: &mut Variables<'s>) -> Parsed<AffineExpr> {
+        variables.operators += 1;
+        if variables.operators > MAX_OPERATORS + 1 {
             return Err(
                 self.error(format_args!("an expression is limited to {MAX_OPERATORS} operators"))
             );
@@ -123,6 +154,7 @@ impl<'s> Parser<'s> {
             b'(' => self.enclosed("(", ")", |parser| parser.sum(variables)),
             b'-' if self.eat("-") => Ok(self.nested(|parser| parser.factor(variables))?.negated()),
             b'0'..=b'9' => self.integer().map(AffineExpr::Constant),
+            _ if let Some(operands) = &mut variables.operands => self.operand_variable(operands),
             _ => {
                 let (start, name) = (self.at, self.keyword()?);
                 variables.by_name.get(name).cloned().ok_or_else(|| {
