@@ -146,14 +146,14 @@ pub static TOSA: Dialect = Dialect {
         WhileLoop::DEF,
         Yield::DEF,
     ],
-    types: &[&types::SHAPE_TYPE, &types::MXINT8_TYPE, &block_scaled::BLOCK_SCALED_TYPE],
+    types: &[types::ShapeType::DEF, types::MxInt8::DEF, &block_scaled::BLOCK_SCALED_TYPE],
     attributes: &[
         &block_scaled::BLOCK_SHAPE_ATTRIBUTE,
         &target::TARGET,
-        &target::CONV,
-        &target::MATMUL,
-        &target::PAD,
-        &target::UNARY,
+        target::Conv::DEF,
+        target::MatMul::DEF,
+        target::Pad::DEF,
+        target::Unary::DEF,
     ],
     enums: &[
         &target::EXTENSION,
@@ -175,8 +175,8 @@ pub static TOSA: Dialect = Dialect {
 
 /// The `quant` dialect. Its ops are kept in generic form.
 pub static QUANT: Dialect = Dialect {
-    types: &[&quant::UNIFORM, &quant::ANY, &quant::CALIBRATED],
+    types: &[quant::Uniform::DEF, quant::Any::DEF, quant::Calibrated::DEF],
     is_partial: true,
-    spell_encoded_type: Some(quant::bytecode::spell_encoded_type),
+    decode_type: Some(quant::bytecode::decode_type),
     ..Dialect::new("quant")
 };

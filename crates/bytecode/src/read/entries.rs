@@ -56,7 +56,11 @@ impl Tabled for Attribute {
     }
 
     fn decode(reader: &mut Reader, dialect: &[u8], data: &mut Cursor) -> Read<Option<Self>> {
-        if dialect == b"builtin" { reader.builtin_attribute(data) } else { Ok(None) }
+        if dialect == b"builtin" {
+            return reader.builtin_attribute(data);
+        }
+        let decode = reader.tables.registry.dialect(dialect).and_then(|own| own.decode_attribute);
+        decode.map_or(Ok(None), |decode| decode(&mut Fields { reader, data }))
     }
 }
 
@@ -75,14 +79,8 @@ impl Tabled for Type {
         if dialect == b"builtin" {
             return reader.builtin_type(data);
         }
-        let spell =
-            reader.tables.registry.dialect(dialect).and_then(|dialect| dialect.spell_encoded_type);
-        let Some(text) = spell.map_or(Ok(None), |spell| spell(&mut Fields { reader, data }))?
-        else {
-            return Ok(None);
-        };
-        let len = text.len();
-        reader.parse_text(&text.into_bytes().into(), 0..len).map(Some)
+        let decode = reader.tables.registry.dialect(dialect).and_then(|own| own.decode_type);
+        decode.map_or(Ok(None), |decode| decode(&mut Fields { reader, data }))
     }
 }
 

@@ -203,9 +203,16 @@ fn sum(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
         |quotient: &AffineExpr, q: &AffineExpr| quotient.sides(FloorDiv) == Some((lhs, q));
     regrouped(Add, lhs, rhs).or_else(|| match y.sides(Mul) {
         Some((quotient, q)) if b == -1 && divides(quotient, q) => Some(lhs.apply(Mod, q)),
+        _ if let Some(q @ 1..) = b.checked_neg()
+            && divides(y, &Constant(q)) =>
+        {
+            Some(lhs.apply(Mod, &Constant(q)))
+        }
+        // A multiple of a quotient may combine with the last term alone.
         _ => {
-            let q = Constant(b.checked_neg().filter(|q| *q > 0)?);
-            divides(y, &q).then(|| lhs.apply(Mod, &q))
+            rhs.sides(Mul)?.0.sides(FloorDiv)?;
+            let (others, last) = lhs.sides(Add)?;
+            Some(others.apply(Add, &sum(last, rhs)?))
         }
     })
 }

@@ -41,7 +41,11 @@ impl AffineExpr {
         match (op, &rhs) {
             (Add | Mul, _) => lhs.apply(*op, &rhs),
             (_, Symbol(_)) if let Some(quotient) = lhs.without_factor(&rhs) => {
-                if *op == Mod { Constant(0) } else { quotient }
+                if *op == Mod {
+                    Constant(0)
+                } else {
+                    quotient
+                }
             }
             _ => lhs.apply(*op, &rhs),
         }
@@ -169,21 +173,22 @@ impl Compounds {
         self.add_up(sum.terms(), sum.constant)
     }
 
-    /// As in `d0 + d0 * s0 + s0 + d1`: by the number of the first variable, then of the second.
+    /// As in `d0 + d0 floordiv 2 + d0 * s0 + s0 + d1`: by the number of the first variable.
     fn spell_by_variable(&self, sum: &Sum) -> AffineExpr {
-        let place = |expression: &AffineExpr| match *expression {
-            Dim(index) => (index, 0),
-            Symbol(index) => (index, usize::MAX),
-            _ => (usize::MAX, 0),
-        };
+        const LAST: usize = usize::MAX;
         let mut terms: Vec<_> = sum.terms().collect();
-        terms.sort_by_key(|&(term, _)| match self.expression(term) {
-            Binary(_, sides) => match *sides {
-                (Dim(first) | Symbol(first), Symbol(second)) => (first, second + 1),
-                (ref first, Constant(_)) => place(first),
-                _ => (usize::MAX, 0),
+        terms.sort_by_key(|&(term, _)| match term {
+            Term::Dim(index) => (index, 1, 0),
+            Term::Symbol(index) => (index, LAST, 0),
+            Term::Compound(own) => match &self.0[own] {
+                Binary(_, sides) => match **sides {
+                    (Dim(first), Constant(_)) => (first, 1, 0),
+                    (Dim(first), Symbol(second)) => (first, 2, second),
+                    (Symbol(first), Constant(_) | Symbol(_)) => (first, LAST, 0),
+                    _ => (LAST, 0, 0),
+                },
+                _ => (LAST, 0, 0),
             },
-            variable => place(&variable),
         });
         self.add_up(terms, sum.constant)
     }

@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::EnumDef;
+use super::{AnyAttribute, EnumDef};
 use crate::text::Parsed;
-use crate::{Attribute, Elements, Parser, Printer, Text, Type, Version};
+use crate::{Attribute, Parser, Printer, Version};
 
 /// How an attribute is spelled where a format string names it.
 #[derive(Clone, Copy)]
@@ -232,129 +232,4 @@ macro_rules! attribute_kind {
             }
         }
     )*};
-}
-
-fn integer_of(ty: Type, attribute: &Attribute) -> Option<i64> {
-    attribute.as_i64().filter(|_| attribute.ty() == Some(ty))
-}
-
-/// An integer of `WIDTH` bits, without its type.
-const fn bare_integer<const WIDTH: u32>() -> AttributeSyntax {
-    AttributeSyntax {
-        parse: |parser| parser.attribute_of_type(Type::int(WIDTH)),
-        print: |attribute, printer| printer.attribute_without_type(attribute),
-    }
-}
-
-/// A dense array of `WIDTH`-bit integers, as `[1, 2]`.
-const fn bare_array<const WIDTH: u32>() -> AttributeSyntax {
-    AttributeSyntax {
-        parse: |parser| parser.bare_dense_array(Type::int(WIDTH)),
-        print: |attribute, printer| {
-            printer.integer_list(attribute.as_dense_array(Type::int(WIDTH)).unwrap_or_default());
-        },
-    }
-}
-
-attribute_kind! {
-    /// Any attribute.
-    pub AnyAttribute: Attribute {
-        summary: "any attribute",
-        read: |attribute| Some(attribute.clone()),
-        write: |attribute| attribute,
-    }
-
-    /// An attribute that has a type.
-    pub TypedAttribute: Attribute {
-        summary: "an attribute with a type",
-        read: |attribute| attribute.ty().map(|_| attribute.clone()),
-        write: |attribute| attribute,
-    }
-
-    /// Dense, sparse or resource elements.
-    pub AnyElements: &'a Elements {
-        summary: "a constant vector or tensor",
-        read: |attribute| attribute.as_elements(),
-        write: |elements| elements.clone().into(),
-    }
-
-    /// `true` or `false`.
-    pub Bool: bool {
-        summary: "true or false",
-        read: |attribute| integer_of(Type::BOOL, attribute).map(|bit| bit != 0),
-        write: |value| Attribute::bool(value),
-    }
-
-    /// A signless 32-bit integer.
-    pub I32: i64 {
-        summary: "an i32",
-        read: |attribute| integer_of(Type::I32, attribute),
-        write: |value| Attribute::int(Type::I32, value),
-        syntax: bare_integer::<32>(),
-    }
-
-    /// A signless 64-bit integer.
-    pub I64: i64 {
-        summary: "an i64",
-        read: |attribute| integer_of(Type::I64, attribute),
-        write: |value| Attribute::int(Type::I64, value),
-        syntax: bare_integer::<64>(),
-    }
-
-    /// `array<i32: …>`
-    pub I32Array: &'a [i64] {
-        summary: "an i32 dense array",
-        read: |attribute| attribute.as_dense_array(Type::I32),
-        write: |values| Attribute::dense_array(Type::I32, values),
-        syntax: bare_array::<32>(),
-    }
-
-    /// `array<i64: …>`
-    pub I64Array: &'a [i64] {
-        summary: "an i64 dense array",
-        read: |attribute| attribute.as_dense_array(Type::I64),
-        write: |values| Attribute::dense_array(Type::I64, values),
-        syntax: bare_array::<64>(),
-    }
-
-    /// A string.
-    pub Str: &'a Text {
-        summary: "a string",
-        read: |attribute| attribute.as_text(),
-        write: |text| Attribute::string(text.clone()),
-    }
-
-    /// A string that custom syntax spells as `@name`.
-    pub SymbolName: &'a Text {
-        summary: "a string",
-        read: |attribute| attribute.as_text(),
-        write: |name| Attribute::string(name.clone()),
-        syntax: AttributeSyntax {
-            parse: |parser| parser.symbol_name().map(Attribute::string),
-            print: |name, printer| printer.symbol_name(name.as_text().map_or(&[], |name| name)),
-        },
-    }
-
-    /// `@name`
-    pub SymbolRef: &'a Text {
-        summary: "a reference to a symbol, such as @name",
-        read: |attribute| if let Attribute::Symbol(name) = attribute { Some(name) } else { None },
-        write: |name| Attribute::Symbol(name.clone()),
-    }
-
-    /// A type.
-    pub AnyType: Type {
-        summary: "a type",
-        read: |attribute| if let Attribute::Type(ty) = attribute { Some(*ty) } else { None },
-        write: |ty| Attribute::Type(ty),
-    }
-
-    /// An array of dictionaries.
-    pub Dictionaries: &'a [Attribute] {
-        summary: "an array of dictionaries",
-        read: |attribute| {
-            attribute.as_array().filter(|items| items.iter().all(|item| item.as_dictionary().is_some()))
-        },
-        write: |items| Attribute::Array(items.into()),
-    }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldir_numeric::Tensor;
 
-use super::{EnumDef, EnumStorage, OpDef};
+use super::{EnumDef, OpDef};
 use crate::text::Parsed;
 use crate::{
     Attribute, Directive, Parser, Printer, Rewrite, Type, TypeKind, Value, Version, builtin, func,
@@ -66,7 +66,10 @@ impl Parametric {
 /// Plans the ops that give a value of a type, holding the given numbers.
 type Materializer = for<'a> fn(&mut Rewrite<'a>, Type, Tensor) -> Option<Value<'a>>;
 
-/// The fields of a type that bytecode holds in its dialect's own encoding, to be read in order.
+/// Reads and checks a type or attribute from its fields. Gives `None` for a kind that it does not know.
+type Decoder<T> = fn(&mut dyn EncodedFields) -> Result<Option<T>, String>;
+
+/// The fields of a type or attribute that bytecode holds in its dialect's own encoding, to be read in order.
 pub trait EncodedFields {
     /// An unsigned integer, or the length of a list.
     fn unsigned(&mut self) -> Result<u64, String>;
@@ -121,8 +124,10 @@ pub struct Dialect {
     pub is_partial: bool,
     /// Makes the constant that replaces a folded op of this dialect.
     pub materialize: Option<Materializer>,
-    /// Gives the text of a type that bytecode holds in the dialect's own encoding, if that is known.
-    pub spell_encoded_type: Option<fn(&mut dyn EncodedFields) -> Result<Option<String>, String>>,
+    /// Reads a type that bytecode holds in the dialect's own encoding.
+    pub decode_type: Option<Decoder<Type>>,
+    /// Reads such an attribute.
+    pub decode_attribute: Option<Decoder<Attribute>>,
     /// Gives the builtin type of the numbers in dense data whose elements have one of its types.
     pub encoded_number: Option<fn(Type) -> Option<Type>>,
 }
@@ -141,7 +146,8 @@ impl Dialect {
             dependencies: &[],
             is_partial: false,
             materialize: None,
-            spell_encoded_type: None,
+            decode_type: None,
+            decode_attribute: None,
             encoded_number: None,
         }
     }
@@ -217,12 +223,6 @@ impl Registry {
         }
     }
 
-    /// Whether `name` belongs to a dialect that is declared here, or named as foreign.
-    pub fn is_known_to_mlir(&self, name: &[u8]) -> bool {
-        self.owner_of(name).is_some()
-            || self.foreign.iter().any(|foreign| foreign.as_bytes() == namespace(name))
-    }
-
     /// The builtin type of the numbers that [encode](crate::ElementsData::Encoded) an `element`.
     pub fn encoded_number(&self, element: Type) -> Option<Type> {
         let TypeKind::Dialect(own) = element.kind() else { return None };
@@ -241,7 +241,8 @@ impl Registry {
 
     /// The enumeration attribute with this full name.
     pub(crate) fn enum_def(&self, name: &[u8]) -> Option<&'static EnumDef> {
-        let is_named = |def: &&EnumDef| matches!(def.storage, EnumStorage::Dialect(own) if own.as_bytes() == name);
+        let is_named =
+            |def: &&EnumDef| def.storage.name().is_some_and(|own| own.as_bytes() == name);
         self.owner_of(name)?.enums.iter().copied().find(is_named)
     }
 

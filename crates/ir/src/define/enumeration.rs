@@ -11,6 +11,18 @@ pub enum EnumStorage {
     Integer(u32),
     /// As the dialect attribute with this full name, such as `arith.overflow`.
     Dialect(&'static str),
+    /// The same, but with no brackets around its case, as in `#index<cmp_predicate eq>`.
+    Bare(&'static str),
+}
+
+impl EnumStorage {
+    /// The full name of the dialect attribute, if it is one.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Integer(_) => None,
+            Self::Dialect(name) | Self::Bare(name) => Some(name),
+        }
+    }
 }
 
 /// The cases of an enumeration. [`enumeration!`](crate::enumeration) and
@@ -31,7 +43,7 @@ impl EnumDef {
     pub fn attribute(&'static self, value: u32) -> Attribute {
         match self.storage {
             EnumStorage::Integer(width) => Attribute::int(Type::int(width), value.into()),
-            EnumStorage::Dialect(_) => Attribute::Enum(self, value),
+            EnumStorage::Dialect(_) | EnumStorage::Bare(_) => Attribute::Enum(self, value),
         }
     }
 

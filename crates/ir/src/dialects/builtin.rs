@@ -1,8 +1,8 @@
 //! The `builtin` dialect's ops.
 
 use crate::{
-    ANY, Attribute, Dialect, DictionaryStyle, Matched, NewOp, Op, Optional, Parsed, Parser,
-    Printer, RegionStyle, Rewrite, Str, SymbolName, Value, Verified, ensure, op, require,
+    ANY, Dialect, Matched, Op, Optional, Rewrite, Str, SymbolName, Value, Verified, ensure, op,
+    require,
 };
 
 /// The `builtin` dialect.
@@ -16,31 +16,9 @@ op! {
         regions: (contents: OneBlock),
         traits: ISOLATED | NO_TERMINATOR | GRAPH_REGIONS | NO_REGION_ARGUMENTS | SYMBOL | SYMBOL_TABLE,
         default_dialect: "builtin",
-        parse: parse_module,
-        print: print_module,
+        format: "($sym_name^)? prop-dict-with-keyword $contents",
         verify: verify_module,
     }
-}
-
-fn parse_module(parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
-    if parser.is_at("@") {
-        op.set_attribute("sym_name", Attribute::string(parser.symbol_name()?));
-    }
-    parser.bracketed_properties(op)?;
-    parser.attribute_dict_with_keyword(op)?;
-    parser.region(op, &[])?;
-    parser.complete_region(op);
-    Ok(())
-}
-
-fn print_module(op: ModuleOp<'_>, printer: &mut Printer<'_>) {
-    if let Some(name) = op.sym_name() {
-        printer.text(" ");
-        printer.symbol_name(name);
-    }
-    printer.properties(*op, [" <", ">"], DictionaryStyle::WithKeyword, &["sym_name"]);
-    printer.text(" ");
-    printer.region(op.contents(), RegionStyle { entry_arguments: true, terminator: true });
 }
 
 fn verify_module(op: Op<'_>) -> Verified {

@@ -25,7 +25,8 @@ fn expression(text: &str) -> AffineExpr {
 
 /// Expressions of two dimensions and two symbols, not in normal form.
 fn expressions() -> impl Strategy<Value = AffineExpr> {
-    let symbolic = || prop_oneof![3 => (-4..9i64).prop_map(Constant), 1 => (0..2usize).prop_map(Symbol)];
+    let symbolic =
+        || prop_oneof![3 => (-4..9i64).prop_map(Constant), 1 => (0..2usize).prop_map(Symbol)];
     let leaf = prop_oneof![(0..2usize).prop_map(Dim), symbolic()];
     leaf.prop_recursive(5, 24, 2, move |inner| {
         let scaling = select(vec![Mul, Mul, Mod, FloorDiv, CeilDiv]);
@@ -88,6 +89,7 @@ fn like_terms_are_collected() {
     for (before, after) in [
         ("d1 + d0 * 2 + 3 - d1 + s0", "d0 * 2 + s0 + 3"),
         ("(d0 floordiv 4) * 4 + d0 mod 4", "d0"),
+        ("d1 mod 4 + d0 * 4", "d0 * 4 + d1 mod 4"),
         ("(d0 * 6 + d1 * 2) ceildiv 4", "(d0 * 3 + d1) ceildiv 2"),
         ("(d0 * s0 + s0 * s1) floordiv s0", "d0 + s1"),
         ("s0 + d1 * s1 + d0 + s0", "d0 + s0 * 2 + d1 * s1"),
@@ -98,7 +100,8 @@ fn like_terms_are_collected() {
 
 #[test]
 fn what_would_overflow_or_explode_stays() {
-    let nested = (0..60).fold("d0".into(), |inner, at| format!("({inner} * 3 + d1) mod {}", 7 + at % 2 * 4));
+    let nested =
+        (0..60).fold("d0".into(), |inner, at| format!("({inner} * 3 + d1) mod {}", 7 + at % 2 * 4));
     for text in ["(d0 * 4611686018427387904 + d1) * 4", &nested] {
         assert_eq!(expression(text).simplified(), expression(text));
     }

@@ -1,7 +1,8 @@
 //! Attributes that no op declares: what a module needs of its target, and old-style zero points.
 
 use foldir_ir::{
-    Attribute, EnumDef, EnumStorage, ParametricDef, Parsed, Parser, Printer, Type, Version,
+    Attribute, EnumDef, EnumStorage, I64, ParametricDef, Parsed, Parser, Printer, Version,
+    dialect_attribute,
 };
 
 const fn cases(name: &'static str, cases: &'static [(&'static str, u32)]) -> EnumDef {
@@ -92,39 +93,6 @@ fn target_since(fields: &[Attribute]) -> Version {
     if extensions.any(is_new) { Version::Llvm24 } else { Version::Llvm22 }
 }
 
-/// `<a = 1, b = 2>`, with each of `names` once, in any order.
-fn parse_integers(names: &[&str], parser: &mut Parser) -> Parsed<Vec<Attribute>> {
-    let mut values = vec![None; names.len()];
-    parser.delimited("<", ">", |parser| {
-        let index = (0..names.len()).find(|&at| values[at].is_none() && parser.eat(names[at]));
-        let index = index.ok_or_else(|| parser.expected(names.join(" or ")))?;
-        parser.expect("=")?;
-        values[index] = Some(Attribute::int(Type::I64, parser.integer()?));
-        Ok(())
-    })?;
-    values.into_iter().collect::<Option<_>>().ok_or_else(|| parser.expected(names.join(" and ")))
-}
-
-fn print_integers(names: &[&str], values: &[Attribute], printer: &mut Printer) {
-    printer.list("<", ">", names.iter().zip(values), |printer, (name, value)| {
-        printer.text(name);
-        printer.text(" = ");
-        printer.attribute_without_type(value);
-    });
-}
-
-macro_rules! zero_points {
-    ($name:literal: $($field:literal),+) => {
-        ParametricDef {
-            name: $name,
-            parse: |parser| parse_integers(&[$($field),+], parser),
-            print: |values, printer| print_integers(&[$($field),+], values, printer),
-            storage: None,
-            since: |_| Version::Llvm22,
-        }
-    };
-}
-
 pub(crate) static TARGET: ParametricDef = ParametricDef {
     name: "tosa.target_env",
     parse: parse_target,
@@ -132,7 +100,12 @@ pub(crate) static TARGET: ParametricDef = ParametricDef {
     storage: None,
     since: target_since,
 };
-pub(crate) static CONV: ParametricDef = zero_points!("tosa.conv_quant": "input_zp", "weight_zp");
-pub(crate) static MATMUL: ParametricDef = zero_points!("tosa.matmul_quant": "a_zp", "b_zp");
-pub(crate) static PAD: ParametricDef = zero_points!("tosa.pad_quant": "input_zp");
-pub(crate) static UNARY: ParametricDef = zero_points!("tosa.unary_quant": "input_zp", "output_zp");
+
+const FIELDS: &str = "`<` struct(params) `>`";
+
+dialect_attribute! {
+    pub(crate) Conv = "tosa.conv_quant" { parameters: (input_zp: I64, weight_zp: I64), format: FIELDS, }
+    pub(crate) MatMul = "tosa.matmul_quant" { parameters: (a_zp: I64, b_zp: I64), format: FIELDS, }
+    pub(crate) Pad = "tosa.pad_quant" { parameters: (input_zp: I64), format: FIELDS, }
+    pub(crate) Unary = "tosa.unary_quant" { parameters: (input_zp: I64, output_zp: I64), format: FIELDS, }
+}

@@ -95,10 +95,13 @@ mod compile;
 mod cursor;
 pub mod directive;
 mod draft;
+mod parameters;
 mod parse;
 mod print;
 
 pub use self::directive::Directive;
+#[doc(hidden)]
+pub use self::parameters::ParameterFormat;
 use crate::define::Part;
 use crate::{DictionaryStyle, Type};
 

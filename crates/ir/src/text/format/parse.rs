@@ -12,12 +12,7 @@ impl Format {
     pub(crate) fn parse(&self, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
         let mut reader = Reader { format: self, draft: Draft::default() };
         reader.items(&self.items, parser, op)?;
-        if !op.def.regions.is_empty() {
-            let single = op.def.regions.iter().filter(|region| !region.is_variadic).count();
-            skip_regions(parser, op, single);
-        }
-        reader.draft.add_operands(self, parser, op)?;
-        reader.draft.add_results(self, parser, op)
+        reader.finish(parser, op)
     }
 }
 
@@ -32,45 +27,64 @@ struct Reader<'f> {
 }
 
 impl Reader<'_> {
-    /// The elements that most ops are made of are read here, in a loop that stays small.
+    #[inline]
+    fn finish(&mut self, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
+        if !op.def.regions.is_empty() {
+            let single = op.def.regions.iter().filter(|region| !region.is_variadic).count();
+            skip_regions(parser, op, single);
+        }
+        self.draft.add_operands(self.format, parser, op)?;
+        self.draft.add_results(self.format, parser, op)
+    }
+
+    /// What may nest is kept apart from the rest, so that each level takes little stack.
     fn items(&mut self, items: &[Item], parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
         for item in items {
             match item.element {
-                Element::Literal(literal)
-                    if let &[byte] = literal.as_bytes()
-                        && byte.is_ascii_punctuation()
-                        && parser.peek() == byte =>
-                {
-                    parser.advance(1);
-                }
-                Element::Literal(literal) => parser.expect(literal)?,
-                Element::Operands(group, Count::One) => {
-                    self.draft.add_names(Some(group), &[parser.operand()?]);
-                }
-                Element::Operands(group, Count::Any) => {
-                    self.draft.add_names(Some(group), &parser.operands()?);
-                }
-                Element::AllOperands => self.draft.add_names(None, &parser.operands()?),
-                Element::Attribute(slot) => {
-                    let (start, constraint) =
-                        (parser.offset(), &op.def.attributes[slot].constraint);
-                    let value = (constraint.syntax.parse)(parser)?;
-                    parser.tell_since(constraint.since, start);
-                    op.set_slot(slot, Some(value));
-                }
-                Element::Types(typed, Count::One) => self.draft.add_types(typed, &[parser.ty()?]),
-                Element::FunctionalType(of_inputs, of_results) => {
-                    let (inputs, results) = parser.signature()?;
-                    self.draft.add_types(of_inputs, &inputs);
-                    self.draft.add_types(of_results, &results);
-                }
-                Element::Dictionary(DictionaryStyle::Plain) => parser.attribute_dict(op)?,
-                Element::Custom(directive, ref passed) if passed.is_empty() => {
-                    (directive.parse)(parser, op, &mut [])?;
-                }
-                Element::Optional(ref optional) => self.optional(optional, parser, op)?,
-                ref element => self.rare_element(element, parser, op)?,
+                Element::Region(index, terminator) => self.regions(index, terminator, parser, op),
+                Element::Optional(ref optional) => self.optional(optional, parser, op),
+                ref element => self.element(element, parser, op),
+            }?;
+        }
+        Ok(())
+    }
+
+    /// The elements that most ops are made of.
+    #[inline]
+    fn element(&mut self, element: &Element, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
+        match *element {
+            Element::Literal(literal)
+                if let &[byte] = literal.as_bytes()
+                    && byte.is_ascii_punctuation()
+                    && parser.peek() == byte =>
+            {
+                parser.advance(1);
             }
+            Element::Literal(literal) => parser.expect(literal)?,
+            Element::Operands(group, Count::One) => {
+                self.draft.add_names(Some(group), &[parser.operand()?]);
+            }
+            Element::Operands(group, Count::Any) => {
+                self.draft.add_names(Some(group), &parser.operands()?);
+            }
+            Element::AllOperands => self.draft.add_names(None, &parser.operands()?),
+            Element::Attribute(slot) => {
+                let (start, constraint) = (parser.offset(), &op.def.attributes[slot].constraint);
+                let value = (constraint.syntax.parse)(parser)?;
+                parser.tell_since(constraint.since, start);
+                op.set_slot(slot, Some(value));
+            }
+            Element::Types(typed, Count::One) => self.draft.add_types(typed, &[parser.ty()?]),
+            Element::FunctionalType(of_inputs, of_results) => {
+                let (inputs, results) = parser.signature()?;
+                self.draft.add_types(of_inputs, &inputs);
+                self.draft.add_types(of_results, &results);
+            }
+            Element::Dictionary(DictionaryStyle::Plain) => parser.attribute_dict(op)?,
+            Element::Custom(directive, ref passed) if passed.is_empty() => {
+                (directive.parse)(parser, op, &mut [])?;
+            }
+            _ => self.rare_element(element, parser, op)?,
         }
         Ok(())
     }
@@ -99,15 +113,6 @@ impl Reader<'_> {
             Element::QualifiedAttribute(slot) => {
                 parser.tell_since(op.def.attributes[slot].constraint.since, parser.offset());
                 op.set_slot(slot, Some(parser.attribute()?));
-            }
-            Element::Region(index, _)
-                if op.def.regions[index].is_variadic && !parser.is_at("{") => {}
-            Element::Region(index, terminator) => {
-                skip_regions(parser, op, index);
-                self.region(terminator, parser, op)?;
-                while op.def.regions[index].is_variadic && parser.eat(",") {
-                    self.region(terminator, parser, op)?;
-                }
             }
             Element::Successor(index) if !op.def.successors[index].is_variadic => {
                 parser.successor(op)?;
@@ -153,16 +158,24 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn region(
+    #[inline(never)]
+    fn regions(
         &mut self,
+        index: usize,
         terminator: Terminator,
         parser: &mut Parser<'_>,
         op: &mut NewOp,
     ) -> Parsed {
-        let arguments = self.draft.take_arguments(self.format, parser, op)?;
-        parser.region(op, &arguments)?;
-        if terminator != Terminator::Always || op.def.implicit_terminator.is_some() {
-            parser.complete_region(op);
+        skip_regions(parser, op, index);
+        let is_group = op.def.regions[index].is_variadic;
+        let mut has_next = !is_group || parser.is_at("{");
+        while has_next {
+            let arguments = self.draft.take_arguments(self.format, parser, op)?;
+            parser.region(op, &arguments)?;
+            if terminator != Terminator::Always || op.def.implicit_terminator.is_some() {
+                parser.complete_region(op);
+            }
+            has_next = is_group && parser.eat(",");
         }
         Ok(())
     }

@@ -68,46 +68,68 @@ impl Format {
         self.print_items(&self.items, op, printer);
     }
 
-    /// The elements that most ops are made of are written here, in a loop that stays small.
+    /// What may nest is kept apart from the rest, so that each level takes little stack.
     fn print_items(&self, items: &[Item], op: Op<'_>, printer: &mut Printer<'_>) {
         for item in items {
             if item.follows_space {
                 printer.text(" ");
             }
             match item.element {
-                Element::Literal(literal) => printer.text(literal),
-                Element::Operands(group, _) => printer.values(op.operand_group(group)),
-                Element::AllOperands => printer.values(op.operands()),
-                Element::Attribute(slot) => {
-                    let constraint = &op.def().attributes[slot].constraint;
-                    match (op.slot(slot), constraint.default) {
-                        (Some(value), _) => (constraint.syntax.print)(value, printer),
-                        (None, Some(default)) => (constraint.syntax.print)(&default(), printer),
-                        (None, None) => {}
+                Element::Region(index, terminator) => {
+                    self.print_regions(index, terminator, op, printer);
+                }
+                Element::Optional(ref optional) => {
+                    let is_there = is_present(op, &optional.items[optional.anchor]);
+                    let items = if is_there { &optional.items } else { &optional.otherwise };
+                    if !items.is_empty() {
+                        self.print_items(items, op, printer);
                     }
                 }
-                Element::Types(typed, _) => printer.types(types_of(op, typed)),
-                Element::FunctionalType(inputs, results) => {
-                    printer.signature(types_of(op, inputs), types_of(op, results));
-                }
-                Element::Dictionary(style) => {
-                    if !op.discardable().is_empty()
-                        || self.unspelled.iter().any(|&slot| op.slot(slot).is_some())
-                    {
-                        printer.attribute_dict(op, style, &self.spelled);
-                    }
-                }
-                Element::Custom(directive, ref passed) if passed.is_empty() => {
-                    directive.print.inspect(|print| print(op, printer, &[]));
-                }
-                Element::Optional(ref optional)
-                    if is_present(op, &optional.items[optional.anchor]) =>
-                {
-                    self.print_items(&optional.items, op, printer);
-                }
-                Element::Optional(ref optional) if optional.otherwise.is_empty() => {}
-                ref element => self.print_rare_element(element, op, printer),
+                ref element => self.print_element(element, op, printer),
             }
+        }
+    }
+
+    #[inline(never)]
+    fn print_regions(&self, index: usize, when: Terminator, op: Op<'_>, printer: &mut Printer<'_>) {
+        let count = if op.def().regions[index].is_variadic { usize::MAX } else { 1 };
+        let entry_arguments = !self.unlabelled.contains(&index);
+        printer.separated(op.regions().skip(index).take(count), |printer, region| {
+            let terminator = shows_terminator(op, region, when);
+            printer.region(region, RegionStyle { entry_arguments, terminator });
+        });
+    }
+
+    /// The elements that most ops are made of.
+    #[inline]
+    fn print_element(&self, element: &Element, op: Op<'_>, printer: &mut Printer<'_>) {
+        match *element {
+            Element::Literal(literal) => printer.text(literal),
+            Element::Operands(group, _) => printer.values(op.operand_group(group)),
+            Element::AllOperands => printer.values(op.operands()),
+            Element::Attribute(slot) => {
+                let constraint = &op.def().attributes[slot].constraint;
+                match (op.slot(slot), constraint.default) {
+                    (Some(value), _) => (constraint.syntax.print)(value, printer),
+                    (None, Some(default)) => (constraint.syntax.print)(&default(), printer),
+                    (None, None) => {}
+                }
+            }
+            Element::Types(typed, _) => printer.types(types_of(op, typed)),
+            Element::FunctionalType(inputs, results) => {
+                printer.signature(types_of(op, inputs), types_of(op, results));
+            }
+            Element::Dictionary(style) => {
+                if !op.discardable().is_empty()
+                    || self.unspelled.iter().any(|&slot| op.slot(slot).is_some())
+                {
+                    printer.attribute_dict(op, style, &self.spelled);
+                }
+            }
+            Element::Custom(directive, ref passed) if passed.is_empty() => {
+                directive.print.inspect(|print| print(op, printer, &[]));
+            }
+            _ => self.print_rare_element(element, op, printer),
         }
     }
 
@@ -120,14 +142,6 @@ impl Format {
             Element::QualifiedAttribute(slot) => {
                 let default = || def.attributes[slot].constraint.default.map(|default| default());
                 op.slot(slot).cloned().or_else(default).inspect(|value| printer.attribute(value));
-            }
-            Element::Region(index, terminator) => {
-                let count = if def.regions[index].is_variadic { usize::MAX } else { 1 };
-                let entry_arguments = !self.unlabelled.contains(&index);
-                printer.separated(op.regions().skip(index).take(count), |printer, region| {
-                    let terminator = shows_terminator(op, region, terminator);
-                    printer.region(region, RegionStyle { entry_arguments, terminator });
-                });
             }
             Element::Successor(index) => {
                 let count = if def.successors[index].is_variadic { usize::MAX } else { 1 };
@@ -170,7 +184,6 @@ impl Format {
                 };
                 print(op, printer, &passed.iter().map(shown).collect::<SmallVec<[_; 4]>>());
             }
-            Element::Optional(ref optional) => self.print_items(&optional.otherwise, op, printer),
             Element::Clauses(ref clauses) => {
                 let is_given = |items: &&Vec<Item>| items.iter().any(|item| is_present(op, item));
                 for items in clauses.iter().filter(is_given) {

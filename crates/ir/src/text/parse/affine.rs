@@ -49,7 +49,8 @@ impl<'s> Parser<'s> {
 
     /// `%i + symbol(%n)`. Operands that are new to `operands` are added to it.
     pub fn affine_expression(&mut self, operands: &mut AffineOperands) -> Parsed<AffineExpr> {
-        let mut variables = Variables { operands: Some(mem::take(operands)), ..Variables::default() };
+        let mut variables =
+            Variables { operands: Some(mem::take(operands)), ..Variables::default() };
         let expression = self.expression(&mut variables);
         *operands = variables.operands.unwrap_or_default();
         expression

@@ -44,7 +44,7 @@ impl Parser<'_> {
     }
 
     /// What follows the name of a dialect's type or attribute.
-    pub(super) fn parametric(&mut self, def: &'static ParametricDef) -> Parsed<Parametric> {
+    pub fn parametric(&mut self, def: &'static ParametricDef) -> Parsed<Parametric> {
         let (start, made) = (self.at, Parametric { def, parameters: (def.parse)(self)?.into() });
         self.tell_since(made.since(), start);
         Ok(made)

@@ -26,7 +26,12 @@ impl Printer<'_> {
     }
 
     /// `%i + symbol(%n)`, where `operands` has one for each of `dims` dimensions, then the symbols.
-    pub fn affine_expression(&mut self, expression: &AffineExpr, dims: usize, operands: Operands<'_>) {
+    pub fn affine_expression(
+        &mut self,
+        expression: &AffineExpr,
+        dims: usize,
+        operands: Operands<'_>,
+    ) {
         Writer { printer: self, operands: Some((dims, operands)) }.expression(expression);
     }
 

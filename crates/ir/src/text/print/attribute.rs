@@ -107,6 +107,11 @@ impl Printer<'_> {
                     Self::attribute,
                 );
             }
+            Attribute::Enum(def @ EnumDef { storage: EnumStorage::Bare(name), .. }, _) => {
+                self.list("#", " ", [&*name.replacen('.', "<", 1)], Self::text);
+                self.enum_cases(def, attribute);
+                self.text(">");
+            }
             Attribute::Enum(def, _) => {
                 if let EnumStorage::Dialect(name) = def.storage {
                     self.text("#");
@@ -159,8 +164,8 @@ impl Printer<'_> {
         });
     }
 
-    /// Writes a value of an enumeration as custom syntax has it: `case` if it is stored as an
-    /// integer, and `<case>` or `<flag, flag>` if as a dialect's attribute.
+    /// Writes a value of an enumeration as custom syntax has it: `<case>` or `<flag, flag>` if it
+    /// is stored as [`EnumStorage::Dialect`], and else `case`.
     pub fn enum_attribute(&mut self, def: &'static EnumDef, attribute: &Attribute) {
         let is_bracketed = matches!(def.storage, EnumStorage::Dialect(_));
         self.text(if is_bracketed { "<" } else { "" });

@@ -14,12 +14,14 @@ use crate::{Block, Body, Op, OpId, Region, RegionId, Value};
 pub(super) enum Name {
     /// `%7`
     Number(u32),
-    /// `%7#1`: one of several results.
+    /// `%7#1`: one of all an op's results.
     Member(u32),
     /// `%arg7`
     Argument(u32),
     /// `%cst`: a position in [`Names::words`].
     Word(u32),
+    /// `%sizes#1`: one of a declared group of several results.
+    WordMember(u32),
 }
 
 /// The words in use around an isolated op.
@@ -199,7 +201,9 @@ impl Namer {
         let has_words =
             def.name_result.is_some() || def.result_name.is_some() || def.results.len() > 1;
         if has_words && !self.is_generic {
-            for (result, declared) in op.results().zip(def.results) {
+            for (group, declared) in def.results.iter().enumerate() {
+                let results = op.result_group(group);
+                let count @ 1.. = results.len() else { continue };
                 let start = self.names.letters.len();
                 match def.name_result {
                     Some(name) => name(op, &mut self.names.letters),
@@ -209,11 +213,18 @@ impl Namer {
                         .extend(def.result_name.unwrap_or(declared.name).as_bytes()),
                 }
                 // An op that writes no name for a result leaves it a number.
-                self.names.values[result.id().index()] = if self.names.letters.len() == start {
-                    Name::Number(advance(&mut self.next.value))
-                } else {
-                    self.claim(start)
+                let name = match count {
+                    _ if self.names.letters.len() == start => {
+                        results.for_each(|result| {
+                            let number = Name::Number(advance(&mut self.next.value));
+                            self.names.values[result.id().index()] = number;
+                        });
+                        continue;
+                    }
+                    1 => Name::Word(self.claim(start)),
+                    _ => Name::WordMember(self.claim(start)),
                 };
+                results.for_each(|result| self.names.values[result.id().index()] = name);
             }
         } else if count > 0 {
             let number = advance(&mut self.next.value);
@@ -223,7 +234,7 @@ impl Namer {
     }
 
     /// Makes a word of the letters from `start` on, with a suffix if it is taken.
-    fn claim(&mut self, start: usize) -> Name {
+    fn claim(&mut self, start: usize) -> u32 {
         let stem = self.names.letters.len();
         while self.is_taken(&self.names.letters[start..]) {
             let suffix = advance(&mut self.next.suffix);
@@ -235,7 +246,7 @@ impl Namer {
         self.names.words.push(start as u32..self.names.letters.len() as u32);
         let hash = |&word: &u32| hash_of(self.names.word(word));
         self.taken.insert_unique(hash(&position), position, hash);
-        Name::Word(position)
+        position
     }
 
     fn is_taken(&self, word: &[u8]) -> bool {

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 use std::mem;
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::names::{Name, Names};
 use super::{Hole, Printer};
+use crate::define::group_range;
 use crate::{Attribute, Block, DYNAMIC, Op, Region, Traits, Value, Version};
 
 /// How the attributes that an op's syntax does not name are written.
@@ -43,9 +45,22 @@ impl Printer<'_> {
     #[inline]
     pub fn value(&mut self, value: Value<'_>) {
         self.value_name(value);
-        if let Name::Member(_) = self.names().of_value(value) {
+        if let Name::Member(_) | Name::WordMember(_) = self.names().of_value(value) {
             self.text("#");
-            self.integer(value.position().unwrap_or(0));
+            self.integer(value.position().unwrap_or(0) - self.namesakes(value).start);
+        }
+    }
+
+    /// The positions of the results that share the name of `value`, which is one of several.
+    fn namesakes(&self, value: Value<'_>) -> Range<usize> {
+        let (Some(op), Some(position)) = (value.defining_op(), value.position()) else {
+            return 0..0;
+        };
+        let (groups, count) = (op.def().results, op.results().len());
+        let mut ranges = (0..groups.len()).map(|group| group_range(groups, group, count));
+        match self.names().of_value(value) {
+            Name::WordMember(_) => ranges.find(|range| range.contains(&position)).unwrap_or(0..0),
+            _ => 0..count,
         }
     }
 
@@ -55,7 +70,7 @@ impl Printer<'_> {
         match self.names().of_value(value) {
             Name::Number(number) | Name::Member(number) => self.integer(number),
             Name::Argument(number) => self.list("arg", "", [number], Self::integer),
-            Name::Word(word) => {
+            Name::Word(word) | Name::WordMember(word) => {
                 let names = self.names.as_deref().map(|names| names.word(word));
                 self.chunk.text.extend_from_slice(names.unwrap_or_default());
             }
@@ -207,15 +222,18 @@ impl Printer<'_> {
 
     #[inline]
     fn results(&mut self, op: Op<'_>) {
-        let Some(first) = op.results().next() else { return };
-        if let Name::Member(_) = self.names().of_value(first) {
-            self.value_name(first);
-            self.text(":");
-            self.integer(op.results().len());
-        } else {
-            self.separated(op.results(), Self::value_name);
+        let (mut position, count) = (0, op.results().len());
+        while position < count {
+            let result = op.result_at(position);
+            self.value_name(result);
+            position += 1;
+            if let Name::Member(_) | Name::WordMember(_) = self.names().of_value(result) {
+                let namesakes = self.namesakes(result);
+                self.list(":", "", [namesakes.len()], Self::integer);
+                position = position.max(namesakes.end);
+            }
+            if position < count { self.text(", ") } else { self.text(" = ") }
         }
-        self.text(" = ");
     }
 
     #[inline]

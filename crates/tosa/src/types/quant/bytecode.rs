@@ -1,9 +1,8 @@
-//! The `quant` dialect's binary encoding of its types. Each is turned into its text, whose reader
-//! has all the checks.
+//! The `quant` dialect's binary encoding of its types.
 
 use foldir_ir::{Attribute, EncodedFields, Type, ensure};
 
-type Read<T> = Result<T, String>;
+use super::checks::{self, Checked, Grouping, MAX_SCALES_RANK, Scales, Storage};
 
 const ANY: u64 = 1;
 const ANY_WITH_EXPRESSED_TYPE: u64 = 2;
@@ -12,75 +11,83 @@ const PER_TENSOR: u64 = 4;
 const PER_AXIS: u64 = 5;
 const PER_BLOCK: u64 = 6;
 
-/// The text of the type that `fields` encode, if that is of a known kind.
-pub(crate) fn spell_encoded_type(fields: &mut dyn EncodedFields) -> Read<Option<String>> {
-    let code = fields.unsigned()?;
-    if code == CALIBRATED {
-        let (expressed, min, max) = (fields.ty()?, real(fields.signed()?), real(fields.signed()?));
-        return Ok(Some(format!("!quant.calibrated<{expressed}<{min}:{max}>>")));
-    }
-    if !(ANY..=PER_BLOCK).contains(&code) {
-        return Ok(None);
-    }
-    let (is_signed, storage) = (fields.unsigned()? & 1 == 1, fields.ty()?);
-    let storage = match storage.width().filter(|_| storage.is_signless_int() && !is_signed) {
-        Some(width) => format!("u{width}"),
-        None => storage.to_string(),
-    };
-    let expressed = if code == ANY { String::new() } else { format!(":{}", fields.ty()?) };
-    let mut grouping = match code {
-        PER_TENSOR => format!(", {}", scale(fields.signed()?, fields.signed()?)),
-        PER_AXIS => format!(":{}", fields.unsigned()?),
-        _ => String::new(),
-    };
-    let types = format!("{storage}<{}:{}>{expressed}", fields.signed()?, fields.signed()?);
-    match code {
-        ANY | ANY_WITH_EXPRESSED_TYPE => return Ok(Some(format!("!quant.any<{types}>"))),
-        PER_AXIS => grouping += &format!(", {{{}}}", pairs(fields, scale)?),
-        PER_BLOCK => {
-            let blocks = pairs(fields, |axis, size| format!("{axis}:{size}"))?;
-            grouping = format!(":{{{blocks}}}, {}", scales_of_blocks(fields)?);
+/// The type that `fields` encode, if that is of a known kind.
+pub(crate) fn decode_type(fields: &mut dyn EncodedFields) -> Checked<Option<Type>> {
+    let ty = match fields.unsigned()? {
+        code @ (ANY | ANY_WITH_EXPRESSED_TYPE) => {
+            let storage = storage(fields)?;
+            let expressed = (code != ANY).then(|| checks::expressed(fields.ty()?)).transpose()?;
+            storage.within([fields.signed()?, fields.signed()?])?.any(expressed)
         }
-        _ => {}
-    }
-    Ok(Some(format!("!quant.uniform<{types}{grouping}>")))
+        CALIBRATED => {
+            let expressed = checks::expressed(fields.ty()?)?;
+            checks::calibrated(expressed, [fields.signed()?, fields.signed()?].map(real))?
+        }
+        code @ (PER_TENSOR | PER_AXIS | PER_BLOCK) => uniform(code, fields)?,
+        _ => return Ok(None),
+    };
+    Ok(Some(ty))
 }
 
 /// An `f64`, from its bits.
-fn real(bits: i64) -> String {
-    format!("0x{bits:016X}")
+fn real(bits: i64) -> f64 {
+    f64::from_bits(bits as u64)
 }
 
-fn scale(bits: i64, zero_point: i64) -> String {
-    format!("{}:{zero_point}", real(bits))
+fn storage(fields: &mut dyn EncodedFields) -> Checked<Storage> {
+    let (is_signed, ty) = (fields.unsigned()? & 1 == 1, fields.ty()?);
+    match ty.width().filter(|_| ty.is_signless_int() && !is_signed) {
+        Some(width) => Storage::short_unsigned(width),
+        None => Storage::new(ty),
+    }
 }
 
-/// Two lists of one length, spelled pair by pair.
-fn pairs(fields: &mut dyn EncodedFields, spell: fn(i64, i64) -> String) -> Read<String> {
-    let mut list = || (0..fields.unsigned()?).map(|_| fields.signed()).collect::<Read<Vec<_>>>();
+fn uniform(code: u64, fields: &mut dyn EncodedFields) -> Checked<Type> {
+    let (storage, mut scales) = (storage(fields)?, Scales::new(checks::expressed(fields.ty()?)?));
+    let mut grouping = Grouping::Tensor;
+    match code {
+        PER_TENSOR => scales.push(real(fields.signed()?), fields.signed()?)?,
+        PER_AXIS => grouping = Grouping::Axis(checks::axis(fields.unsigned()? as i64)?),
+        _ => {}
+    }
+    let storage = storage.within([fields.signed()?, fields.signed()?])?;
+    match code {
+        PER_AXIS => pairs(fields)?.try_for_each(|(bits, zero)| scales.push(real(bits), zero))?,
+        PER_BLOCK => {
+            let block = |(axis, size)| Ok([checks::axis(axis)?, checks::block_size(size)?]);
+            let blocks = pairs(fields)?.map(block).collect::<Checked<_>>()?;
+            grouping = Grouping::Block(blocks, scales_of_blocks(fields, &mut scales)?);
+        }
+        _ => {}
+    }
+    scales.uniform(storage, grouping)
+}
+
+/// Two lists of one length, pair by pair.
+fn pairs(fields: &mut dyn EncodedFields) -> Checked<impl Iterator<Item = (i64, i64)> + use<>> {
+    let mut list = || (0..fields.unsigned()?).map(|_| fields.signed()).collect::<Checked<Vec<_>>>();
     let (first, second) = (list()?, list()?);
     ensure!(first.len() == second.len(), "a quantized type has lists of different lengths");
-    Ok(first.into_iter().zip(second).map(|(a, b)| spell(a, b)).collect::<Vec<_>>().join(","))
+    Ok(first.into_iter().zip(second))
 }
 
-/// A tensor of scales and one of zero points, in nested braces.
-fn scales_of_blocks(fields: &mut dyn EncodedFields) -> Read<String> {
+/// Adds a tensor of scales and one of zero points to `all`. Gives their shape.
+fn scales_of_blocks(fields: &mut dyn EncodedFields, all: &mut Scales) -> Checked<Vec<i64>> {
     let [scales, zero_points] = [fields.attribute()?, fields.attribute()?];
     let format = scales.ty().map(Type::element).and_then(Type::float_format);
     let parts = format.zip(scales.to_tensor()).zip(Attribute::to_tensor(&zero_points));
     let ((format, scales), zero_points) = parts
-        .filter(|((_, scales), zero_points)| {
-            scales.shape() == zero_points.shape() && !scales.is_empty()
-        })
+        .filter(|((_, scales), zero_points)| scales.shape() == zero_points.shape())
         .ok_or("a quantized type needs a zero point for each of its scales")?;
-    // A splat takes no room in the file, and each of its elements takes this many bytes below.
-    fields.charge(scales.len().saturating_mul(64 + 2 * scales.rank()))?;
-    let spell = |(bits, zero_point): (_, foldir_numeric::Int)| {
-        scale(format.to_f64(&bits).to_bits() as i64, zero_point.to_i64().unwrap_or(i64::MAX))
-    };
-    let mut rows: Vec<_> = scales.iter().zip(zero_points.iter()).map(spell).collect();
-    for &extent in scales.shape().iter().rev() {
-        rows = rows.chunks(extent).map(|row| format!("{{{}}}", row.join(","))).collect();
+    let rank = scales.rank();
+    ensure!(
+        (1..=MAX_SCALES_RANK).contains(&rank),
+        "a quantized type cannot have scales of rank {rank}"
+    );
+    // A splat takes no room in the file, and each of its elements this many bytes once printed.
+    fields.charge(scales.len().saturating_mul(64 + 2 * rank))?;
+    for (bits, zero_point) in scales.iter().zip(zero_points.iter()) {
+        all.push(format.to_f64(&bits), zero_point.to_i64().unwrap_or(i64::MAX))?;
     }
-    Ok(rows.concat())
+    Ok(scales.shape().iter().map(|&extent| extent as i64).collect())
 }

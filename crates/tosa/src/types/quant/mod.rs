@@ -6,53 +6,54 @@
 //! though both hold the values of a `ui8`.
 
 pub(crate) mod bytecode;
+mod checks;
 mod parse;
 mod print;
 
-use foldir_ir::{Attribute, ParametricDef, Type, TypeKind, Version};
+use foldir_ir::{AnyType, I64Array, Optional, Type, TypeKind, Version, dialect_type};
 use foldir_numeric::FloatFormat;
 
 use self::parse::{parse_any, parse_calibrated, parse_uniform};
-use self::print::{print_calibrated, print_types, print_uniform};
+use self::print::{print_any, print_calibrated, print_uniform};
 
-/// Its parameters are the storage type, its range, the expressed type, each scale's bits with its
-/// zero point, and then nothing, an axis, or each axis with its block size and the scales' shape.
-pub(crate) static UNIFORM: ParametricDef = ParametricDef {
-    name: "quant.uniform",
-    parse: |parser| parser.enclosed("<", ">", parse_uniform),
-    print: print_uniform,
-    storage: Some(first_type),
-    since,
-};
+dialect_type! {
+    /// Its `scales` are the bits of each as an `f64`, with its zero point. Its `axes` are absent if
+    /// there is one scale, an axis, or each axis with its block size if the scales have a `shape`.
+    pub(crate) Uniform = "quant.uniform" {
+        parameters: (
+            stored: AnyType,
+            range: I64Array,
+            expressed: AnyType,
+            scales: I64Array,
+            axes: Optional<I64Array>,
+            shape: Optional<I64Array>,
+        ),
+        parse: |parser| parser.enclosed("<", ">", parse_uniform),
+        print: print_uniform,
+        storage: |own| Some(own.stored()),
+        since: |own| since(own.stored()),
+    }
 
-/// Its parameters are the storage type, its range, and perhaps the expressed type.
-pub(crate) static ANY: ParametricDef = ParametricDef {
-    name: "quant.any",
-    parse: |parser| parser.enclosed("<", ">", parse_any),
-    print: |parameters, printer| {
-        print_types(parameters, printer);
-        printer.text(">");
-    },
-    storage: Some(first_type),
-    since,
-};
+    /// Quantized in a way that is left open.
+    pub(crate) Any = "quant.any" {
+        parameters: (stored: AnyType, range: I64Array, expressed: Optional<AnyType>),
+        parse: |parser| parser.enclosed("<", ">", parse_any),
+        print: print_any,
+        storage: |own| Some(own.stored()),
+        since: |own| since(own.stored()),
+    }
 
-/// Its parameters are the expressed type and the bits of the two bounds.
-pub(crate) static CALIBRATED: ParametricDef = ParametricDef {
-    name: "quant.calibrated",
-    parse: |parser| parser.enclosed("<", ">", parse_calibrated),
-    print: print_calibrated,
-    storage: None,
-    since: |_| Version::Llvm22,
-};
+    /// Floats that have been seen to lie within `bounds`, the bits of two `f64`s.
+    pub(crate) Calibrated = "quant.calibrated" {
+        parameters: (expressed: AnyType, bounds: I64Array),
+        parse: |parser| parser.enclosed("<", ">", parse_calibrated),
+        print: print_calibrated,
+    }
+}
 
 /// Whether `ty` is a `!quant.uniform` with one scale for the whole tensor.
 pub(crate) fn is_per_tensor(ty: Type) -> bool {
-    matches!(ty.parameters_of(&UNIFORM), Some([_, _, _, _]))
-}
-
-fn first_type(parameters: &[Attribute]) -> Option<Type> {
-    if let Some(Attribute::Type(ty)) = parameters.first() { Some(*ty) } else { None }
+    Uniform::of(ty).is_some_and(|own| own.axes().is_none())
 }
 
 /// The float formats that LLVM 24 can store quantized values in.
@@ -64,8 +65,8 @@ fn is_quantile(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Opaque(text) if text.starts_with(b"quant.quantile<"))
 }
 
-fn since(parameters: &[Attribute]) -> Version {
-    if first_type(parameters).is_some_and(Type::is_int) { Version::Llvm22 } else { Version::Llvm24 }
+fn since(storage: Type) -> Version {
+    if storage.is_int() { Version::Llvm22 } else { Version::Llvm24 }
 }
 
 /// The least and greatest values of `storage`. Those of a quantile type are its own affair.

@@ -1,20 +1,13 @@
 //! Writing the quant types.
 
-use foldir_ir::{Attribute, Printer, Type};
+use foldir_ir::{Printer, Type};
 use foldir_numeric::{FloatFormat, Int};
 
-use super::{first_type, whole_range};
-
-fn words_of(attribute: &Attribute) -> &[i64] {
-    attribute.as_dense_array(Type::I64).unwrap_or_default()
-}
+use super::{Any, Calibrated, Uniform, whole_range};
 
 /// `<i8<-127:127>:f32`
-pub(super) fn print_types(parameters: &[Attribute], printer: &mut Printer<'_>) {
-    let (Some(storage), [_, range, rest @ ..]) = (first_type(parameters), parameters) else {
-        return;
-    };
-    let Some((range, mark)) = words_of(range).split_first_chunk() else { return };
+fn print_types(storage: Type, range: &[i64], expressed: Option<Type>, printer: &mut Printer<'_>) {
+    let Some((range, mark)) = range.split_first_chunk() else { return };
     if storage.is_unsigned() && mark.is_empty() {
         printer.list("<u", "", storage.width(), Printer::integer);
     } else {
@@ -23,7 +16,7 @@ pub(super) fn print_types(parameters: &[Attribute], printer: &mut Printer<'_>) {
     if *range != whole_range(storage) {
         printer.list("<", ">", [range], print_pair);
     }
-    if let Some(expressed) = first_type(rest) {
+    if let Some(expressed) = expressed {
         printer.text(":");
         printer.ty(expressed);
     }
@@ -41,11 +34,15 @@ fn print_real(printer: &mut Printer<'_>, bits: i64, format: FloatFormat) {
     printer.scalar(Type::float(format), &number.unwrap_or_else(|| Int::zero(format.width())));
 }
 
-pub(super) fn print_calibrated(parameters: &[Attribute], printer: &mut Printer<'_>) {
-    let [Attribute::Type(expressed), bounds] = parameters else { return };
+pub(super) fn print_any(own: Any<'_>, printer: &mut Printer<'_>) {
+    print_types(own.stored(), own.range(), own.expressed(), printer);
+    printer.text(">");
+}
+
+pub(super) fn print_calibrated(own: Calibrated<'_>, printer: &mut Printer<'_>) {
     printer.text("<");
-    printer.ty(*expressed);
-    for (before, &bound) in ["<", ":"].into_iter().zip(words_of(bounds)) {
+    printer.ty(own.expressed());
+    for (before, &bound) in ["<", ":"].into_iter().zip(own.bounds()) {
         printer.text(before);
         print_real(printer, bound, FloatFormat::F64);
     }
@@ -58,23 +55,22 @@ struct ScaleStyle {
     separator: &'static str,
 }
 
-pub(super) fn print_uniform(parameters: &[Attribute], printer: &mut Printer<'_>) {
-    let [_, _, Attribute::Type(expressed), scales, grouping @ ..] = parameters else { return };
-    let scales = words_of(scales).as_chunks().0;
-    print_types(parameters, printer);
+pub(super) fn print_uniform(own: Uniform<'_>, printer: &mut Printer<'_>) {
+    let (expressed, scales) = (own.expressed(), own.scales().as_chunks().0);
+    print_types(own.stored(), own.range(), Some(expressed), printer);
     let mut style = ScaleStyle { format: FloatFormat::F64, separator: "," };
-    let shape = match grouping {
-        [axis] => {
-            printer.list(":", "", words_of(axis).iter().copied(), Printer::integer);
+    let shape = match (own.axes(), own.shape()) {
+        (Some(axis), None) => {
+            printer.list(":", "", axis.iter().copied(), Printer::integer);
             &[scales.len() as i64][..]
         }
-        [blocks, shape] => {
-            printer.list(":{", "}", words_of(blocks).as_chunks().0, print_pair);
+        (Some(blocks), Some(shape)) => {
+            printer.list(":{", "}", blocks.as_chunks().0, print_pair);
             style = ScaleStyle {
                 format: expressed.float_format().unwrap_or(style.format),
                 separator: ", ",
             };
-            words_of(shape)
+            shape
         }
         _ => &[],
     };
