@@ -14,7 +14,7 @@ use super::tables::{Encoded, Entry};
 use super::{Cursor, Read, Reader, Table, Tables, undecodable};
 
 /// An attribute or a type.
-pub(super) trait Tabled: Clone + 'static {
+pub(super) trait TableItem: Clone + 'static {
     const WHAT: &str;
 
     fn table<'s>(tables: &'s Tables) -> &'s Table<Self>;
@@ -35,7 +35,7 @@ pub(super) trait Tabled: Clone + 'static {
     fn decode(reader: &mut Reader, dialect: &[u8], data: &mut Cursor) -> Read<Option<Self>>;
 }
 
-impl Tabled for Attribute {
+impl TableItem for Attribute {
     const WHAT: &str = "an attribute is";
 
     fn table<'s>(tables: &'s Tables) -> &'s Table<Self> {
@@ -64,7 +64,7 @@ impl Tabled for Attribute {
     }
 }
 
-impl Tabled for Type {
+impl TableItem for Type {
     const WHAT: &str = "a type is";
 
     fn table<'s>(tables: &'s Tables) -> &'s Table<Self> {
@@ -114,13 +114,13 @@ impl EncodedFields for Fields<'_, '_, '_> {
 impl<'s> Reader<'s> {
     /// The attribute or type whose index comes next.
     #[inline]
-    pub(super) fn entry<T: Tabled>(&mut self, input: &mut Cursor) -> Read<T> {
+    pub(super) fn entry<T: TableItem>(&mut self, input: &mut Cursor) -> Read<T> {
         let index = input.varint()?;
         self.entry_at::<T>(*input, index).map(Cow::into_owned)
     }
 
     #[inline(always)]
-    pub(super) fn entry_at<T: Tabled>(&mut self, user: Cursor, index: u64) -> Read<Cow<'s, T>> {
+    pub(super) fn entry_at<T: TableItem>(&mut self, user: Cursor, index: u64) -> Read<Cow<'s, T>> {
         let table = T::table(self.tables);
         let entry = match *user.pick(&table.entries, index)? {
             Entry::Encoded(index) => &table.encoded[index as usize],
@@ -139,7 +139,7 @@ impl<'s> Reader<'s> {
         Ok(Cow::Borrowed(&entry.decoded.get_or_init(|| decoded).0))
     }
 
-    fn decode<T: Tabled>(&mut self, entry: &Encoded<T>) -> Read<T> {
+    fn decode<T: TableItem>(&mut self, entry: &Encoded<T>) -> Read<T> {
         let tables = self.tables;
         let mut data = Cursor::within(tables.source.bytes(), entry.range.clone());
         let dialect = entry.dialect.map(|dialect| &tables.dialects[dialect as usize]);
@@ -157,7 +157,7 @@ impl<'s> Reader<'s> {
 
     /// MLIR numbers the distinct attributes of each entry from 0, so they get ids of their own.
     #[inline(never)]
-    fn text_entry<T: Tabled>(&mut self, text: Cursor) -> Read<T> {
+    fn text_entry<T: TableItem>(&mut self, text: Cursor) -> Read<T> {
         let (first, mut ids) = (text.range().start, HashMap::default());
         let own_id = |id| {
             let next = (first + ids.len()) as u64;
@@ -173,7 +173,7 @@ impl<'s> Reader<'s> {
     }
 
     #[inline(never)]
-    fn parse_text<T: Tabled>(&mut self, source: &Source, range: Range<usize>) -> Read<T> {
+    fn parse_text<T: TableItem>(&mut self, source: &Source, range: Range<usize>) -> Read<T> {
         let mut parser = Parser::new(source, range, self.tables.registry);
         *parser.expansion() = self.allowance.expansion.fork();
         let value = T::parse(&mut parser).map_err(|error| error.message().to_owned())?;

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::{Attribute, Type};
+use crate::{Attribute, Type, Version};
 
 /// How the IR holds an enumeration's value.
 #[derive(Clone, Copy, Debug)]
@@ -35,9 +35,17 @@ pub struct EnumDef {
     pub cases: &'static [(&'static str, u32)],
     /// For a set of flags, what is written between two of them.
     pub separator: Option<&'static str>,
+    /// The values of the cases that LLVM 22 does not have.
+    pub new_in_24: &'static [u32],
 }
 
 impl EnumDef {
+    /// The first version that has the case with this value.
+    #[inline]
+    pub fn since(&self, value: u32) -> Version {
+        if self.new_in_24.contains(&value) { Version::Llvm24 } else { Version::Llvm22 }
+    }
+
     /// The attribute that holds `value`.
     #[inline]
     pub fn attribute(&'static self, value: u32) -> Attribute {
@@ -86,7 +94,8 @@ impl Hash for EnumDef {
 }
 
 /// Declares an enum that is also an [`AttributeKind`](crate::AttributeKind). One that is stored as
-/// a dialect attribute must be listed, by its `DEF`, in the dialect's `enums`.
+/// a dialect attribute must be listed, by its `DEF`, in the dialect's `enums`. `, new_in_24: [2]`
+/// after its storage lists the values that LLVM 22 does not have.
 ///
 /// ```
 /// foldir_ir::enumeration! {
@@ -105,7 +114,7 @@ impl Hash for EnumDef {
 macro_rules! enumeration {
     (
         $(#[$meta:meta])*
-        $name:ident: $storage:ident($argument:expr) {
+        $name:ident: $storage:ident($argument:expr) $(, new_in_24: $new:tt)? {
             $($(#[$case_meta:meta])* $case:ident = ($spelling:literal, $value:literal),)+
         }
     ) => {
@@ -116,7 +125,7 @@ macro_rules! enumeration {
         }
 
         $crate::__enum_kind! {
-            $name, $storage($argument), None, $(($spelling, $value),)+
+            $name, $storage($argument), None, [$($new)?], $(($spelling, $value),)+
             |value| match value { $($value => Some(Self::$case),)+ _ => None },
             |case| case as u32
         }
@@ -178,7 +187,7 @@ macro_rules! flags {
         }
 
         $crate::__enum_kind! {
-            $name, $storage($argument), Some($separator), $(($spelling, $value),)+
+            $name, $storage($argument), Some($separator), [], $(($spelling, $value),)+
             |value| Some(Self(value)),
             |flags| flags.0
         }
@@ -189,7 +198,7 @@ macro_rules! flags {
 #[macro_export]
 macro_rules! __enum_kind {
     (
-        $name:ident, $storage:ident($argument:expr), $separator:expr,
+        $name:ident, $storage:ident($argument:expr), $separator:expr, [$([$($new:literal),*])?],
         $(($spelling:literal, $value:literal),)+
         |$raw:ident| $from_raw:expr,
         |$typed:ident| $to_raw:expr
@@ -201,6 +210,7 @@ macro_rules! __enum_kind {
                     storage: $crate::EnumStorage::$storage($argument),
                     cases: &[$(($spelling, $value)),+],
                     separator: $separator,
+                    new_in_24: &[$($($new),*)?],
                 };
                 &DEF
             };

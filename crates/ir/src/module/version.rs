@@ -53,6 +53,9 @@ impl Version {
             Content::Attribute(Attribute::Dialect(own)) if own.since() > self => {
                 own.def.name.into()
             }
+            Content::Attribute(case @ Attribute::Enum(def, value)) if def.since(*value) > self => {
+                case.to_string()
+            }
             Content::Attribute(Attribute::Elements(elements))
                 if self < Self::Llvm24 && matches!(elements.data(), ElementsData::Encoded(_)) =>
             {

@@ -50,7 +50,7 @@ enumeration! {
 
 enumeration! {
     /// How many elements share a scale.
-    BlockSize: Dialect("tosa.block_size") {
+    BlockSize: Dialect("tosa.block_size"), new_in_24: [1] {
         /// One: there are no scales.
         One = ("BLOCK_SIZE_1", 1),
         /// Thirty-two.

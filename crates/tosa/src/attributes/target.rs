@@ -6,7 +6,7 @@ use foldir_ir::{
 };
 
 const fn cases(name: &'static str, cases: &'static [(&'static str, u32)]) -> EnumDef {
-    EnumDef { storage: EnumStorage::Dialect(name), cases, separator: None }
+    EnumDef { storage: EnumStorage::Dialect(name), cases, separator: None, new_in_24: &[] }
 }
 
 pub(crate) static VERSION: EnumDef =
@@ -14,9 +14,11 @@ pub(crate) static VERSION: EnumDef =
 pub(crate) static LEVEL: EnumDef = cases("tosa.level", &[("none", 0), ("8k", 1)]);
 pub(crate) static PROFILE: EnumDef =
     cases("tosa.prof", &[("none", 0), ("pro_int", 1), ("pro_fp", 2)]);
-pub(crate) static EXTENSION: EnumDef = cases(
-    "tosa.ext",
-    &[
+pub(crate) static EXTENSION: EnumDef = EnumDef {
+    storage: EnumStorage::Dialect("tosa.ext"),
+    separator: None,
+    new_in_24: &[15, 16, 17, 18, 19, 20, 21, 22],
+    cases: &[
         ("none", 0),
         ("int16", 1),
         ("int4", 2),
@@ -41,10 +43,7 @@ pub(crate) static EXTENSION: EnumDef = cases(
         ("mx_fp8e5m2", 21),
         ("mx_int8", 22),
     ],
-);
-
-/// The value of the first extension that LLVM 22 does not know.
-const FIRST_NEW_EXTENSION: u32 = 15;
+};
 
 /// The fields of `#tosa.target_env`, each with its cases and whether it is a list of them.
 static TARGET_FIELDS: [(&str, &EnumDef, bool); 4] = [
@@ -88,9 +87,9 @@ fn print_target(fields: &[Attribute], printer: &mut Printer) {
 }
 
 fn target_since(fields: &[Attribute]) -> Version {
-    let mut extensions = fields.iter().filter_map(Attribute::as_array).flatten();
-    let is_new = |case| EXTENSION.value_of(case) >= Some(FIRST_NEW_EXTENSION);
-    if extensions.any(is_new) { Version::Llvm24 } else { Version::Llvm22 }
+    let cases = fields.iter().filter_map(Attribute::as_array).flatten();
+    let extensions = cases.filter_map(|case| EXTENSION.value_of(case));
+    extensions.map(|value| EXTENSION.since(value)).max().unwrap_or_default()
 }
 
 pub(crate) static TARGET: ParametricDef = ParametricDef {

@@ -133,7 +133,7 @@ impl<'s> Parser<'s> {
         self.has_later_locations |= reader.has_later_locations;
         self.unknown_properties.append(&mut reader.unknown_properties);
         self.expansion = expansion;
-        self.signs = self.signs.and(reader.signs);
+        self.version_clues = self.version_clues.and(reader.version_clues);
         self.at = range.end;
         self.source.release(range.clone());
         true

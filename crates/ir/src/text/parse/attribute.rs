@@ -182,6 +182,7 @@ impl Parser<'_> {
                 parser.error_at(start, format_args!("expected one of {}", cases.join(", ")))
             })
         };
+        let start = self.at;
         let value = match self.peek() {
             b'#' => return self.attribute(),
             b'<' => self.enclosed("<", ">", |parser| {
@@ -193,6 +194,7 @@ impl Parser<'_> {
             })?,
             _ => case(self)?,
         };
+        self.tell_since(def.since(value), start);
         Ok(def.attribute(value))
     }
 

@@ -27,7 +27,7 @@ pub(crate) fn parse_module(
     let told = parser.told_version()?;
     // What tells may come after a constant that depends on it.
     if let Some(presumed) = told.filter(|&told| told != parser.presumed)
-        && parser.signs.in_doubt.is_some()
+        && parser.version_clues.first_ambiguous.is_some()
     {
         let mut parser = Parser { presumed, ..Parser::new(file.source(), range, registry) };
         module = read_module(&mut parser, file)?;

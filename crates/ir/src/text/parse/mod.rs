@@ -27,7 +27,7 @@ use self::name_table::NameTable;
 use self::scope::Scope;
 pub use self::scope::{Argument, OperandName, OperandNames};
 pub use self::types::Types;
-use self::version::Signs;
+use self::version::VersionClues;
 use crate::source::limits::{Bulk, Excess, Expansion, Level};
 use crate::{
     Attribute, Body, Diagnostic, Distinct, Origin, Registry, Resource, Text, Type, Version,
@@ -66,7 +66,7 @@ pub struct Parser<'s> {
     unknown_properties: Vec<Diagnostic>,
     /// Whether this reader is reading ahead of another.
     is_guessing: bool,
-    signs: Signs,
+    version_clues: VersionClues,
     /// The version by which a constant that is in doubt is read.
     presumed: Version,
 
@@ -96,7 +96,7 @@ impl<'s> Parser<'s> {
             quoted_resources: Vec::new(),
             unknown_properties: Vec::new(),
             is_guessing: false,
-            signs: Signs::default(),
+            version_clues: VersionClues::default(),
             presumed: Version::default(),
             body: Body::new(crate::builtin::ModuleOp::DEF),
             scope: Scope::default(),

@@ -7,20 +7,20 @@ use crate::{Elements, NewOp, Parametric, ParametricDef, Type, Version};
 
 /// Where a text first shows its version.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Signs {
+pub(super) struct VersionClues {
     of_22: Option<usize>,
     of_24: Option<usize>,
     /// The first constant that the two versions read differently.
-    pub(super) in_doubt: Option<usize>,
+    pub(super) first_ambiguous: Option<usize>,
 }
 
-impl Signs {
+impl VersionClues {
     /// These, and then `later`.
     pub(super) fn and(self, later: Self) -> Self {
         Self {
             of_22: self.of_22.or(later.of_22),
             of_24: self.of_24.or(later.of_24),
-            in_doubt: self.in_doubt.or(later.in_doubt),
+            first_ambiguous: self.first_ambiguous.or(later.first_ambiguous),
         }
     }
 }
@@ -30,8 +30,8 @@ impl Parser<'_> {
     #[inline]
     pub fn tell_version(&mut self, version: Version, offset: usize) {
         match version {
-            Version::Llvm22 => self.signs.of_22.get_or_insert(offset),
-            Version::Llvm24 => self.signs.of_24.get_or_insert(offset),
+            Version::Llvm22 => self.version_clues.of_22.get_or_insert(offset),
+            Version::Llvm24 => self.version_clues.of_24.get_or_insert(offset),
         };
     }
 
@@ -61,12 +61,14 @@ impl Parser<'_> {
             );
             self.error_at(at, message)
         };
-        match self.signs {
-            Signs { of_22: Some(a), of_24: Some(b), .. } if a < b => Err(mixed(a, (new, b), old)),
-            Signs { of_22: Some(a), of_24: Some(b), .. } => Err(mixed(b, (old, a), new)),
-            Signs { of_22: Some(_), .. } => Ok(Some(old)),
-            Signs { of_24: Some(_), .. } => Ok(Some(new)),
-            Signs { in_doubt: Some(offset), .. } => Err(self.error_at(
+        match self.version_clues {
+            VersionClues { of_22: Some(a), of_24: Some(b), .. } if a < b => {
+                Err(mixed(a, (new, b), old))
+            }
+            VersionClues { of_22: Some(a), of_24: Some(b), .. } => Err(mixed(b, (old, a), new)),
+            VersionClues { of_22: Some(_), .. } => Ok(Some(old)),
+            VersionClues { of_24: Some(_), .. } => Ok(Some(new)),
+            VersionClues { first_ambiguous: Some(offset), .. } => Err(self.error_at(
                 offset,
                 "LLVM 22 reads this byte as a bit for each element, and LLVM 24 as one value for \
                  all; nothing tells which wrote it, so write it as true, false or a list of them",
@@ -83,7 +85,8 @@ impl Parser<'_> {
         }
         let (version, elements) = match (read(Version::Llvm22), read(Version::Llvm24)) {
             (Ok(old), Ok(new)) => {
-                self.signs.in_doubt = self.signs.in_doubt.or((old != new).then_some(offset));
+                self.version_clues.first_ambiguous =
+                    self.version_clues.first_ambiguous.or((old != new).then_some(offset));
                 return Ok(if self.presumed == Version::Llvm22 { old } else { new });
             }
             (Ok(old), Err(_)) => (Version::Llvm22, old),

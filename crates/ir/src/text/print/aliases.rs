@@ -17,7 +17,7 @@ const PER_THREAD: usize = 4096;
 
 /// What the name of an alias starts with. Definitions come in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stem {
+pub(super) enum AliasKind {
     Tuple,
     Distinct,
     Location,
@@ -25,7 +25,7 @@ pub(super) enum Stem {
     Set,
 }
 
-impl Stem {
+impl AliasKind {
     const SPELLINGS: [&str; 5] = ["!tuple", "#distinct", "#loc", "#map", "#set"];
 
     /// That of `ty`, if it is given an alias.
@@ -64,7 +64,7 @@ struct Alias {
     number: u32,
     /// One more than that of any of its parts.
     depth: u16,
-    kind: Stem,
+    kind: AliasKind,
     is_deferrable: bool,
 }
 
@@ -89,7 +89,7 @@ impl Aliases {
         let Self { all, order, .. } = &mut aliases;
         order.extend(0..all.len() as u32);
         order.sort_by_key(|&position| (all[position as usize].depth, all[position as usize].kind));
-        let mut counts = Stem::SPELLINGS.map(|_| 0);
+        let mut counts = AliasKind::SPELLINGS.map(|_| 0);
         for &position in &*order {
             let alias = &mut all[position as usize];
             alias.number = counts[alias.kind as usize];
@@ -113,7 +113,7 @@ impl Aliases {
         }
         let mentions = scratch.mentions_in(&aliased);
         let (position, hash) = (self.all.len() as u32, hash_of(&aliased));
-        let kind = Stem::of(&aliased).expect("only what has a kind is mentioned");
+        let kind = AliasKind::of(&aliased).expect("only what has a kind is mentioned");
         self.all.push(Alias { aliased, parts: 0..0, number: 0, depth: 1, kind, is_deferrable });
         let rehash = |&position: &u32| hash_of(&self.all[position as usize].aliased);
         self.positions.insert_unique(hash, position, rehash);
@@ -190,7 +190,7 @@ impl Aliases {
 
 impl Alias {
     fn write_name(&self, text: &mut Vec<u8>) {
-        text.extend_from_slice(Stem::SPELLINGS[self.kind as usize].as_bytes());
+        text.extend_from_slice(AliasKind::SPELLINGS[self.kind as usize].as_bytes());
         if self.number > 0 {
             text.extend_from_slice(itoa::Buffer::new().format(self.number).as_bytes());
         }

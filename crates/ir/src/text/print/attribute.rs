@@ -2,7 +2,7 @@
 
 use foldir_numeric::Int;
 
-use super::aliases::Stem;
+use super::aliases::AliasKind;
 use super::{Hole, Printer};
 use crate::text::strings::distinct_ids_in;
 use crate::{
@@ -45,7 +45,7 @@ impl Printer<'_> {
     /// Writes an attribute whose type is known to the reader.
     #[inline]
     pub fn attribute_without_type(&mut self, attribute: &Attribute) {
-        if Stem::of(attribute).is_none() || !self.alias(|| attribute.clone()) {
+        if AliasKind::of(attribute).is_none() || !self.alias(|| attribute.clone()) {
             self.attribute_in_full(attribute);
         }
     }

@@ -1,7 +1,7 @@
 //! Types.
 
 use super::Printer;
-use super::aliases::Stem;
+use super::aliases::AliasKind;
 use crate::{Attribute, DYNAMIC, Signedness, Type, TypeKind};
 
 impl Printer<'_> {
@@ -15,7 +15,7 @@ impl Printer<'_> {
     }
 
     fn unremembered_type(&mut self, ty: Type) {
-        if Stem::of_type(ty).is_some() && self.alias(|| Attribute::Type(ty)) {
+        if AliasKind::of_type(ty).is_some() && self.alias(|| Attribute::Type(ty)) {
             return;
         }
         let start = self.chunk.text.len();

@@ -314,9 +314,11 @@ fn zero_points_are_not_for_blocks() {
 
 #[test]
 fn a_lone_attribute_of_24_tells_the_version() {
-    for attribute in
-        ["#tosa.block_shape<BLOCK_SHAPE_32>", "memref<2xi8, #tosa.block_shape<BLOCK_SHAPE_32>>"]
-    {
+    for attribute in [
+        "#tosa.block_shape<BLOCK_SHAPE_32>",
+        "#tosa.block_size<BLOCK_SIZE_1>",
+        "memref<2xi8, #tosa.ext<mx_int8>>",
+    ] {
         let mut module = parse(&format!("module attributes {{t.a = {attribute}}} {{}}"));
         assert!(module.to_string().contains(attribute));
         assert!(module.convert(Llvm22).unwrap_err().message().ends_with("LLVM 22 does not have"));
