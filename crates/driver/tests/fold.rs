@@ -74,6 +74,7 @@ fn what_is_far_over_the_budget_is_not_computed() {
     // Computing the quotient would show that it is undefined.
     let summary = foldir(&["fold", "-"], &nearly_a_splat("arith.divsi %ones, %nearly", "!big")).err;
     assert_snapshot!(summary.split_once('\n').unwrap().1, @"
+    ops that run: 2 -> 2, bytes written: 190.7 MiB -> 190.7 MiB
     1 op on constants left:
       <stdin>:5:22: tensor.insert: over the budget: it would add 95.4 MiB
     --max-growth unlimited folds those over the budget, adding about 95.4 MiB
@@ -140,6 +141,7 @@ fn stats_says_what_is_left_and_why() {
 
     After foldir fold
     ops: 10 -> 10, constants: 4 B -> 4 B
+    ops that run: 4 -> 4, bytes written: 136 B -> 136 B
     4 ops on constants left:
       <stdin>:3:11: arith.extsi: over the budget: it would add 128 B
       <stdin>:6:16: arith.divsi: undefined: division by zero

@@ -6,10 +6,12 @@ mod bodies;
 mod budget;
 mod canonicalize;
 mod common_rules;
+mod cost;
 mod cse;
 mod flow;
 mod fold;
 mod interpret;
+mod layout;
 mod pass;
 mod simplify;
 mod structure;
@@ -17,12 +19,14 @@ mod symbol_dce;
 
 pub use self::budget::Budget;
 pub use self::canonicalize::{Canonicalize, canonicalize};
+pub use self::cost::Work;
 pub use self::cse::cse;
 pub use self::flow::{Inline, hoist_loop_invariants, propagate_constants, remove_dead_values};
 pub use self::fold::{
     FoldConstants, FoldOptions, FoldReport, Reason, Unfolded, constant_bytes, fold_constants,
 };
 pub use self::interpret::{Disturbance, Interpreter, Trap};
+pub use self::layout::ChooseLayouts;
 pub use self::pass::Pass;
 pub use self::simplify::Simplifier;
 pub use self::symbol_dce::{require_symbol_table, symbol_dce};

@@ -77,6 +77,7 @@ impl Fold {
             note(format_args!("{report:#}"));
         } else if !context.is_quiet {
             note(format_args!("{}, time: {seconds:.3} s", unfolded::sizes(&summary)));
+            note(unfolded::work(&summary));
             unfolded::as_lines(&module, &summary, MAX_LISTED)
                 .iter()
                 .for_each(|line| note(harmless(line)));

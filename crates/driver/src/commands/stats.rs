@@ -113,6 +113,7 @@ impl Contents {
         lines.extend(table("Constant bytes", bytes, size));
         lines.extend(table("Largest constants", largest, size));
         lines.push(format!("After foldir fold\n{}", unfolded::sizes(summary)));
+        lines.push(unfolded::work(summary));
         lines.extend(unfolded::as_lines(module, summary, usize::MAX));
         if summary.left.is_empty() {
             lines.push("No op on constants is left.".into());

@@ -3,7 +3,7 @@
 use bytesize::ByteSize;
 use foldir_ir::{LocationKind, Module, Origin};
 use foldir_numeric::Fault;
-use foldir_passes::{Reason, Unfolded};
+use foldir_passes::{Reason, Unfolded, Work};
 use serde_json::{Value, json};
 
 use super::counted;
@@ -51,7 +51,14 @@ fn explanation(reason: &Reason) -> String {
 
 /// The summary, for scripts.
 pub(super) fn as_json(module: &Module, summary: &Summary) -> Value {
-    let size = |size: Size| json!({ "ops": size.ops, "constant_bytes": size.constant_bytes });
+    let size = |size: Size, work: Work| {
+        json!({
+            "ops": size.ops,
+            "constant_bytes": size.constant_bytes,
+            "running_ops": work.ops,
+            "written_bytes": work.written_bytes,
+        })
+    };
     let left = summary.left.iter().map(|left| {
         json!({
             "op": left.name,
@@ -63,8 +70,8 @@ pub(super) fn as_json(module: &Module, summary: &Summary) -> Value {
     });
     let left = Vec::from_iter(left);
     json!({
-        "before": size(summary.before),
-        "after": size(summary.after),
+        "before": size(summary.before, summary.work_before),
+        "after": size(summary.after, summary.work_after),
         "left": left,
         "withheld_bytes": summary.withheld_bytes,
     })
@@ -74,6 +81,12 @@ pub(super) fn as_json(module: &Module, summary: &Summary) -> Value {
 pub(super) fn sizes(Summary { before, after, .. }: &Summary) -> String {
     let [from, to] = [before, after].map(|size| ByteSize(size.constant_bytes));
     format!("ops: {} -> {}, constants: {from} -> {to}", before.ops, after.ops)
+}
+
+/// What the module costs to run, before and after, in one line.
+pub(super) fn work(Summary { work_before: before, work_after: after, .. }: &Summary) -> String {
+    let [from, to] = [before, after].map(|work| ByteSize(work.written_bytes));
+    format!("ops that run: {} -> {}, bytes written: {from} -> {to}", before.ops, after.ops)
 }
 
 /// A line for each of the first `max_lines` ops that are left, and the flag that would fold more.

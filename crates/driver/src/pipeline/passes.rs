@@ -2,7 +2,9 @@
 
 use foldir_ir::func::Func;
 use foldir_ir::{Body, Op, RewriteOptions};
-use foldir_passes::{Budget, Canonicalize, FoldConstants, FoldOptions, Inline, Pass};
+use foldir_passes::{
+    Budget, Canonicalize, ChooseLayouts, FoldConstants, FoldOptions, Inline, Pass,
+};
 
 use super::{Options, switch};
 use crate::graph::GraphStyle;
@@ -39,7 +41,10 @@ macro_rules! passes {
 }
 
 pub(crate) static PASSES: &[PassDef] = passes! {
-    "canonicalize", "Canonicalizer", "Apply each op's rules until nothing changes" => canonicalize;
+    "canonicalize", "Canonicalizer", "Apply each op's rules until nothing changes"
+        => |options| canonicalize(options, false);
+    "choose-layouts", "ChooseLayouts", "Move transposes and reshapes until they cancel or merge"
+        => |_| Ok(ChooseLayouts::default().into());
     "cse", "CSE", "Merge ops that compute the same thing" => |_| Ok(plain(|body| _ = foldir_passes::cse(body)));
     "fold-constants", "FoldConstants", "Evaluate whole constant subgraphs, within the growth budget"
         => |_| Ok(FoldConstants(FoldOptions::default()).into());
@@ -47,6 +52,8 @@ pub(crate) static PASSES: &[PassDef] = passes! {
     "loop-invariant-code-motion", "LoopInvariantCodeMotion",
         "Move out of loops what is the same on every trip"
         => |_| Ok(plain(|body| _ = foldir_passes::hoist_loop_invariants(body)));
+    "peepholes", "Peepholes", "--canonicalize, with the exact rules that MLIR lacks"
+        => |options| canonicalize(options, true);
     "remove-dead-values", "RemoveDeadValues",
         "Drop the ops, arguments and results that nothing needs" => remove_dead_values;
     "sccp", "SCCP", "Carry constants through branches, loops and calls" => sccp;
@@ -58,6 +65,8 @@ pub(crate) static PASSES: &[PassDef] = passes! {
         => |_| Ok(plain(infer_shapes));
     "tosa-layerwise-constant-fold", "TosaLayerwiseConstantFoldPass",
         "--fold-constants, for TOSA ops alone" => fold_tosa;
+    "tosa-reduce-transposes", "TosaReduceTransposes", "--choose-layouts, under MLIR's name"
+        => |_| Ok(ChooseLayouts::default().into());
     "view-op-graph", "ViewOpGraph", "Draw the ops as DOT on stderr, with constant subgraphs marked"
         => view_op_graph;
 };
@@ -70,7 +79,7 @@ fn plain(run: fn(&mut Body)) -> Action {
     })
 }
 
-fn canonicalize(options: &mut Options<'_>) -> Result<Action, String> {
+fn canonicalize(options: &mut Options<'_>, peepholes: bool) -> Result<Action, String> {
     // A negative limit is no limit.
     let limit = |text: &str| text.parse::<i64>().map(|limit| usize::try_from(limit).ok());
     let keeps_regions = |text| match text {
@@ -87,6 +96,7 @@ fn canonicalize(options: &mut Options<'_>) -> Result<Action, String> {
         keep_regions: options.take("region-simplify", keeps_regions)?.unwrap_or_default(),
         max_sweeps: max_sweeps.filter(|_| !must_converge),
         max_rewrites: options.take("max-num-rewrites", limit)?.flatten(),
+        peepholes,
         disabled: options.take("disable-patterns", names)?.unwrap_or_default(),
         ..RewriteOptions::default()
     })))

@@ -118,11 +118,11 @@ pub(crate) fn is_cast_constant(op: Op<'_>) -> bool {
 /// How many ops refer to each resource, by its address.
 type ResourceUses = HashMap<usize, usize>;
 
-fn address(resource: &Arc<Resource>) -> usize {
+pub(crate) fn address(resource: &Arc<Resource>) -> usize {
     Arc::as_ptr(resource).addr()
 }
 
-fn resource_uses(body: &Body) -> ResourceUses {
+pub(crate) fn resource_uses(body: &Body) -> ResourceUses {
     let mut uses = ResourceUses::default();
     body.for_each_attribute(&mut |attribute| {
         if let Some(resource) = attribute.as_elements().and_then(Elements::resource) {

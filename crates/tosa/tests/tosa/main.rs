@@ -3,6 +3,7 @@
 mod building;
 mod evaluation;
 mod infer;
+mod layouts;
 mod refinement;
 mod rules;
 mod support;
