@@ -73,6 +73,12 @@ fn llvm_24_has_dense_data_of_dialect_types() {
 }
 
 #[test]
+fn the_types_of_llvm_24_read_as_their_text_does() {
+    let text = String::from_utf8(data("llvm24_types.mlir")).unwrap();
+    assert_eq!(read(data("llvm24_types.mlirbc")).unwrap().to_string(), parse(&text).to_string());
+}
+
+#[test]
 fn what_is_written_reads_back() {
     assert_eq!(with_locations(&read(written(&sample())).unwrap()), with_locations(&sample()));
 }

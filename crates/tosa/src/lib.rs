@@ -175,7 +175,7 @@ pub static TOSA: Dialect = Dialect {
 
 /// The `quant` dialect. Its ops are kept in generic form.
 pub static QUANT: Dialect = Dialect {
-    types: &[quant::Uniform::DEF, quant::Any::DEF, quant::Calibrated::DEF],
+    types: &[quant::Uniform::DEF, quant::Any::DEF, quant::Calibrated::DEF, quant::Quantile::DEF],
     is_partial: true,
     decode_type: Some(quant::bytecode::decode_type),
     ..Dialect::new("quant")

@@ -98,6 +98,10 @@ impl EncodedFields for Fields<'_, '_, '_> {
         self.data.signed()
     }
 
+    fn bool(&mut self) -> Read<bool> {
+        Ok(self.data.byte()? != 0)
+    }
+
     fn ty(&mut self) -> Read<Type> {
         self.reader.entry(self.data)
     }

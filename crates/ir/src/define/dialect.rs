@@ -77,6 +77,9 @@ pub trait EncodedFields {
     /// A signed integer, or the bits of an `f64`.
     fn signed(&mut self) -> Result<i64, String>;
 
+    /// A flag, such as whether an optional field follows.
+    fn bool(&mut self) -> Result<bool, String>;
+
     /// A type.
     fn ty(&mut self) -> Result<Type, String>;
 

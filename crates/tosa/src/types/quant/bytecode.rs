@@ -10,6 +10,7 @@ const CALIBRATED: u64 = 3;
 const PER_TENSOR: u64 = 4;
 const PER_AXIS: u64 = 5;
 const PER_BLOCK: u64 = 6;
+const QUANTILE: u64 = 7;
 
 /// The type that `fields` encode, if that is of a known kind.
 pub(crate) fn decode_type(fields: &mut dyn EncodedFields) -> Checked<Option<Type>> {
@@ -24,6 +25,7 @@ pub(crate) fn decode_type(fields: &mut dyn EncodedFields) -> Checked<Option<Type
             checks::calibrated(expressed, [fields.signed()?, fields.signed()?].map(real))?
         }
         code @ (PER_TENSOR | PER_AXIS | PER_BLOCK) => uniform(code, fields)?,
+        QUANTILE => quantile(fields)?,
         _ => return Ok(None),
     };
     Ok(Some(ty))
@@ -40,6 +42,14 @@ fn storage(fields: &mut dyn EncodedFields) -> Checked<Storage> {
         Some(width) => Storage::short_unsigned(width),
         None => Storage::new(ty),
     }
+}
+
+fn quantile(fields: &mut dyn EncodedFields) -> Checked<Type> {
+    let (stored, number, len) = (fields.ty()?, fields.ty()?, fields.unsigned()?);
+    let table: Vec<_> = (0..len).map(|_| fields.signed().map(real)).collect::<Checked<_>>()?;
+    let mut bound = || fields.bool()?.then(|| fields.signed()).transpose();
+    let range = bound()?.zip(bound()?).map(<[i64; 2]>::from);
+    checks::quantile(stored, number, &table, range)
 }
 
 fn uniform(code: u64, fields: &mut dyn EncodedFields) -> Checked<Type> {

@@ -3,7 +3,7 @@
 use foldir_ir::{Signedness, Type, TypeKind, ensure};
 use foldir_numeric::{FloatFormat, Int};
 
-use super::{Any, Calibrated, FLOAT_STORAGE, Uniform, is_quantile, whole_range};
+use super::{Any, Calibrated, FLOAT_STORAGE, Quantile, Uniform, whole_range};
 
 pub(super) type Checked<T> = Result<T, String>;
 
@@ -24,7 +24,7 @@ impl Storage {
         let is_allowed = match ty.kind() {
             TypeKind::Int { width, .. } => (1..=MAX_STORAGE_WIDTH).contains(width),
             TypeKind::Float(format) => FLOAT_STORAGE.contains(format),
-            _ => is_quantile(ty),
+            _ => Quantile::of(ty).is_some(),
         };
         ensure!(
             is_allowed,
@@ -70,6 +70,23 @@ pub(super) fn calibrated(expressed: FloatFormat, [min, max]: [f64; 2]) -> Checke
         "a calibrated range must rise"
     );
     Ok(Calibrated::new(Type::float(expressed), &[min, max].map(|bound| bound.to_bits() as i64)))
+}
+
+pub(super) fn quantile(
+    stored: Type,
+    number: Type,
+    table: &[f64],
+    range: Option<[i64; 2]>,
+) -> Checked<Type> {
+    let (storage, width) = (Storage::new(stored)?, stored.width().ok_or("tables do not nest")?);
+    let count = match range {
+        Some([min, max]) => storage.within([min, max]).map(|_| max - min + 1)?,
+        None => 1 << width,
+    };
+    ensure!(table.len() as i64 == count, "the table needs {count} numbers, not {}", table.len());
+    let table: Vec<_> = table.iter().map(|entry| entry.to_bits() as i64).collect();
+    let range = range.as_ref().map(|range| &range[..]);
+    Ok(Quantile::new(stored, Type::float(expressed(number)?), &table, range))
 }
 
 pub(super) fn axis(number: i64) -> Checked<i64> {

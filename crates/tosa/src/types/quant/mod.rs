@@ -10,11 +10,11 @@ mod checks;
 mod parse;
 mod print;
 
-use foldir_ir::{AnyType, I64Array, Optional, Type, TypeKind, Version, dialect_type};
+use foldir_ir::{AnyType, I64Array, Optional, Type, Version, dialect_type};
 use foldir_numeric::FloatFormat;
 
-use self::parse::{parse_any, parse_calibrated, parse_uniform};
-use self::print::{print_any, print_calibrated, print_uniform};
+use self::parse::{parse_any, parse_calibrated, parse_quantile, parse_uniform};
+use self::print::{print_any, print_calibrated, print_quantile, print_uniform};
 
 dialect_type! {
     /// Its `scales` are the bits of each as an `f64`, with its zero point. Its `axes` are absent if
@@ -49,6 +49,14 @@ dialect_type! {
         parse: |parser| parser.enclosed("<", ">", parse_calibrated),
         print: print_calibrated,
     }
+
+    /// A storage type whose values index a `table` of numbers, each the bits of an `f64`.
+    pub(crate) Quantile = "quant.quantile" {
+        parameters: (stored: AnyType, number: AnyType, table: I64Array, range: Optional<I64Array>),
+        parse: |parser| parser.enclosed("<", ">", parse_quantile),
+        print: print_quantile,
+        since: |_| Version::Llvm24,
+    }
 }
 
 /// Whether `ty` is a `!quant.uniform` with one scale for the whole tensor.
@@ -60,21 +68,19 @@ pub(crate) fn is_per_tensor(ty: Type) -> bool {
 const FLOAT_STORAGE: [FloatFormat; 3] =
     [FloatFormat::F4E2M1FN, FloatFormat::F8E4M3FN, FloatFormat::F8E5M2];
 
-/// Whether `ty` is a `!quant.quantile`: a table of numbers, which the stored integers index.
-fn is_quantile(ty: Type) -> bool {
-    matches!(ty.kind(), TypeKind::Opaque(text) if text.starts_with(b"quant.quantile<"))
-}
-
 fn since(storage: Type) -> Version {
     if storage.is_int() { Version::Llvm22 } else { Version::Llvm24 }
 }
 
-/// The least and greatest values of `storage`. Those of a quantile type are its own affair.
+/// The least and greatest values of `storage`.
 fn whole_range(storage: Type) -> [i64; 2] {
     match (storage.float_format(), storage.width()) {
         (Some(format), _) => [-1, 1].map(|sign| sign * format.to_f64(&format.largest()) as i64),
         (None, Some(width)) if storage.is_unsigned() => [0, (1 << width) - 1],
         (None, Some(width)) => [-1 << (width - 1), (1 << (width - 1)) - 1],
-        (None, None) => [i64::MIN, i64::MAX],
+        (None, None) => Quantile::of(storage).map_or([0; 2], |own| match own.range() {
+            Some(&[min, max]) => [min, max],
+            _ => whole_range(own.stored()),
+        }),
     }
 }

@@ -54,6 +54,14 @@ pub(super) fn parse_any(parser: &mut Parser<'_>) -> Parsed<Type> {
     Ok(storage.any(parser.eat(":").then(|| parse_expressed(parser)).transpose()?))
 }
 
+pub(super) fn parse_quantile(parser: &mut Parser<'_>) -> Parsed<Type> {
+    let (start, stored, number) = (parser.offset(), parser.ty()?, parser.colon_type()?);
+    parser.expect(",")?;
+    let table: Vec<_> = parser.list("{", "}", parse_real)?;
+    let range = parser.eat(",").then(|| pair(parser, Parser::integer)).transpose()?;
+    checks::quantile(stored, number, &table, range).map_err(|why| parser.error_at(start, why))
+}
+
 pub(super) fn parse_calibrated(parser: &mut Parser<'_>) -> Parsed<Type> {
     let expressed = parse_expressed(parser)?;
     checked(parser, |parser| pair(parser, parse_real), |range| checks::calibrated(expressed, range))

@@ -3,7 +3,7 @@
 use foldir_ir::{Printer, Type};
 use foldir_numeric::{FloatFormat, Int};
 
-use super::{Any, Calibrated, Uniform, whole_range};
+use super::{Any, Calibrated, Quantile, Uniform, whole_range};
 
 /// `<i8<-127:127>:f32`
 fn print_types(storage: Type, range: &[i64], expressed: Option<Type>, printer: &mut Printer<'_>) {
@@ -36,6 +36,20 @@ fn print_real(printer: &mut Printer<'_>, bits: i64, format: FloatFormat) {
 
 pub(super) fn print_any(own: Any<'_>, printer: &mut Printer<'_>) {
     print_types(own.stored(), own.range(), own.expressed(), printer);
+    printer.text(">");
+}
+
+pub(super) fn print_quantile(own: Quantile<'_>, printer: &mut Printer<'_>) {
+    printer.list("<", ":", [own.stored()], Printer::ty);
+    printer.ty(own.number());
+    for (index, &entry) in own.table().iter().enumerate() {
+        printer.text(if index == 0 { ", {" } else { "," });
+        print_real(printer, entry, FloatFormat::F64);
+    }
+    printer.text("}");
+    if let Some(range) = own.range() {
+        printer.list(", <", ">", range.as_chunks().0, print_pair);
+    }
     printer.text(">");
 }
 

@@ -17,7 +17,14 @@ fn types_are_printed_in_one_spelling() {
         ("uniform<u8<0:255>:f32, 0.5>", "uniform<u8:f32, 5.000000e-01>"),
         ("uniform<f8E4M3FN<-448:448>:f32, 0.5>", "uniform<f8E4M3FN:f32, 5.000000e-01>"),
         ("any<f4E2M1FN<-5:6>>", "any<f4E2M1FN<-5:6>>"),
-        ("any<!quant.quantile<ui1:f32, {0.5,2.0}>>", "any<!quant.quantile<ui1:f32, {0.5,2.0}>>"),
+        (
+            "any<!quant.quantile<ui1:f32, {0.5,2.0}>>",
+            "any<!quant.quantile<ui1:f32, {5.000000e-01,2.000000e+00}>>",
+        ),
+        (
+            "quantile<i2:f16, {0.5, 2.0}, <0:1>>",
+            "quantile<i2:f16, {5.000000e-01,2.000000e+00}, <0:1>>",
+        ),
         ("uniform<ui8<1:255>:f16, 2.0:-3>", "uniform<ui8<1:255>:f16, 2.000000e+00:-3>"),
         ("uniform<i4:f32:1, {1.0, 2.0:3}>", "uniform<i4:f32:1, {1.000000e+00,2.000000e+00:3}>"),
         (
@@ -38,6 +45,7 @@ fn ill_formed_types_are_refused() {
     let deep = format!("uniform<i8:f32:0, {}", "{".repeat(100_000));
     for (ty, why) in [
         ("uniform<i33:f32, 1.0>", "1 to 32-bit"),
+        ("quantile<i2:f16, {0.5, 2.0}>", "needs 4 numbers"),
         ("uniform<f16:f32, 1.0>", "f8E5M2 or"),
         ("uniform<f8E4M3FN<-449:448>:f32, 1.0>", "no range of f8E4M3FN"),
         ("uniform<u8<0:256>:f32, 1.0>", "no range of ui8"),
