@@ -1,6 +1,7 @@
 //! The files in `cases/`, held against their `CHECK` lines.
 //!
-//! `mission` has the founding folds, and `faults` inputs of kinds that MLIR has miscompiled.
+//! `mission` has the founding folds, `faults` inputs of kinds that MLIR has miscompiled, and `graph`
+//! what exporters leave in a model.
 
 use std::fs;
 use std::ops::Range;
@@ -141,6 +142,11 @@ fn canonicalizing_has_none_of_mlirs_faults() {
 #[test]
 fn folding_has_none_of_mlirs_faults() {
     judge_folder("faults", FOLD_ALL, 54);
+}
+
+#[test]
+fn what_exporters_leave_is_cleaned_up() {
+    judge_folder("graph", "builtin.module(peepholes,tosa-reduce-transposes)", 3);
 }
 
 #[test]

@@ -32,6 +32,24 @@ fn fold_ends_with_a_summary_unless_quiet() {
 }
 
 #[test]
+fn the_summary_counts_what_runs_and_what_it_writes() {
+    let model = "
+        func.func @main(%x: tensor<?x2x3xf16>) -> (tensor<?x6xf16>, tensor<9xi8>) {
+          %a = tosa.transpose %x {perms = array<i32: 0, 2, 1>} : (tensor<?x2x3xf16>) -> tensor<?x3x2xf16>
+          %b = tosa.abs %a : (tensor<?x3x2xf16>) -> tensor<?x3x2xf16>
+          %c = tosa.transpose %b {perms = array<i32: 0, 2, 1>} : (tensor<?x3x2xf16>) -> tensor<?x2x3xf16>
+          %d = tensor.collapse_shape %c [[0], [1, 2]] : tensor<?x2x3xf16> into tensor<?x6xf16>
+          %e = tensor.empty() : tensor<9xi8>
+          return %d, %e : tensor<?x6xf16>, tensor<9xi8>
+        }";
+    let text = foldir(&["fold", "-"], model).err;
+    assert!(text.ends_with("\nops that run: 4 -> 2, bytes written: 36 B -> 12 B\n"), "{text}");
+    let json: Value = serde_json::from_str(&foldir(&["fold", "-", "--json"], model).err).unwrap();
+    let work = |when: &str| json!([json[when]["running_ops"], json[when]["written_bytes"]]);
+    assert_eq!([work("before"), work("after")], [json!([4, 36]), json!([2, 12])]);
+}
+
+#[test]
 fn fold_names_the_flag_that_folds_the_rest() {
     let outcome = foldir(&["fold", "-", "--max-growth=0"], STUBBORN);
     assert!(outcome.out.contains("arith.extsi"));

@@ -117,6 +117,11 @@ impl Supply {
 }
 
 impl Source {
+    /// Whether it costs nothing in any number of layouts, so that its users need not agree.
+    pub(super) fn is_free(&self) -> bool {
+        self.constant.is_some_and(|constant| constant.bytes == 0)
+    }
+
     /// What a new supply of all that is wanted costs, if there can be one.
     pub(super) fn price(&self, table: &mut Table) -> Option<Cost> {
         let supply = &self.supply;

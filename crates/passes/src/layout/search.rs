@@ -8,7 +8,7 @@
 use foldir_ir::{Body, Growth, NewAxes, require};
 use smallvec::SmallVec;
 
-use super::network::{Network, Supply};
+use super::network::{Edge, Network, Supply};
 use super::rearrangement::Id;
 use super::route::Cost;
 use super::space::Space;
@@ -80,21 +80,22 @@ pub(super) fn improve(network: &mut Network, body: &Body, budget: &mut Budget) {
         offers: vec![(0, 0); network.sources.len()],
         network,
     };
-    // Transposes come first, since they have more to gain from the free offers.
-    for transposes in [true, false] {
+    // Where it makes no difference, an op stays with the one that feeds it: backends fuse those.
+    // Transposes come before reshapes, since they have more to gain from the free offers.
+    for (is_forward, transposes) in [(true, true), (true, false), (false, true), (false, false)] {
         for edge in 0..search.network.edges.len() {
-            let source = search.network.edges[edge].source;
-            for port in [Port::Input(edge), Port::Output(source)] {
-                let Network { table, sources, edges, .. } = &mut *search.network;
-                let (held, wanted) = (sources[source].supply.held, edges[edge].wanted);
-                let is_due = held != wanted
-                    && sources[source].constant.is_none()
-                    && table.between(held, wanted).map(|way| table[way].transposes())
-                        == Some(transposes);
-                if is_due {
-                    let layout = if matches!(port, Port::Input(_)) { held } else { wanted };
-                    search.attempt(port, layout, budget);
-                }
+            let Network { table, sources, edges, .. } = &mut *search.network;
+            let Edge { source, wanted, .. } = edges[edge];
+            let held = sources[source].supply.held;
+            let is_due = held != wanted
+                && sources[source].constant.is_none()
+                && table
+                    .between(held, wanted)
+                    .is_some_and(|way| table[way].transposes() == transposes);
+            match is_forward {
+                _ if !is_due => {}
+                true => search.attempt(Port::Input(edge), held, budget),
+                false => search.attempt(Port::Output(source), wanted, budget),
             }
         }
     }
@@ -170,7 +171,7 @@ impl Search<'_> {
         self.visits[node].0 = self.attempt;
         let Network { sources, edges, nodes, .. } = &*self.network;
         let (inputs, output) = (&edges[nodes[node].inputs.clone()], nodes[node].output);
-        let inputs = inputs.iter().filter(|edge| sources[edge.source].constant.is_none());
+        let inputs = inputs.iter().filter(|edge| !sources[edge.source].is_free());
         let mut next: SmallVec<[(usize, Id); 4]> =
             inputs.map(|edge| (edge.source, edge.wanted)).collect();
         next.push((output, sources[output].supply.held));

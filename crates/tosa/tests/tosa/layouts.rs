@@ -3,7 +3,7 @@
 use foldir_ir::{Module, Type};
 use foldir_numeric::{Element, FloatFormat, Int, Tensor};
 use foldir_passes::{Budget, ChooseLayouts, Work, constant_bytes};
-use foldir_testing::{join, listing, parse, run};
+use foldir_testing::{fold, join, listing, parse, run};
 
 use crate::support::{NO_SHIFT, Program, work};
 
@@ -207,6 +207,31 @@ fn a_shared_constant_is_stored_twice_only_within_the_budget() {
         let module = laid_out_within(&text(returned), Budget::Bytes(budget));
         assert_eq!((&*work(&module), constant_bytes(module.body())), (ops, bytes));
     }
+}
+
+#[test]
+fn the_users_of_a_constant_change_layout_together() {
+    let mask = format!("[[{}]] : 1x32xi32", join(0..32));
+    let masked = |program: Program, input| {
+        program
+            .then("reshape", &[input, "[1, 32]"], "1x32xi32")
+            .then("add", &["_", "#0"], "1x32xi32")
+            .then("reshape", &["_", "[32]"], "32xi32")
+    };
+    let first = masked(Program::of("identity", &[&mask], "1x32xi32"), "32xi32");
+    let both = masked(first, "32xi32").then("sub", &["#3", "_"], "32xi32");
+    // Folding the identity leaves one constant with two users.
+    let text = fold(&both.text()).to_string();
+    assert_eq!(work(&laid_out_within(&text, Budget::Bytes(0))), "add add sub");
+}
+
+#[test]
+fn a_bias_stays_with_its_product() {
+    let program = Program::of("reshape", &["1x2x6xf32", "[2, 6]"], "2x6xf32")
+        .then("add", &["_", "[[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]] : 1x6xf32"], "2x6xf32")
+        .then("reshape", &["_", "[2, 2, 3]"], "2x2x3xf32")
+        .then("transpose {perms = array<i32: 1, 0, 2>}", &["_"], "2x2x3xf32");
+    assert_eq!(left(&program), "add reshape transpose");
 }
 
 #[test]
