@@ -368,16 +368,25 @@ fn allowed_counts(are_variadic: impl ExactSizeIterator<Item = bool>) -> Range<us
 /// Never out of range, even for invalid ops.
 #[inline(always)]
 pub(crate) fn group_range(groups: &[ValueDef], group: usize, count: usize) -> Range<usize> {
-    let varying = |groups: &[ValueDef]| groups.iter().filter(|own| own.is_variadic).count();
-    let (start, size) = if groups[..=group].iter().all(|own| !own.is_variadic) {
-        (group, 1)
-    } else {
-        let (before, all) = (varying(&groups[..group]), varying(groups));
-        let spare = (count + all).saturating_sub(groups.len());
-        let each = if all > 1 { spare / all } else { spare };
-        (group - before + before * each, if groups[group].is_variadic { each } else { 1 })
+    let spare = (count + 1).saturating_sub(groups.len());
+    let (start, size) = match groups[..=group].iter().position(|group| group.is_variadic) {
+        None => (group, 1),
+        Some(first) if groups[first + 1..].iter().any(|later| later.is_variadic) => {
+            place_among_equal_groups(groups, group, count)
+        }
+        Some(only) if only == group => (group, spare),
+        Some(_) => (group - 1 + spare, 1),
     };
     start.min(count)..count.min(start + size)
+}
+
+/// The start and size of `groups[group]`, where several can vary.
+#[cold]
+fn place_among_equal_groups(groups: &[ValueDef], group: usize, count: usize) -> (usize, usize) {
+    let varying = |groups: &[ValueDef]| groups.iter().filter(|own| own.is_variadic).count();
+    let (before, all) = (varying(&groups[..group]), varying(groups));
+    let each = (count + all).saturating_sub(groups.len()) / all;
+    (group - before + before * each, if groups[group].is_variadic { each } else { 1 })
 }
 
 /// [`group_range`], where `sizes` gives the size of each group.

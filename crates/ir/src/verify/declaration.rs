@@ -147,6 +147,11 @@ fn check_types<'a>(
 fn check_paired_types(op: Op<'_>) -> Verified {
     let def = op.def();
     for &(part, other) in &def.prepared().pairings {
+        if let (Part::Operand(own), Part::Result(other)) = (part, other)
+            && op.operand_group(own).types().eq(op.result_group(other).map(Value::ty))
+        {
+            continue;
+        }
         let (own, needed) = (op.types_of(part), op.types_of(other));
         let (name, other) = (def.part_name(part), def.part_name(other));
         ensure!(own == needed, "needs '{name}' to be {needed:?} as '{other}' are, not {own:?}");

@@ -28,7 +28,7 @@ pub(super) struct Draft {
 struct Entry {
     arguments: Vec<Argument>,
     /// An argument, and the group and place in it of the operand whose type it has.
-    like_operands: Vec<(usize, usize, usize)>,
+    like_operands: SmallVec<[(usize, usize, usize); 4]>,
 }
 
 impl Draft {
@@ -76,10 +76,12 @@ impl Draft {
         parser: &mut Parser<'_>,
         op: &mut NewOp,
     ) -> Parsed<Vec<Argument>> {
-        let Some(entry) = self.entry.take() else { return Ok(Vec::new()) };
-        let Entry { mut arguments, like_operands } = *entry;
-        for (index, group, place) in like_operands {
+        let Some(mut entry) = self.entry.take() else { return Ok(Vec::new()) };
+        let mut arguments = std::mem::take(&mut entry.arguments);
+        if !entry.like_operands.is_empty() {
             self.add_operands(format, parser, op)?;
+        }
+        for &(index, group, place) in &entry.like_operands {
             let start: usize = (0..group).map(|earlier| self.names_of(earlier).len()).sum();
             if let Some(&operand) = op.operands.get(start + place) {
                 arguments[index].ty = parser.body().value(operand).ty();

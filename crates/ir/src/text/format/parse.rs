@@ -10,7 +10,8 @@ use crate::{Attribute, DictionaryStyle, NewOp, Parsed, Parser, Type, Types};
 impl Format {
     #[inline]
     pub(crate) fn parse(&self, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
-        let mut reader = Reader { format: self, draft: Draft::default() };
+        let mut draft = Draft::default();
+        let mut reader = Reader { format: self, draft: &mut draft };
         reader.items(&self.items, parser, op)?;
         reader.finish(parser, op)
     }
@@ -23,7 +24,7 @@ fn skip_regions(parser: &mut Parser<'_>, op: &mut NewOp, count: usize) {
 
 struct Reader<'f> {
     format: &'f Format,
-    draft: Draft,
+    draft: &'f mut Draft,
 }
 
 impl Reader<'_> {
@@ -49,8 +50,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The elements that most ops are made of.
-    #[inline]
+    /// The elements that most ops are made of. Only an optimized build keeps their frame small.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn element(&mut self, element: &Element, parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
         match *element {
             Element::Literal(literal)
@@ -180,7 +181,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn optional(
         &mut self,
         optional: &OptionalGroup,
@@ -269,7 +270,7 @@ impl Reader<'_> {
         parser: &mut Parser<'_>,
         op: &mut NewOp,
     ) -> Parsed {
-        let (draft, mut read) = (&mut self.draft, SmallVec::<[Read; 4]>::new());
+        let (draft, mut read) = (&mut *self.draft, SmallVec::<[Read; 4]>::new());
         for &passed in passed {
             read.push(match passed {
                 Passed::Operands(group) => Read::Operands(draft.names_of(group).into()),

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::directive::Shown;
 use super::{Element, Format, Item, Passed, Terminator, Typed};
+use crate::define::Part;
 use crate::{Op, Printer, Region, RegionStyle, Type, Types, Value};
 
 fn types_of(op: Op<'_>, typed: Typed) -> Types {
@@ -14,20 +15,19 @@ fn types_of(op: Op<'_>, typed: Typed) -> Types {
     }
 }
 
-fn arguments_of(op: Op<'_>, region: usize) -> SmallVec<[Value<'_>; 4]> {
-    op.region(region).entry().into_iter().flat_map(|entry| entry.arguments()).collect()
-}
-
 #[inline]
 fn has(op: Op<'_>, part: Passed) -> bool {
     match part {
         Passed::Operands(group) => !op.operand_group(group).is_empty(),
+        Passed::Types(Typed::Part(Part::Result(group))) => op.result_group(group).len() > 0,
         Passed::Types(typed) => !types_of(op, typed).is_empty(),
         Passed::Attribute(slot) => {
             op.slot(slot).is_some_and(|value| !op.def().is_default(slot, value))
         }
         Passed::Region(index) => op.regions().nth(index).is_some_and(|region| !region.is_empty()),
-        Passed::Arguments(index) => !arguments_of(op, index).is_empty(),
+        Passed::Arguments(index) => {
+            op.region(index).entry().is_some_and(|entry| entry.arguments().len() > 0)
+        }
         Passed::Literal(_) => false,
     }
 }
@@ -79,7 +79,11 @@ impl Format {
                     self.print_regions(index, terminator, op, printer);
                 }
                 Element::Optional(ref optional) => {
-                    let is_there = is_present(op, &optional.items[optional.anchor]);
+                    let anchor = &optional.items[optional.anchor];
+                    let is_there = match anchor.element {
+                        Element::Attribute(slot) if op.slot(slot).is_none() => false,
+                        _ => is_present(op, anchor),
+                    };
                     let items = if is_there { &optional.items } else { &optional.otherwise };
                     if !items.is_empty() {
                         self.print_items(items, op, printer);
@@ -100,8 +104,8 @@ impl Format {
         });
     }
 
-    /// The elements that most ops are made of.
-    #[inline]
+    /// The elements that most ops are made of. Only an optimized build keeps their frame small.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn print_element(&self, element: &Element, op: Op<'_>, printer: &mut Printer<'_>) {
         match *element {
             Element::Literal(literal) => printer.text(literal),
@@ -115,9 +119,20 @@ impl Format {
                     (None, None) => {}
                 }
             }
-            Element::Types(typed, _) => printer.types(types_of(op, typed)),
-            Element::FunctionalType(inputs, results) => {
-                printer.signature(types_of(op, inputs), types_of(op, results));
+            Element::Space => printer.text(" "),
+            Element::Types(Typed::Part(Part::Operand(group)), _) => {
+                printer.types(op.operand_group(group).types());
+            }
+            Element::Types(Typed::Part(Part::Result(group)), _) => {
+                printer.types(op.result_group(group).map(Value::ty));
+            }
+            Element::FunctionalType(Typed::Operands, Typed::Results) => {
+                printer.signature(op.operands().types(), op.results().map(Value::ty));
+            }
+            Element::IndexList { group, slot, ref brackets } => {
+                let numbers = op.slot(slot).and_then(|numbers| numbers.as_dense_array(Type::I64));
+                let ([open, close], values) = (**brackets, op.operand_group(group));
+                printer.index_list(open, close, values, numbers.unwrap_or_default());
             }
             Element::Dictionary(style) => {
                 if !op.discardable().is_empty()
@@ -137,7 +152,10 @@ impl Format {
     fn print_rare_element(&self, element: &Element, op: Op<'_>, printer: &mut Printer<'_>) {
         let def = op.def();
         match *element {
-            Element::Space => printer.text(" "),
+            Element::Types(typed, _) => printer.types(types_of(op, typed)),
+            Element::FunctionalType(inputs, results) => {
+                printer.signature(types_of(op, inputs), types_of(op, results));
+            }
             Element::Newline => printer.newline(0),
             Element::QualifiedAttribute(slot) => {
                 let default = || def.attributes[slot].constraint.default.map(|default| default());
@@ -152,26 +170,15 @@ impl Format {
                 ref types => printer.list("(", ")", types.iter().copied(), Printer::ty),
             },
             Element::Properties(style) => printer.properties(op, [" <", ">"], style, &self.spelled),
-            Element::IndexList { group, slot, ref brackets } => {
-                let numbers = op.slot(slot).and_then(|numbers| numbers.as_dense_array(Type::I64));
-                let [open, close] = **brackets;
-                printer.index_list(
-                    open,
-                    close,
-                    op.operand_group(group),
-                    numbers.unwrap_or_default(),
-                );
-            }
-            Element::Counters { region, .. } => {
-                let assigned = self.assigned.map_or(0, |group| op.operand_group(group).len());
-                let mut counters = arguments_of(op, region);
-                counters.truncate(counters.len().saturating_sub(assigned));
-                printer.values(counters);
-            }
-            Element::Assignments { region, group } => {
-                let (arguments, values) = (arguments_of(op, region), op.operand_group(group));
-                let counters = arguments.len().saturating_sub(values.len());
-                printer.assignments(arguments.into_iter().skip(counters), values);
+            Element::Counters { region, .. } | Element::Assignments { region, .. } => {
+                let Some(entry) = op.region(region).entry() else { return };
+                let assigned = self.assigned.map(|group| op.operand_group(group));
+                let count = assigned.as_ref().map_or(0, |values| values.len());
+                let counters = entry.arguments().len().saturating_sub(count);
+                match assigned.filter(|_| matches!(element, Element::Assignments { .. })) {
+                    Some(values) => printer.assignments(entry.arguments().skip(counters), values),
+                    None => printer.values(entry.arguments().take(counters)),
+                }
             }
             Element::Custom(directive, ref passed) => {
                 let Some(print) = directive.print else { return };
