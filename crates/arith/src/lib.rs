@@ -29,7 +29,7 @@ mod ops;
 use foldir_ir::{Dialect, History};
 
 pub use self::attributes::*;
-pub use self::common::casts::evaluate_cast;
+pub use self::common::casts::{cast_to_result, evaluate_cast};
 pub use self::common::constants::{index_value, materialize};
 pub use self::ops::*;
 

@@ -50,7 +50,7 @@ fn row(def: &OpDef, docs: &RuleDocs) -> String {
     let summary =
         def.doc.split("\n\n").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
     let is_evaluated =
-        def.evaluate.is_some() || def.traits.intersects(Traits::CONSTANT | Traits::TERMINATOR);
+        def.has_evaluator() || def.traits.intersects(Traits::CONSTANT | Traits::TERMINATOR);
     let rules: Vec<String> = def
         .all_rules()
         .map(|rule| {

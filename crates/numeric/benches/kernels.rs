@@ -4,10 +4,13 @@
 //! Every result is read once, so a view pays for its copy; the row `copy` is the yardstick.
 
 use std::io;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use foldir_numeric::FloatFormat::*;
 use foldir_numeric::*;
+
+static CONTEXT: LazyLock<Context> = LazyLock::new(Context::default);
 
 const EVEN: Rounding = Rounding::NearestEven;
 const ORDER: Order = Order { signed: true, nans: NanMode::Propagate };
@@ -38,7 +41,9 @@ struct Data {
 type Kernel = fn(&Data) -> Result<Tensor, Fault>;
 
 const KERNELS: &[(&str, Kernel)] = &[
-    ("copy", |d| Tensor::concat(&[&d.a, &corner(&d.b, [1, 1, usize::MAX, usize::MAX])?], 1)),
+    ("copy", |d| {
+        Tensor::concat(&[&d.a, &corner(&d.b, [1, 1, usize::MAX, usize::MAX])?], 1, &CONTEXT)
+    }),
     ("hex", |d| Ok(d.hex.clone())),
     ("add", |d| add(&d.a, &d.b)),
     ("add wild", |d| add(&d.wild, &d.wild)),
@@ -46,41 +51,49 @@ const KERNELS: &[(&str, Kernel)] = &[
     ("add row", |d| add(&d.a, &corner(&d.b, [1, 1, 1, usize::MAX])?)),
     ("add column", |d| add(&d.a, &corner(&d.b, [1, usize::MAX, usize::MAX, 1])?)),
     ("add short row", |d| add(&rows(&d.a, 3)?, &rows(&corner(&d.b, [1, 1, 1, 3])?, 3)?)),
-    ("add upward", |d| FloatOp::Add(Rounding::Upward).apply(&d.a, &d.b)),
-    ("add nsw", |d| IntOp::Add(NSW).apply(&d.a, &d.b)),
-    ("add nsw wild", |d| IntOp::Add(NSW).apply(&d.wild, &d.wild)),
+    ("add upward", |d| FloatOp::Add(Rounding::Upward).apply(&d.a, &d.b, &CONTEXT)),
+    ("add nsw", |d| IntOp::Add(NSW).apply(&d.a, &d.b, &CONTEXT)),
+    ("add nsw wild", |d| IntOp::Add(NSW).apply(&d.wild, &d.wild, &CONTEXT)),
     ("mul", |d| either(FloatOp::Mul(EVEN), IntOp::Mul(NoWrap::NONE), &d.a, &d.b)),
-    ("mul high", |d| IntOp::MulHigh { signed: true }.apply(&d.wild, &d.wild)),
+    ("mul high", |d| IntOp::MulHigh { signed: true }.apply(&d.wild, &d.wild, &CONTEXT)),
     ("div", |d| either(FloatOp::Div(EVEN), IntOp::FloorDiv, &d.a, &d.b)),
-    ("div to zero", |d| FloatOp::Div(Rounding::TowardZero).apply(&d.a, &d.b)),
+    ("div to zero", |d| FloatOp::Div(Rounding::TowardZero).apply(&d.a, &d.b, &CONTEXT)),
     ("rem wild", |d| either(FloatOp::Rem, IntOp::Rem { signed: false }, &d.wild, &d.b)),
-    ("shift", |d| IntOp::Shr { signed: true, exact: false }.apply(&d.a, &d.b)),
-    ("pow", |d| FloatOp::Pow.apply(&d.b, &d.a)),
-    ("max wild", |d| Extremum::Max.apply(&d.wild, &d.b, ORDER)),
-    ("clamp wild", |d| d.wild.clamp(&d.b.get(0), &d.b.get(0), ORDER)),
-    ("abs", |d| FloatUnary::Abs.apply(&d.a).or_else(|_| IntUnary::Abs.apply(&d.a))),
-    ("floor wild", |d| FloatUnary::Floor.apply(&d.wild)),
-    ("rsqrt", |d| FloatUnary::Rsqrt.apply(&d.b)),
-    ("exp", |d| FloatUnary::Exp.apply(&d.a)),
-    ("log wild", |d| FloatUnary::Log.apply(&d.wild)),
-    ("erf", |d| FloatUnary::Erf.apply(&d.a)),
-    ("compare wild", |d| Predicate::LT.apply(&d.wild, &d.b, true)),
-    ("select", |d| d.flags.select(&d.a, &d.b)),
+    ("shift", |d| IntOp::Shr { signed: true, exact: false }.apply(&d.a, &d.b, &CONTEXT)),
+    ("pow", |d| FloatOp::Pow.apply(&d.b, &d.a, &CONTEXT)),
+    ("max wild", |d| Extremum::Max.apply(&d.wild, &d.b, ORDER, &CONTEXT)),
+    ("clamp wild", |d| {
+        Operation::Clamp([d.b.get(0), d.b.get(0)], ORDER).apply(&[&d.wild], &CONTEXT)
+    }),
+    ("abs", |d| {
+        FloatUnary::Abs.apply(&d.a, &CONTEXT).or_else(|_| IntUnary::Abs.apply(&d.a, &CONTEXT))
+    }),
+    ("floor wild", |d| FloatUnary::Floor.apply(&d.wild, &CONTEXT)),
+    ("rsqrt", |d| FloatUnary::Rsqrt.apply(&d.b, &CONTEXT)),
+    ("exp", |d| FloatUnary::Exp.apply(&d.a, &CONTEXT)),
+    ("log wild", |d| FloatUnary::Log.apply(&d.wild, &CONTEXT)),
+    ("erf", |d| FloatUnary::Erf.apply(&d.a, &CONTEXT)),
+    ("compare wild", |d| Predicate::LT.apply(&d.wild, &d.b, true, &CONTEXT)),
+    ("select", |d| d.flags.select(&d.a, &d.b, &CONTEXT)),
     ("cast wild to f32", |d| cast(&d.wild, Element::Float(F32))),
     ("cast wild to f16", |d| cast(&d.wild, Element::Float(F16))),
-    ("cast wild to poison", |d| Cast::FloatToInt { signed: true }.apply(&d.wild, Element::Int(8))),
-    ("cast downward", |d| Cast::Float(Rounding::Downward).apply(&d.a, Element::Float(F8E5M2))),
+    ("cast wild to poison", |d| {
+        Cast::FloatToInt { signed: true }.apply(&d.wild, Element::Int(8), &CONTEXT)
+    }),
+    ("cast downward", |d| {
+        Cast::Float(Rounding::Downward).apply(&d.a, Element::Float(F8E5M2), &CONTEXT)
+    }),
     ("rescale", |d| rescale(&d.a, &d.b)),
-    ("table", |d| d.wild.look_up(&table(&d.b)?)),
-    ("sum outer", |d| SUM.apply(&d.a, 1)),
-    ("sum inner", |d| SUM.apply(&d.a, 3)),
-    ("sum short", |d| SUM.apply(&rows(&d.a, 3)?, 1)),
-    ("sum all", |d| SUM.apply(&flat(&d.a)?, 0)),
-    ("sum wild", |d| SUM.apply(&d.wild, 2)),
-    ("product", |d| Reduction::Product.apply(&d.a, 2)),
-    ("greatest wild", |d| MAX.apply(&d.wild, 3)),
-    ("greatest of all", |d| MAX.apply(&flat(&d.a)?, 0)),
-    ("argmax", |d| Reduction::ArgMax(ORDER).apply(&d.a, 3)),
+    ("table", |d| d.wild.look_up(&table(&d.b)?, &CONTEXT)),
+    ("sum outer", |d| SUM.apply(&d.a, 1, &CONTEXT)),
+    ("sum inner", |d| SUM.apply(&d.a, 3, &CONTEXT)),
+    ("sum short", |d| SUM.apply(&rows(&d.a, 3)?, 1, &CONTEXT)),
+    ("sum all", |d| SUM.apply(&flat(&d.a)?, 0, &CONTEXT)),
+    ("sum wild", |d| SUM.apply(&d.wild, 2, &CONTEXT)),
+    ("product", |d| Reduction::Product.apply(&d.a, 2, &CONTEXT)),
+    ("greatest wild", |d| MAX.apply(&d.wild, 3, &CONTEXT)),
+    ("greatest of all", |d| MAX.apply(&flat(&d.a)?, 0, &CONTEXT)),
+    ("argmax", |d| Reduction::ArgMax(ORDER).apply(&d.a, 3, &CONTEXT)),
     ("transpose 2", |d| rows(&d.a, d.a.shape()[2] * 9)?.transpose(&[1, 0])),
     ("transpose 2 hex", |d| rows(&d.hex, d.a.shape()[2] * 9)?.transpose(&[1, 0])),
     ("transpose 2 thin", |d| rows(&d.a, 3)?.transpose(&[1, 0])),
@@ -90,25 +103,32 @@ const KERNELS: &[(&str, Kernel)] = &[
     ("transpose 5", |d| rank_5(&d.a)?.transpose(&[2, 0, 4, 1, 3])),
     ("slice", |d| corner(&d.a, [1, usize::MAX, usize::MAX, 44])),
     ("slice hex", |d| corner(&d.hex, [1, usize::MAX, usize::MAX, 44])),
-    ("concat thin", |d| Tensor::concat(&[&rows(&d.a, 1)?, &rows(&d.b, 1)?], 1)),
-    ("pad", |d| d.a.pad(&[[0, 0], [1, 1], [1, 1], [1, 2]], &corner(&d.b, [1; 4])?)),
+    ("concat thin", |d| Tensor::concat(&[&rows(&d.a, 1)?, &rows(&d.b, 1)?], 1, &CONTEXT)),
+    ("pad", |d| d.a.pad(&[[0, 0], [1, 1], [1, 1], [1, 2]], &corner(&d.b, [1; 4])?, &CONTEXT)),
     ("tile", |d| d.a.tile(&[1, 1, 1, 2])),
     ("reverse", |d| d.a.reverse(3)),
-    ("gather", |d| flat(&d.a)?.gather(&d.indices, Indexing { batch_dims: 0, dims: &[0] })),
+    ("gather", |d| {
+        flat(&d.a)?.gather(&d.indices, Indexing { batch_dims: 0, dims: &[0] }, &CONTEXT)
+    }),
     ("matmul", |d| matmul(&d.a, &d.b)),
     ("convolution", |d| convolve(ConvolutionKind::Dense, &d.a, &d.b, [16, 3, 3, usize::MAX])),
     ("depthwise", |d| convolve(ConvolutionKind::Depthwise, &d.a, &d.b, [3, 3, usize::MAX, 1])),
-    ("max pool", |d| MaxPool { pooling: POOLING, order: ORDER }.apply(&d.a)),
+    ("max pool", |d| MaxPool { pooling: POOLING, order: ORDER }.apply(&d.a, &CONTEXT)),
     ("average pool", |d| {
         let accumulator = accumulator(&d.a);
-        AveragePool { pooling: POOLING, accumulator, output_zero_point: 0 }.apply((&d.a).into())
+        AveragePool { pooling: POOLING, accumulator, output_zero_point: 0 }
+            .apply((&d.a).into(), &CONTEXT)
     }),
     ("resize nearest", |d| resize(ResizeMode::Nearest, &d.a, d.a.element())),
     ("resize bilinear", |d| resize(ResizeMode::Bilinear, &d.a, accumulator(&d.a))),
 ];
 
 fn either(float: FloatOp, int: IntOp, a: &Tensor, b: &Tensor) -> Result<Tensor, Fault> {
-    if matches!(a.element(), Element::Float(_)) { float.apply(a, b) } else { int.apply(a, b) }
+    if matches!(a.element(), Element::Float(_)) {
+        float.apply(a, b, &CONTEXT)
+    } else {
+        int.apply(a, b, &CONTEXT)
+    }
 }
 
 fn add(a: &Tensor, b: &Tensor) -> Result<Tensor, Fault> {
@@ -116,7 +136,7 @@ fn add(a: &Tensor, b: &Tensor) -> Result<Tensor, Fault> {
 }
 
 fn cast(tensor: &Tensor, to: Element) -> Result<Tensor, Fault> {
-    Cast::tosa((tensor.element(), true), (to, true)).apply(tensor, to)
+    Cast::tosa((tensor.element(), true), (to, true)).apply(tensor, to, &CONTEXT)
 }
 
 /// The first `shape` of each dimension, or all that it has.
@@ -156,7 +176,12 @@ fn rescale(input: &Tensor, multipliers: &Tensor) -> Result<Tensor, Fault> {
     };
     let width = if rescale.scale32 { 32 } else { 16 };
     let multipliers = cast(&first(multipliers, &input.shape()[3..])?, Element::Int(width))?;
-    rescale.apply(input, &multipliers, &Tensor::scalar(Element::Int(8), Int::from_u64(8, 31)))
+    rescale.apply(
+        input,
+        &multipliers,
+        &Tensor::scalar(Element::Int(8), Int::from_u64(8, 31)),
+        &CONTEXT,
+    )
 }
 
 fn accumulator(tensor: &Tensor) -> Element {
@@ -171,7 +196,7 @@ fn accumulator(tensor: &Tensor) -> Element {
 fn matmul(a: &Tensor, b: &Tensor) -> Result<Tensor, Fault> {
     let depth = a.shape()[3];
     let (a, b) = (a.reshape(&[1, a.len() / depth, depth])?, first(b, &[1, depth, depth])?);
-    MatMul { output: accumulator(&a) }.apply((&a).into(), (&b).into())
+    MatMul { output: accumulator(&a) }.apply((&a).into(), (&b).into(), &CONTEXT)
 }
 
 fn convolve(
@@ -184,12 +209,12 @@ fn convolve(
     let (accumulator, ones) = (accumulator(input), &[1; 4]);
     let (pad, stride, dilation) = (ones, &ones[..2], &ones[..2]);
     let convolution = Convolution { kind, pad, stride, dilation, accumulator, output: accumulator };
-    convolution.apply(input.into(), (&weights).into(), &Tensor::zeros(accumulator, &[1]))
+    convolution.apply(input.into(), (&weights).into(), &Tensor::zeros(accumulator, &[1]), &CONTEXT)
 }
 
 fn resize(mode: ResizeMode, input: &Tensor, output: Element) -> Result<Tensor, Fault> {
     let (scale, offset, border) = ([2, 1, 1, 2], [0; 2], [0; 2]);
-    Resize { mode, scale, offset, border, output, unsigned: false }.apply(input)
+    Resize { mode, scale, offset, border, output, unsigned: false }.apply(input, &CONTEXT)
 }
 
 impl Data {

@@ -1,9 +1,9 @@
 //! Conversions between element kinds.
 
 use crate::elementwise::{
-    Machine, Real, Shortcut, Word, by_real, by_word, evaluate, held, settling,
+    Native, Real, Shortcut, Word, by_real, by_word, evaluate, held, settling,
 };
-use crate::{Element, Fault, FloatFormat, Int, NoWrap, Outcome, Rounding, Tensor};
+use crate::{Context, Element, Fault, FloatFormat, Int, NoWrap, Outcome, Rounding, Tensor};
 
 /// A way to convert elements. [`Tensor::bitcast`] is the one that keeps their bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,11 +39,15 @@ impl Cast {
     }
 
     /// Converts each element to the kind `to`.
-    pub fn apply(self, operand: &Tensor, to: Element) -> Result<Tensor, Fault> {
+    pub fn apply(self, operand: &Tensor, to: Element, context: &Context) -> Result<Tensor, Fault> {
         let from = operand.element();
-        evaluate([operand], to, &|[value]| self.scalar(value, from, to), &|| {
-            self.shortcut(from, to)
-        })
+        evaluate(
+            [operand],
+            to,
+            &|[value]| self.scalar(value, from, to),
+            &|| self.shortcut(from, to),
+            context,
+        )
     }
 
     /// Converts one value of kind `from` to the kind `to`.
@@ -73,7 +77,7 @@ impl Cast {
         })
     }
 
-    fn shortcut(self, from: Element, to: Element) -> Option<Shortcut<'static>> {
+    pub(crate) fn shortcut(self, from: Element, to: Element) -> Option<Shortcut<'static>> {
         use Element::{Float, Int as Integer};
         match (self, from, to) {
             (Self::Extend { signed }, Integer(from), Integer(to)) => {
@@ -127,7 +131,7 @@ fn truncate<W: Word>(to: u32, flags: NoWrap) -> Shortcut<'static> {
     Shortcut::new(move |[a]: [W; 1]| {
         (a, (flags.signed & (a.sign_extended(to) != a)) | !(a & must_be_clear).is_zero())
     })
-    .sharp()
+    .deferring_only_failures()
 }
 
 fn int_to_float(from: u32, signed: bool, to: FloatFormat) -> Option<Shortcut<'static>> {
@@ -153,7 +157,7 @@ fn int_to_float(from: u32, signed: bool, to: FloatFormat) -> Option<Shortcut<'st
     })
 }
 
-fn non_zero<T: Machine>() -> Shortcut<'static> {
+fn non_zero<T: Native>() -> Shortcut<'static> {
     Shortcut::new(|[value]: [T; 1]| (u8::from(value != T::zeroed()), false))
 }
 
@@ -189,5 +193,5 @@ fn float_to_word<R: Real, W: Word>(width: u32, signed: bool, saturates: bool) ->
         let fits = (whole >= least) & (whole < end);
         (W::nearest(whole.as_()), !fits)
     });
-    if is_within_reach { shortcut.sharp() } else { shortcut }
+    if is_within_reach { shortcut.deferring_only_failures() } else { shortcut }
 }

@@ -2,8 +2,8 @@
 //!
 //! An op is defined once, exactly, on [`Int`]s; that alone serves scalars, splats and rare types.
 //! For dense data it may add a [`Shortcut`]: a vector loop on machine numbers that is right in the
-//! ordinary case and *doubts* the rest, such as an overflow. Doubted elements go back to the
-//! definition, so the rules for poison and faults are written only there.
+//! ordinary case and *defers* the rest, such as an overflow. Those elements go to the definition,
+//! so the rules for poison and faults are written only there.
 
 mod compare;
 mod dense;
@@ -12,8 +12,9 @@ mod fixed_point;
 mod float;
 mod function;
 mod int;
-mod machine;
 mod narrow;
+mod native;
+mod operation;
 mod select;
 mod shortcut;
 
@@ -26,12 +27,13 @@ pub(crate) use self::float::settling;
 pub use self::float::{FastMath, FloatOp};
 pub use self::function::FloatUnary;
 pub use self::int::{IntOp, IntUnary, NoWrap};
-pub(crate) use self::int::{check_product_work, overflows};
-pub(crate) use self::machine::{Machine, Real, Word, by_real, by_word};
+pub(crate) use self::int::{overflows, product_cost};
 pub(crate) use self::narrow::Narrow;
-pub(crate) use self::shortcut::{Shortcut, Stage};
+pub(crate) use self::native::{Native, Real, Word, by_real, by_word};
+pub use self::operation::{Operation, ScalarRule};
+pub(crate) use self::shortcut::{Pipeline, Shortcut, Stage};
 use crate::tensor::element_count;
-use crate::{Element, Fault, Int, Tensor};
+use crate::{Context, Element, Fault, Int, Tensor};
 
 /// What an op makes of one element: a value, poison (`None`), or a fault.
 pub type Outcome = Result<Option<Int>, Fault>;
@@ -45,14 +47,23 @@ pub(crate) const RUN: usize = 4096;
 const FEW: usize = 4;
 
 /// The work in applying a definition to an element, where copying a byte is 1.
-pub(crate) const DEFINITION_COST: usize = 128;
+pub(crate) const DEFINITION_COST: usize = 256;
+
+/// The same for any element: a wide one is allocated, and goes through loops or soft floats.
+pub(crate) fn definition_cost(element: Element) -> usize {
+    match element.lane_bytes() {
+        ..=8 => DEFINITION_COST,
+        bytes => 8 * DEFINITION_COST + 4 * bytes,
+    }
+}
 
 impl Tensor {
     /// Applies `rule` to the elements of `operands`, which broadcast to one shape, and gives a
     /// tensor of `element`.
     ///
     /// The rule runs once if all operands are splats, and on several threads if they are large.
-    /// Where an operand is poison it does not run, and the result is poison.
+    /// Where an operand is poison it does not run, and the result is poison. It has the default
+    /// [`Context`]; [`Operation::custom`] takes any, and can be compiled.
     ///
     /// ```
     /// # use foldir_numeric::{Element, Int, Tensor};
@@ -67,13 +78,18 @@ impl Tensor {
         element: Element,
         rule: impl Fn([&Int; N]) -> Outcome + Sync,
     ) -> Result<Self, Fault> {
-        let checked = |values: [&Int; N]| match rule(values)? {
-            Some(value) if value.width() != element.width() => {
-                Err(Fault::undefined("the result has the wrong width"))
-            }
-            outcome => Ok(outcome),
-        };
-        evaluate(operands, element, &checked, &|| None)
+        let checked = |values: [&Int; N]| of_width(rule(values), element);
+        evaluate(operands, element, &checked, &|| None, &Context::default())
+    }
+}
+
+/// The outcome of a rule that the caller wrote, unless it is no `element`.
+fn of_width(outcome: Outcome, element: Element) -> Outcome {
+    match outcome? {
+        Some(value) if value.width() != element.width() => {
+            Err(Fault::undefined("the result has the wrong width"))
+        }
+        outcome => Ok(outcome),
     }
 }
 
@@ -85,11 +101,14 @@ pub(crate) fn evaluate<'a, const N: usize>(
     element: Element,
     definition: Definition<N>,
     shortcut: &dyn Fn() -> Option<Shortcut<'a>>,
+    context: &Context,
 ) -> Result<Tensor, Fault> {
-    let is_plain = operands.iter().all(|operand| operand.rank() == 0 && !operand.has_poison());
+    let is_plain = operands.iter().all(|operand| {
+        operand.rank() == 0 && !operand.has_poison() && operand.element().width() <= 64
+    });
     match splat_values(operands) {
         Some(values) if is_plain => Ok(splat_of(definition(values)?, element, &[])),
-        _ => evaluate_shaped(operands, element, definition, shortcut),
+        _ => evaluate_shaped(operands, element, definition, shortcut, context),
     }
 }
 
@@ -106,6 +125,7 @@ fn evaluate_shaped<'a, const N: usize>(
     element: Element,
     definition: Definition<N>,
     shortcut: &dyn Fn() -> Option<Shortcut<'a>>,
+    context: &Context,
 ) -> Result<Tensor, Fault> {
     let shape = broadcast_shape(&operands)?;
     if shape.contains(&0) {
@@ -116,12 +136,14 @@ fn evaluate_shaped<'a, const N: usize>(
         return Ok(Tensor::poison(element, &shape));
     }
     let result = if let Some(values) = splat_values(operands) {
+        context.charge_each(1, definition_cost(widest(&operands, element)))?;
         let outcome = definition(values).map_err(|fault| blame(fault, &operands, 0, &shape));
         splat_of(outcome?, element, &shape)
     } else {
         let pipeline = (element_count(&shape) >= FEW).then(shortcut).flatten();
-        let pipeline = pipeline.and_then(|shortcut| shortcut.between(&operands, element));
-        let kernel = Kernel { element, definition, pipeline: pipeline.as_ref() };
+        let pipeline =
+            pipeline.and_then(|shortcut| shortcut.between(&operands.map(Tensor::element), element));
+        let kernel = Kernel { element, definition, pipeline: pipeline.as_ref(), context };
         kernel.apply(operands, &shape, inherited.as_ref())?
     };
     match inherited {
@@ -130,9 +152,21 @@ fn evaluate_shaped<'a, const N: usize>(
     }
 }
 
-/// Adds to `fault` the elements of `operands` that raised it, and where those are.
+fn widest(operands: &[&Tensor], result: Element) -> Element {
+    let elements = operands.iter().map(|operand| operand.element());
+    elements
+        .max_by_key(|element| element.width())
+        .filter(|own| own.width() > result.width())
+        .unwrap_or(result)
+}
+
+/// Adds to `fault` the elements of `operands` that raised it, and where those are. Whoever
+/// passes scalars knows them already.
 #[cold]
 fn blame(fault: Fault, operands: &[&Tensor], index: usize, shape: &[usize]) -> Fault {
+    if shape.is_empty() {
+        return fault;
+    }
     let values = operands.iter().map(|operand| operand.element().show(&operand.get(index), true));
     fault.for_values(values).at(index, shape)
 }

@@ -3,22 +3,25 @@
 //! This crate knows no IR.
 
 mod cast;
+mod context;
 mod element;
 mod elementwise;
 mod fault;
 mod float;
 mod int;
 mod nn;
+mod program;
 mod reduce;
+mod simd;
 mod storage;
 mod tensor;
-mod vector;
 
 pub use cast::Cast;
+pub use context::{Context, Limits};
 pub use element::{Element, FloatFormat};
 pub use elementwise::{
-    Extremum, FastMath, FloatOp, FloatUnary, IntOp, IntUnary, NanMode, NoWrap, Order, Outcome,
-    Predicate, Rescale,
+    Extremum, FastMath, FloatOp, FloatUnary, IntOp, IntUnary, NanMode, NoWrap, Operation, Order,
+    Outcome, Predicate, Rescale, ScalarRule,
 };
 pub use fault::Fault;
 pub use float::Rounding;
@@ -27,8 +30,7 @@ pub use nn::{
     AveragePool, Convolution, ConvolutionKind, Fourier, MatMul, MaxPool, Pooling, Quantized,
     Resize, ResizeMode,
 };
+pub use program::{Code, Grid, GridResults, Program, Register};
 pub use reduce::Reduction;
 pub use storage::{Blob, Source};
-pub use tensor::{
-    Indexing, MAX_TENSOR_BYTES, MODEST_TENSOR_BYTES, Piece, Span, Tensor, if_modest, write_pieces,
-};
+pub use tensor::{Indexing, Piece, Span, Tensor, write_pieces};

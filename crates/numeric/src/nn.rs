@@ -21,7 +21,7 @@ pub use self::pool::{AveragePool, MaxPool};
 pub use self::resize::{Resize, ResizeMode};
 pub use self::window::Pooling;
 use crate::tensor::{Output, element_count};
-use crate::{Element, Fault, FloatFormat, Tensor};
+use crate::{Context, Element, Fault, FloatFormat, Tensor};
 
 const F32: Element = Element::Float(FloatFormat::F32);
 const F64: Element = Element::Float(FloatFormat::F64);
@@ -75,15 +75,21 @@ fn spread_poison<const N: usize>(
     result: Tensor,
     operands: [&Tensor; N],
     rerun: impl FnOnce(&[Tensor]) -> Result<Tensor, Fault>,
+    context: &Context,
 ) -> Result<Tensor, Fault> {
     if !operands.iter().any(|operand| operand.has_poison()) {
         return Ok(result);
     }
     let stand_in = |operand: &&Tensor| {
-        map(&operand.poison_flags(), F32, |flag: u8| if flag == 0 { 0.0 } else { f32::NAN })
+        map(
+            &operand.poison_flags(),
+            F32,
+            |flag: u8| if flag == 0 { 0.0 } else { f32::NAN },
+            context,
+        )
     };
     let spread = rerun(&operands.iter().map(stand_in).collect::<Result<Vec<_>, _>>()?)?;
-    result.add_poison(&map(&spread, Element::BOOL, |value: f32| u8::from(value.is_nan()))?)
+    result.add_poison(&map(&spread, Element::BOOL, |value: f32| u8::from(value.is_nan()), context)?)
 }
 
 /// Applies `convert` to each lane. The result has no poison.
@@ -91,9 +97,10 @@ fn map<From: bytemuck::Pod, To: bytemuck::Pod>(
     tensor: &Tensor,
     element: Element,
     convert: impl Fn(From) -> To + Sync,
+    context: &Context,
 ) -> Result<Tensor, Fault> {
-    let mut output = Output::new(element, tensor.shape(), &[tensor])?;
-    let tensor = tensor.streamable()?;
+    let mut output = Output::new(element, tensor.shape(), &[tensor], context)?;
+    let tensor = tensor.streamable(context)?;
     output.fill(8192, 1, |start, out: &mut [To]| {
         let lanes = tensor.lanes::<From>(start..start + out.len());
         out.iter_mut().zip(lanes.iter()).for_each(|(to, &from)| *to = convert(from));

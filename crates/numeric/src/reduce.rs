@@ -2,21 +2,24 @@
 //!
 //! Elements are combined strictly in order, as TOSA's pseudocode has it, so a result depends on
 //! neither storage nor threads. As with elementwise ops, a vector loop does the ordinary work and
-//! hands the results that it doubts to an exact definition.
+//! hands the results that it defers to an exact definition.
 
 mod lines;
 mod sweep;
 
 use self::lines::Lines;
-use crate::elementwise::{DEFINITION_COST, check_product_work, held};
+use crate::elementwise::{DEFINITION_COST, definition_cost, held, product_cost};
 use crate::tensor::element_count;
 use crate::{
-    Cast, Element, Extremum, Fault, FloatFormat, FloatOp, Int, IntOp, NanMode, NoWrap, Order,
-    Rounding, Tensor,
+    Cast, Context, Element, Extremum, Fault, FloatFormat, FloatOp, Int, IntOp, NanMode, NoWrap,
+    Order, Rounding, Tensor,
 };
 
 /// The most steps spent on a float splat whose running sum or product keeps changing.
 const MAX_SPLAT_STEPS: usize = 1 << 26;
+
+/// The work in each of them.
+const SPLAT_STEP_COST: usize = 16;
 
 /// The kind in which an index is found.
 const INDEX: Element = Element::Int(64);
@@ -51,37 +54,44 @@ impl Reduction {
 
     /// Reduces `tensor` along `axis`, which is kept with an extent of 1. A result is poison if any
     /// of its elements is.
-    pub fn apply(self, tensor: &Tensor, axis: usize) -> Result<Tensor, Fault> {
+    pub fn apply(self, tensor: &Tensor, axis: usize, context: &Context) -> Result<Tensor, Fault> {
         let mut shape = tensor.shape().to_vec();
         let len = tensor.extent(axis)?;
         shape[axis] = 1;
         let element = self.result(tensor.element());
         if let Some(mask) = tensor.poison_mask() {
             // A whole line is cleared, since its other elements must not raise a fault either.
-            let poison = Self::ANY.apply(mask, axis)?;
+            let poison = Self::ANY.apply(mask, axis, context)?;
             let zero = Tensor::zeros(tensor.element(), &[]);
-            let cleared = poison.select(&zero, &tensor.clone().without_poison())?;
-            return self.apply(&cleared, axis)?.add_poison(&poison);
+            let cleared = poison.select(&zero, &tensor.clone().without_poison(), context)?;
+            return self.apply(&cleared, axis, context)?.add_poison(&poison);
         }
         if shape.contains(&0) {
             return Ok(Tensor::zeros(element, &shape));
         }
         if let (Self::Product, Element::Int(width)) = (self, element) {
             let by_squaring = 2 * len.max(1).ilog2() as usize;
-            check_product_work(width, tensor.stored_splat().map_or(tensor.len(), |_| by_squaring))?;
+            let count = tensor.stored_splat().map_or(tensor.len(), |_| by_squaring);
+            context.charge_each(count, if width > 64 { product_cost(width) } else { 0 })?;
         }
         if let Some(value) = tensor.stored_splat() {
+            // Only a sum or product of floats takes a step for each copy.
+            let is_stepped =
+                matches!((self, element), (Self::Sum { .. } | Self::Product, Element::Float(_)));
+            let steps = if is_stepped { len.min(MAX_SPLAT_STEPS) * SPLAT_STEP_COST } else { 0 };
+            context.charge_each(1, steps + definition_cost(element))?;
             return Ok(Tensor::splat(
                 element,
                 &shape,
-                self.of_copies(tensor.element(), value, len)?,
+                self.of_copies(tensor.element(), value, len)
+                    .map_err(|fault| fault.at(0, &shape))?,
             ));
         }
         if len == 1 && matches!(self, Self::Extreme(..)) {
             return Ok(tensor.clone());
         }
         let inner = element_count(&shape[axis..]);
-        Lines { tensor: &*tensor.streamable()?, len, inner }.reduce(self, &shape)
+        Lines { tensor: &*tensor.streamable(context)?, len, inner }.reduce(self, &shape, context)
     }
 
     fn result(self, element: Element) -> Element {
@@ -144,7 +154,7 @@ impl Reduction {
             (Self::Sum { .. } | Self::Product, Element::Float(format)) => {
                 match self.of_float_copies(format, format.to_f64(value), count)? {
                     Some(result) => held(format.from_f64(result)),
-                    None if count <= MAX_SPLAT_STEPS / DEFINITION_COST => {
+                    None if count <= 2 * MAX_SPLAT_STEPS / DEFINITION_COST => {
                         self.of(element, copies(count))
                     }
                     None if format.is_nan(value) => self.of(element, copies(1)),

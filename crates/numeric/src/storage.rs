@@ -8,7 +8,7 @@ mod source;
 
 pub use blob::Blob;
 pub(crate) use blob::Contents;
-pub(crate) use buffer::Buffer;
+pub(crate) use buffer::{Buffer, Pool};
 pub(crate) use scratch::Scratch;
 pub use source::Source;
 

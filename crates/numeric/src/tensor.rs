@@ -9,10 +9,10 @@ mod lanes;
 mod layout;
 mod palette;
 mod poison;
-mod room;
-mod view;
-mod views;
-mod write;
+mod rearrange;
+mod stream;
+mod strided;
+mod update;
 
 use std::fmt;
 use std::sync::{Arc, LazyLock};
@@ -25,11 +25,10 @@ pub use self::indexed::Indexing;
 pub(crate) use self::lanes::{Lanes, Output, fill_lanes, for_each_chunk};
 use self::layout::Layout;
 pub(crate) use self::palette::PALETTE_LEN;
-pub use self::room::{MAX_TENSOR_BYTES, MODEST_TENSOR_BYTES, if_modest};
-use self::view::View;
-pub use self::views::Span;
-pub use self::write::{Piece, write_pieces};
-use crate::{Blob, Element, Fault, Int};
+pub use self::rearrange::Span;
+pub use self::stream::{Piece, write_pieces};
+use self::strided::View;
+use crate::{Blob, Context, Element, Fault, Int};
 
 type Shape = SmallVec<[usize; 4]>;
 
@@ -111,7 +110,7 @@ impl Tensor {
         if self.element != Element::BOOL {
             return Err(Fault::unsupported("packing elements wider than a bit"));
         }
-        let flags = self.materialized()?;
+        let flags = self.materialized(&Context::default())?;
         let flags = flags.lanes::<u8>(0..self.len());
         let pack = |flags: &[u8]| flags.iter().rev().fold(0, |byte, flag| byte << 1 | flag);
         let (whole, rest) = flags.as_chunks::<8>();
@@ -131,7 +130,7 @@ impl Tensor {
         let tensor = if element_count(shape) == 1 {
             Self::splat(element, shape, next().ok_or_else(mismatch)?)
         } else {
-            let mut output = Output::new(element, shape, &[])?;
+            let mut output = Output::new(element, shape, &[], &Context::default())?;
             for lane in output.lanes_mut().chunks_exact_mut(element.lane_bytes()) {
                 fill_lanes(&next().ok_or_else(mismatch)?, lane);
             }
@@ -244,20 +243,46 @@ impl Tensor {
         Ok(Self { element, ..self.clone() })
     }
 
-    /// The same value, fit to be kept: it no longer pins an owned buffer much larger than itself,
-    /// and can be hashed without mapping the pages of its input again.
+    /// The same value, copied if it keeps alive an owned buffer much larger than itself, as a
+    /// small slice would.
+    #[inline]
+    pub fn unpinned(self, context: &Context) -> Result<Self, Fault> {
+        let is_wasteful = |tensor: &Self| {
+            tensor.view().is_some_and(|view| {
+                let needed = view.layout.distinct().len() * tensor.element.lane_bytes();
+                view.cells.blob.pinned_bytes() > 2 * needed + 1024
+            })
+        };
+        let copy = |tensor: &Self| {
+            context.charge_each(tensor.distinct().len(), tensor.element.lane_bytes())?;
+            tensor.repacked(context)
+        };
+        let mut values = if is_wasteful(&self) { copy(&self)? } else { self };
+        if let Some(mask) = values.poison.as_mut().filter(|mask| is_wasteful(mask)) {
+            *mask = Arc::new(copy(mask)?);
+        }
+        Ok(values)
+    }
+
+    /// The same value, fit to be kept: it is [unpinned](Self::unpinned), and can be hashed without
+    /// mapping the pages of its input again.
     #[must_use]
-    pub fn compact(mut self) -> Self {
-        self.poison = self.poison.map(|mask| Arc::new(Arc::unwrap_or_clone(mask).compact()));
-        let is_wasteful = self.view().is_some_and(|view| {
-            let needed = view.layout.distinct().len() * self.element.lane_bytes();
-            view.cells.blob.pinned_bytes() > 2 * needed + 1024
-        });
-        let compact = if is_wasteful { self.repacked().unwrap_or(self) } else { self };
+    pub fn compact(self) -> Self {
+        if self.view().is_none() && !self.has_poison() {
+            return self;
+        }
+        let compact = self.clone().unpinned(&Context::default()).unwrap_or(self);
         if let Some(view) = compact.view().filter(|view| view.cells.blob.pinned_bytes() == 0) {
             compact.sample(view);
         }
         compact
+    }
+}
+
+/// The scalar `false`, which is what stays behind when a tensor is taken.
+impl Default for Tensor {
+    fn default() -> Self {
+        Self::zeros(Element::BOOL, &[])
     }
 }
 

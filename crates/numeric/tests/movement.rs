@@ -2,9 +2,13 @@
 
 mod model;
 
-use foldir_numeric::{Element, Fault, Indexing, Int, Span, Tensor};
+use std::sync::LazyLock;
+
+use foldir_numeric::{Context, Element, Fault, Indexing, Int, Span, Tensor};
 use model::{Model, coordinates};
 use proptest::prelude::*;
+
+static CONTEXT: LazyLock<Context> = LazyLock::new(Context::default);
 
 fn indices(shape: &[usize], values: impl IntoIterator<Item = i64>) -> Tensor {
     let values = values.into_iter().map(|value| Int::from_i64(32, value));
@@ -28,7 +32,7 @@ proptest! {
             let (part, index) = &owners[at[axis]];
             part.at([&at[..axis], &[*index], &at[axis + 1..]].concat())
         });
-        expected.assert_matches(&Tensor::concat(&tensors.iter().collect::<Vec<_>>(), axis).unwrap());
+        expected.assert_matches(&Tensor::concat(&tensors.iter().collect::<Vec<_>>(), axis, &CONTEXT).unwrap());
     }
 
     #[test]
@@ -42,7 +46,7 @@ proptest! {
             let at = at.iter().zip(&padding).map(|(i, [before, _])| i.wrapping_sub(*before as usize));
             if at.clone().zip(&shape).all(|(i, &n)| i < n) { inner.at(at) } else { outer.at([0]) }
         });
-        expected.assert_matches(&tensor.pad(&padding, &fill).unwrap());
+        expected.assert_matches(&tensor.pad(&padding, &fill, &CONTEXT).unwrap());
     }
 
     #[test]
@@ -52,7 +56,7 @@ proptest! {
         let spans: Vec<_> = shape.iter().map(|&extent| model::span(&mut rng, extent)).collect();
         let lens: Vec<_> = spans.iter().map(|span| span.len).collect();
         let (source, inserted) = model::operand(&mut rng, element, &lens);
-        let result = tensor.insert_slice(&source, &spans);
+        let result = tensor.insert_slice(&source, &spans, &CONTEXT);
         if !source.is_empty() && spans.iter().any(|span| span.step == 0 && span.len > 1) {
             prop_assert!(matches!(result, Err(Fault::Undefined(_))));
             return Ok(());
@@ -91,10 +95,10 @@ proptest! {
         });
         let addressed: Vec<_> = addressed.collect();
         let values = addressed.iter().map(|&index| model.values[index].clone()).collect();
-        Model { shape: picked.clone(), values }.assert_matches(&tensor.gather(&indices, indexing).unwrap());
+        Model { shape: picked.clone(), values }.assert_matches(&tensor.gather(&indices, indexing, &CONTEXT).unwrap());
 
         let (updates, written) = model::operand(&mut rng, element, &picked);
-        let result = tensor.scatter(&indices, &updates, indexing);
+        let result = tensor.scatter(&indices, &updates, indexing, &CONTEXT);
         if addressed.iter().collect::<std::collections::HashSet<_>>().len() < addressed.len() {
             prop_assert!(matches!(result, Err(Fault::Undefined(_))));
             return Ok(());
@@ -108,7 +112,7 @@ proptest! {
 fn large_parts_are_placed_by_several_tasks() {
     let (rows, columns) = (1100, 250);
     let part = indices(&[rows, columns], 0..(rows * columns) as i64);
-    let joined = Tensor::concat(&[&part, &part.reverse(1).unwrap()], 1).unwrap();
+    let joined = Tensor::concat(&[&part, &part.reverse(1).unwrap()], 1, &CONTEXT).unwrap();
     let row = |row| (0..250).chain((0..250).rev()).map(move |column| row * 250 + column);
     assert_eq!(joined, indices(&[rows, 2 * columns], (0..rows as i64).flat_map(row)));
 }
@@ -125,16 +129,16 @@ fn scalars_keep_their_poison() {
     let (five, poison) = (indices(&[], [5]), Tensor::poison(Element::Int(32), &[]));
     let pair = Tensor::from_scalars(Element::Int(32), &[2], &[&five, &poison]).unwrap();
     assert_eq!((pair.extract(&[0]), pair.extract(&[1])), (Ok(five.clone()), Ok(poison)));
-    assert_eq!(pair.insert(&five, &[1]), Ok(indices(&[2], [5, 5])));
+    assert_eq!(pair.insert(&five, &[1], &CONTEXT), Ok(indices(&[2], [5, 5])));
 }
 
 #[test]
 fn huge_splats_stay_splats_or_are_refused() {
     let zeros = |shape: &[usize]| Tensor::zeros(Element::Int(32), shape);
     let huge = zeros(&[1 << 40]);
-    assert_eq!(Tensor::concat(&[&huge, &huge], 0), Ok(zeros(&[1 << 41])));
-    assert_eq!(huge.pad(&[[1 << 40, 0]], &zeros(&[])), Ok(zeros(&[1 << 41])));
-    assert!(matches!(huge.insert(&indices(&[], [1]), &[0]), Err(Fault::Limit(_))));
+    assert_eq!(Tensor::concat(&[&huge, &huge], 0, &CONTEXT), Ok(zeros(&[1 << 41])));
+    assert_eq!(huge.pad(&[[1 << 40, 0]], &zeros(&[]), &CONTEXT), Ok(zeros(&[1 << 41])));
+    assert!(matches!(huge.insert(&indices(&[], [1]), &[0], &CONTEXT), Err(Fault::Limit(_))));
 }
 
 #[test]
@@ -142,17 +146,17 @@ fn bad_arguments_are_undefined() {
     let tensor = indices(&[2, 3], 0..6);
     let along = |dims| Indexing { batch_dims: 0, dims };
     for result in [
-        Tensor::concat(&[], 0),
-        Tensor::concat(&[&tensor], 2),
-        Tensor::concat(&[&tensor, &indices(&[1, 2], 0..2)], 0),
-        tensor.pad(&[[0, 0], [-1, 1]], &indices(&[], [0])),
-        tensor.insert_slice(&tensor, &[Span::new(1, 2), Span::new(0, 3)]),
+        Tensor::concat(&[], 0, &CONTEXT),
+        Tensor::concat(&[&tensor], 2, &CONTEXT),
+        Tensor::concat(&[&tensor, &indices(&[1, 2], 0..2)], 0, &CONTEXT),
+        tensor.pad(&[[0, 0], [-1, 1]], &indices(&[], [0]), &CONTEXT),
+        tensor.clone().insert_slice(&tensor, &[Span::new(1, 2), Span::new(0, 3)], &CONTEXT),
         tensor.extract(&[0, 3]),
-        tensor.gather(&indices(&[1], [2]), along(&[0])),
-        tensor.gather(&indices(&[1], [-1]), along(&[0])),
-        tensor.gather(&indices(&[1], [0]), along(&[2])),
-        tensor.gather(&indices(&[2], [0, 0]), along(&[1, 1])),
-        tensor.gather(&Tensor::poison(Element::Int(32), &[1]), along(&[0])),
+        tensor.gather(&indices(&[1], [2]), along(&[0]), &CONTEXT),
+        tensor.gather(&indices(&[1], [-1]), along(&[0]), &CONTEXT),
+        tensor.gather(&indices(&[1], [0]), along(&[2]), &CONTEXT),
+        tensor.gather(&indices(&[2], [0, 0]), along(&[1, 1]), &CONTEXT),
+        tensor.gather(&Tensor::poison(Element::Int(32), &[1]), along(&[0]), &CONTEXT),
         Tensor::from_sparse(&[2], &indices(&[1], [2]), &indices(&[1], [7])),
     ] {
         assert!(matches!(result, Err(Fault::Undefined(_))), "{result:?}");

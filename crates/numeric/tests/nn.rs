@@ -3,10 +3,12 @@
 #[expect(dead_code, reason = "shared with the tests of data movement")]
 mod model;
 
+use std::sync::LazyLock;
+
 use foldir_numeric::FloatFormat::{BF16, F8E4M3FN, F8E5M2, F16, F32, F64};
 use foldir_numeric::{
-    AveragePool, Convolution, ConvolutionKind, Element, Fault, FloatOp, Fourier, Int, MatMul,
-    MaxPool, NanMode, Order, Pooling, Quantized, Resize, ResizeMode, Rounding, Tensor,
+    AveragePool, Context, Convolution, ConvolutionKind, Element, Fault, FloatOp, Fourier, Int,
+    MatMul, MaxPool, NanMode, Order, Pooling, Quantized, Resize, ResizeMode, Rounding, Tensor,
 };
 use model::{Model, coordinates};
 use proptest::prelude::*;
@@ -14,6 +16,8 @@ use proptest::sample::select;
 use proptest::test_runner::TestRng;
 
 use Element::{Float, Int as Integer};
+
+static CONTEXT: LazyLock<Context> = LazyLock::new(Context::default);
 
 const EVEN: Rounding = Rounding::NearestEven;
 
@@ -68,7 +72,7 @@ impl Operand {
             let at = coordinates(shape).nth(rng.random_range(0..tensor.len())).unwrap();
             let index = model.index(at.iter().copied());
             let at: Vec<_> = at.iter().map(|&i| i as i64).collect();
-            tensor = tensor.insert(&Tensor::poison(element, &[]), &at).unwrap();
+            tensor = tensor.insert(&Tensor::poison(element, &[]), &at, &CONTEXT).unwrap();
             model.values[index] = None;
         }
         let zero_point = if element == Integer(8) { rng.random_range(-128..128) } else { 0 };
@@ -220,7 +224,7 @@ proptest! {
             naive.sum(output, (0..depth).map(product))
         });
         let op = MatMul { output };
-        naive.check(&expected, op.apply(a.quantized(), b.quantized()));
+        naive.check(&expected, op.apply(a.quantized(), b.quantized(), &CONTEXT));
         let products = expected.values.len() * depth.max(1);
         prop_assert_eq!(op.work(a.tensor.shape(), b.tensor.shape()), products as u64);
     }
@@ -269,7 +273,7 @@ proptest! {
         let pad: Vec<_> = axes.iter().flat_map(|axis| axis.pad).collect();
         let (stride, dilation): (Vec<_>, Vec<_>) = axes.iter().map(|a| (a.stride, a.dilation)).unzip();
         let op = Convolution { kind, pad: &pad, stride: &stride, dilation: &dilation, accumulator, output };
-        naive.check(&expected, op.apply(input.quantized(), weight.quantized(), &bias.tensor));
+        naive.check(&expected, op.apply(input.quantized(), weight.quantized(), &bias.tensor, &CONTEXT));
     }
 
     #[test]
@@ -295,7 +299,7 @@ proptest! {
             Some(Int::from_i64(element.width(), mean.clamp(-limit, limit - 1) as i64))
         });
         let op = AveragePool { pooling, accumulator, output_zero_point };
-        naive.check(&expected, op.apply(input.quantized()));
+        naive.check(&expected, op.apply(input.quantized(), &CONTEXT));
     }
 
     #[test]
@@ -312,7 +316,7 @@ proptest! {
         });
         let nans = if ignores_nans { NanMode::Ignore } else { NanMode::Propagate };
         let op = MaxPool { pooling, order: Order { signed: true, nans } };
-        expected.assert_matches(&op.apply(&input.tensor).unwrap());
+        expected.assert_matches(&op.apply(&input.tensor, &CONTEXT).unwrap());
     }
 
     #[test]
@@ -356,7 +360,7 @@ proptest! {
         });
         let (mode, output) = if nearest { (ResizeMode::Nearest, element) } else { (ResizeMode::Bilinear, wide) };
         let (scale, offset, border) = ([y[2], y[3], x[2], x[3]], [y[4], x[4]], [y[5], x[5]]);
-        naive.check(&expected, Resize { mode, scale, offset, border, output, unsigned: false }.apply(&input.tensor));
+        naive.check(&expected, Resize { mode, scale, offset, border, output, unsigned: false }.apply(&input.tensor, &CONTEXT));
     }
 
     #[test]
@@ -364,7 +368,7 @@ proptest! {
         let [height, width] = [0; 2].map(|_| 1_usize << rng.random_range(0..4));
         let [real, imaginary] = [0; 2].map(|_| Operand::new(&mut rng, Float(F32), &[2, height, width]));
         let op = Fourier { inverse: inverse && !is_real, local_bound: rng.random() };
-        let results = if is_real { op.real(&real.tensor) } else { op.complex(&real.tensor, &imaginary.tensor) };
+        let results = if is_real { op.real(&real.tensor, &CONTEXT) } else { op.complex(&real.tensor, &imaginary.tensor, &CONTEXT) };
         let shape = [2, height, if is_real { width / 2 + 1 } else { width }];
         for (part, result) in results.unwrap().iter().enumerate() {
             prop_assert_eq!(result.shape(), shape);
@@ -401,7 +405,11 @@ fn a_sum_that_overflows_only_on_the_way_is_undefined() {
     };
     let ones = ints(&[1, 3, 1], &[1, 1, 1]);
     let sum = |terms| {
-        MatMul { output: Integer(32) }.apply((&ints(&[1, 1, 3], terms)).into(), (&ones).into())
+        MatMul { output: Integer(32) }.apply(
+            (&ints(&[1, 1, 3], terms)).into(),
+            (&ones).into(),
+            &CONTEXT,
+        )
     };
     assert_eq!(sum(&[0x7FFF_FFFF, -1, 1]), Ok(ints(&[1, 1, 1], &[0x7FFF_FFFF])));
     assert!(matches!(sum(&[0x7FFF_FFFF, 1, -1]), Err(Fault::Undefined(_))));
@@ -414,11 +422,11 @@ fn unsigned_bytes_are_read_as_such() {
     let only = |result: Result<Tensor, Fault>| result.unwrap().get(0).to_u64();
     let pooling = Pooling { kernel: [1, 2], stride: [1; 2], pad: [0; 4] };
     let order = Order { signed: false, nans: NanMode::Propagate };
-    assert_eq!(only(MaxPool { pooling, order }.apply(&bytes)), Some(250));
+    assert_eq!(only(MaxPool { pooling, order }.apply(&bytes, &CONTEXT)), Some(250));
     let average = AveragePool { pooling, accumulator: Integer(32), output_zero_point: 210 };
-    assert_eq!(only(average.apply(unsigned(&bytes))), Some(185));
+    assert_eq!(only(average.apply(unsigned(&bytes), &CONTEXT)), Some(185));
     let [row, column] = [[1, 1, 2], [1, 2, 1]].map(|shape| bytes.reshape(&shape).unwrap());
-    let product = MatMul { output: Integer(32) }.apply(unsigned(&row), unsigned(&column));
+    let product = MatMul { output: Integer(32) }.apply(unsigned(&row), unsigned(&column), &CONTEXT);
     assert_eq!(only(product), Some(50 * 50 + 100 * 100));
 }
 
@@ -427,7 +435,7 @@ fn a_product_of_huge_splats_is_a_splat() {
     let splat =
         |shape: &[usize], value| Tensor::splat(Float(F32), shape, F32.from_f64(value).unwrap());
     let (a, b) = (splat(&[1 << 20, 1 << 20, 4], 1.5), splat(&[1 << 20, 4, 1 << 20], 2.0));
-    let product = MatMul { output: Float(F32) }.apply((&a).into(), (&b).into());
+    let product = MatMul { output: Float(F32) }.apply((&a).into(), (&b).into(), &CONTEXT);
     assert_eq!(product, Ok(splat(&[1 << 20; 3], 12.0)));
 }
 
@@ -436,7 +444,8 @@ fn bad_parameters_are_undefined() {
     let image = Tensor::zeros(Float(F32), &[1, 4, 6, 1]);
     let max_pool = |kernel, stride, pad| {
         let pooling = Pooling { kernel: [kernel; 2], stride: [stride; 2], pad: [pad; 4] };
-        MaxPool { pooling, order: Order { signed: true, nans: NanMode::Propagate } }.apply(&image)
+        MaxPool { pooling, order: Order { signed: true, nans: NanMode::Propagate } }
+            .apply(&image, &CONTEXT)
     };
     let convolve = |pad, dilation, zero_point, biases| {
         let (kind, accumulator, output) = (ConvolutionKind::Dense, Float(F32), Float(F32));
@@ -449,12 +458,12 @@ fn bad_parameters_are_undefined() {
             output,
         };
         let input = Quantized { zero_point, ..(&image).into() };
-        op.apply(input, (&image).into(), &Tensor::zeros(output, &[biases]))
+        op.apply(input, (&image).into(), &Tensor::zeros(output, &[biases]), &CONTEXT)
     };
     let resize = |numerator, offset| {
         let (mode, scale, output) = (ResizeMode::Nearest, [numerator, 1, 1, 1], Float(F32));
         Resize { mode, scale, offset: [offset; 2], border: [0; 2], output, unsigned: false }
-            .apply(&image)
+            .apply(&image, &CONTEXT)
     };
     assert!(max_pool(2, 2, 0).is_ok() && convolve(0, 1, 0, 1).is_ok() && resize(2, 0).is_ok());
     for result in [
@@ -470,9 +479,9 @@ fn bad_parameters_are_undefined() {
         resize(0, 0),
         resize(i64::MAX, 0),
         resize(2, i64::MIN),
-        MatMul { output: Float(F32) }.apply((&image).into(), (&image).into()),
+        MatMul { output: Float(F32) }.apply((&image).into(), (&image).into(), &CONTEXT),
         Fourier { inverse: false, local_bound: false }
-            .real(&image.reshape(&[1, 4, 6]).unwrap())
+            .real(&image.reshape(&[1, 4, 6]).unwrap(), &CONTEXT)
             .map(|[real, _]| real),
     ] {
         assert!(matches!(result, Err(Fault::Undefined(_))), "{result:?}");

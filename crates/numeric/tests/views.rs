@@ -4,13 +4,16 @@ mod model;
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
+use std::sync::LazyLock;
 
 use foldir_numeric::{
-    Blob, Cast, Element, Fault, Int, IntOp, Piece, Source, Span, Tensor, write_pieces,
+    Blob, Cast, Context, Element, Fault, Int, IntOp, Piece, Source, Span, Tensor, write_pieces,
 };
 use model::Model;
 use proptest::prelude::*;
 use proptest::test_runner::TestRng;
+
+static CONTEXT: LazyLock<Context> = LazyLock::new(Context::default);
 
 fn random_view(rng: &mut TestRng, tensor: &Tensor, model: &Model) -> (Tensor, Model) {
     let shape = &model.shape;
@@ -114,7 +117,7 @@ proptest! {
         let shape = model::shape(&mut rng);
         let (tensor, model) = model::operand(&mut rng, element, &shape);
         for _ in 0..3 {
-            model.assert_matches(&IntOp::And.apply(&tensor, &tensor).unwrap());
+            model.assert_matches(&IntOp::And.apply(&tensor, &tensor, &CONTEXT).unwrap());
         }
     }
 
@@ -137,7 +140,7 @@ proptest! {
     fn views_of_widened_bytes_match_the_model(mut rng in model::rng(), to in model::element()) {
         let from = Element::Int([1, 4, 8][rng.random_range(0..3)]);
         let (bytes, model) = model::operand(&mut rng, from, &[17, 19, 13]);
-        let mut tensor = Cast::Extend { signed: true }.apply(&bytes, to).unwrap();
+        let mut tensor = Cast::Extend { signed: true }.apply(&bytes, to, &CONTEXT).unwrap();
         let widen = |value: Option<Int>| value.map(|value| value.sign_extend(to.width()));
         let mut model = Model { values: model.values.into_iter().map(widen).collect(), ..model };
         for _ in 0..3 {

@@ -1,9 +1,11 @@
 //! Reading and making constants.
 
-use foldir_ir::{Attribute, Index, Matched, Rewrite, Type, TypeKind, Value, require};
+use foldir_ir::{
+    Attribute, Index, Matched, Rewrite, STORED_INDEX_WIDTH, Type, TypeKind, Value, require,
+};
 use foldir_numeric::{Int, Tensor};
 
-use super::lanes::{STORED_INDEX_WIDTH, width};
+use super::lanes::width;
 use crate::{Constant, Poison};
 
 /// Plans an `arith.constant` of type `ty` that holds `value`, if there can be one.

@@ -1,13 +1,11 @@
 //! Integer arithmetic that also gives the bits which do not fit.
 
 use foldir_ir::{
-    Eval, Evaluated, Matched, Op, Rewrite, Verified, bool_like, op, ops, require, same,
+    Matched, Op, Rewrite, ScalarFunction, Term, Verified, bool_like, op, ops, require, same,
 };
-use foldir_numeric::{Int, IntOp, NoWrap, Predicate};
-use smallvec::smallvec;
+use foldir_numeric::{Int, IntOp, NoWrap, Operation, Predicate};
 
 use crate::common::constants::{add_zero, is_splat};
-use crate::common::lanes::elementwise;
 use crate::common::rules::{fold_inline, spread_poison};
 use crate::constraints::{BOOLS, INTS_OR_INDICES, check_same_layout, check_widths};
 use crate::{ARITH, AddI, CmpI, CmpIPredicate, ExtSI, MulI, Overflow, SubI, Wrapping};
@@ -19,8 +17,8 @@ op! {
         results: (sum: INTS_OR_INDICES, overflow: BOOLS),
         traits: PURE | COMMUTATIVE,
         format: "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
+        interfaces: [ScalarFunction = add_with_carry()],
         verify: verify_carry,
-        evaluate: add_with_carry,
         rules: [zero_carries_nothing, spread_poison, fold_inline, drop_unused_excess],
     }
 }
@@ -32,8 +30,8 @@ op! {
         results: (diff: INTS_OR_INDICES, borrow: BOOLS),
         traits: PURE | SINCE_24,
         format: "$lhs `,` $rhs attr-dict `:` type($diff) `,` type($borrow)",
+        interfaces: [ScalarFunction = subtract_with_borrow()],
         verify: verify_carry,
-        evaluate: subtract_with_borrow,
         rules: [
             zero_carries_nothing,
             subtract_itself_extended,
@@ -51,8 +49,8 @@ ops! {
         results: (low: INTS_OR_INDICES = same(lhs), high: INTS_OR_INDICES = same(lhs)),
         traits: PURE | COMMUTATIVE,
         format: "$lhs `,` $rhs attr-dict `:` type($lhs)",
+        interfaces: [ScalarFunction: multiply_in_halves],
         verify: check_widths,
-        evaluate: multiply_in_halves,
         rules: [multiply_by_zero],
     }
     /// The halves of the signed product.
@@ -70,26 +68,20 @@ fn verify_carry(op: Op) -> Verified {
     check_same_layout(op.ty(), op.result_at(1).ty())
 }
 
-fn add_with_carry(op: AddUIExtended, eval: &mut Eval) -> Evaluated {
-    elementwise(*op, eval, |[lhs, rhs]| {
-        let sum = IntOp::Add(NoWrap::NONE).apply(lhs, rhs)?;
-        let carry = Predicate::LT.apply(&sum, lhs, false)?;
-        Ok(smallvec![sum, carry])
-    })
+const OPERANDS: [Term; 2] = [Term::Operand(0), Term::Operand(1)];
+const IS_BELOW: Operation = Operation::Compare { predicate: Predicate::LT, signed: false };
+
+fn add_with_carry() -> ScalarFunction {
+    ScalarFunction::of(IntOp::Add(NoWrap::NONE)).and(IS_BELOW, &[Term::Step(0), Term::Operand(0)])
 }
 
-fn subtract_with_borrow(op: SubUIExtended, eval: &mut Eval) -> Evaluated {
-    elementwise(*op, eval, |[lhs, rhs]| {
-        Ok(smallvec![
-            IntOp::Sub(NoWrap::NONE).apply(lhs, rhs)?,
-            Predicate::LT.apply(lhs, rhs, false)?
-        ])
-    })
+fn subtract_with_borrow() -> ScalarFunction {
+    ScalarFunction::of(IntOp::Sub(NoWrap::NONE)).and(IS_BELOW, &OPERANDS)
 }
 
-fn multiply_in_halves(op: MulExtended, eval: &mut Eval) -> Evaluated {
-    let halves = [IntOp::Mul(NoWrap::NONE), IntOp::MulHigh { signed: op.is::<MulSIExtended>() }];
-    elementwise(*op, eval, |[lhs, rhs]| halves.iter().map(|half| half.apply(lhs, rhs)).collect())
+fn multiply_in_halves(op: MulExtended) -> ScalarFunction {
+    let high = IntOp::MulHigh { signed: op.is::<MulSIExtended>() };
+    ScalarFunction::of(IntOp::Mul(NoWrap::NONE)).and(high, &OPERANDS)
 }
 
 /// Replaces the root by its left operand and zero, if its right one is a splat that passes `test`.

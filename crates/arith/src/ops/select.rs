@@ -1,13 +1,12 @@
 //! Choosing between two values.
 
 use foldir_ir::{
-    ANY, DictionaryStyle, Eval, Evaluated, Matched, NewOp, Parsed, Parser, Printer, Rewrite, Type,
-    Value, Verified, bool_like, ensure, one, op, require, same,
+    ANY, DictionaryStyle, Eval, Evaluated, Matched, NewOp, Parsed, Parser, Printer, Rewrite,
+    ScalarFunction, Type, Value, Verified, bool_like, ensure, one, op, require, same,
 };
-use foldir_numeric::{Int, Tensor};
+use foldir_numeric::{Int, Operation, Tensor};
 
 use crate::common::constants::{add_splat, is_poison, scalar, splat};
-use crate::common::lanes::check_shapes;
 use crate::common::rules::{complement, fold_inline, operand_beside};
 use crate::constraints::BOOLS;
 use crate::{ARITH, CmpI, CmpIPredicate, ExtUI, XOrI};
@@ -20,6 +19,7 @@ op! {
         traits: PURE,
         parse: parse_select,
         print: print_select,
+        interfaces: [ScalarFunction = ScalarFunction::of(Operation::Select)],
         verify: verify_select,
         evaluate: select,
         rules: [
@@ -57,17 +57,18 @@ fn verify_select(op: Select) -> Verified {
     Ok(())
 }
 
+/// A scalar condition chooses between whole values, whose shapes may differ.
 fn select(op: Select, eval: &mut Eval) -> Evaluated {
-    let operands @ [condition, on_true, on_false] = eval.operands();
     if op.condition().ty().is_shaped() {
-        check_shapes(operands)?;
-        return one(condition.select(on_true, on_false));
+        return ScalarFunction::of(Operation::Select).evaluate(*op, eval);
     }
-    let chosen = if condition.get(0).is_zero() { on_false } else { on_true };
-    if condition.has_poison() {
-        return one(Ok(Tensor::poison(chosen.element(), chosen.shape())));
-    }
-    one(Ok(chosen.clone()))
+    let condition = eval.take(0);
+    let chosen = eval.take(if condition.get(0).is_zero() { 2 } else { 1 });
+    one(Ok(if condition.has_poison() {
+        Tensor::poison(chosen.element(), chosen.shape())
+    } else {
+        chosen
+    }))
 }
 
 /// `select(c, x, x)` → `x`

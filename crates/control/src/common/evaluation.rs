@@ -20,8 +20,8 @@ pub(crate) fn at_true_width(op: Op, ty: Type, bits: Int) -> Int {
 pub(crate) fn take_edge(op: Op, index: usize, eval: &mut Eval) -> Evaluated {
     let passed = op.edges().nth(index).and_then(|(_, passed)| passed);
     let passed = passed.ok_or(Fault::unsupported("this branch"))?;
-    eval.machine().branch(index)?;
-    Ok(eval.group(passed).into())
+    eval.host().branch(index)?;
+    Ok(eval.take_group(passed))
 }
 
 /// The values that an induction variable takes.

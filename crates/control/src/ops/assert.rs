@@ -1,7 +1,8 @@
 //! Assertions.
 
 use foldir_ir::{
-    Access, BOOL, Effects, Eval, Evaluated, Matched, Memory, Rewrite, Str, Values, op, require,
+    Access, BOOL, Effects, Eval, Evaluated, Matched, Memory, Rewrite, ScalarForm, Str, Values, op,
+    require,
 };
 use foldir_numeric::Fault;
 
@@ -14,10 +15,17 @@ op! {
         operands: (condition: BOOL),
         attributes: (message as "msg": Str),
         format: "$condition `,` $message attr-dict",
-        interfaces: [Effects = Effects::default().and(Access::Check, Memory::Anywhere)],
+        interfaces: [
+            ScalarForm: form_of_assert,
+            Effects = Effects::default().and(Access::Check, Memory::Anywhere),
+        ],
         evaluate: check_assertion,
         rules: [drop_true_assertion],
     }
+}
+
+fn form_of_assert(op: Assert<'_>) -> ScalarForm<'_> {
+    ScalarForm::Require(op.condition())
 }
 
 fn check_assertion(op: Assert, eval: &mut Eval) -> Evaluated {

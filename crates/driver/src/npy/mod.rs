@@ -8,7 +8,7 @@ mod header;
 use std::io::{self, Write};
 
 use foldir_ir::{Signedness, Type, TypeKind};
-use foldir_numeric::{Blob, Cast, Element, Fault, FloatFormat, Source, Tensor};
+use foldir_numeric::{Blob, Cast, Context, Element, Fault, FloatFormat, Source, Tensor};
 
 use self::header::{BOOL, COMPLEX, Dtype, FLOAT, Header, INT, RAW, UINT};
 use crate::values::number_type;
@@ -96,7 +96,7 @@ fn resize(value: &Tensor, to: Element, dtype: Dtype) -> Result<Tensor, Fault> {
     if value.element() == to {
         return Ok(value.clone());
     }
-    Cast::Extend { signed: dtype.kind == INT }.apply(value, to)
+    Cast::Extend { signed: dtype.kind == INT }.apply(value, to, &Context::default())
 }
 
 /// Writes `value`, of type `ty`, as a `.npy` file. Where it holds poison, the bits are arbitrary.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldir_numeric::{Blob, Cast, Element, Int, Tensor};
+use foldir_numeric::{Blob, Cast, Context, Element, Int, Tensor};
 
 use crate::{Resource, ResourceData, Text, Type, Version, ensure};
 
@@ -96,7 +96,7 @@ impl Elements {
             }
             (_, Version::Llvm22) => Tensor::from_packed_bits(&extents, &data.to_vec()).map(dense),
             (_, Version::Llvm24) => Tensor::from_blob(Element::Int(8), &extents, data)
-                .and_then(|bytes| Cast::NonZero.apply(&bytes, element).ok())
+                .and_then(|bytes| Cast::NonZero.apply(&bytes, element, &Context::default()).ok())
                 .map(dense),
         };
         elements.ok_or_else(|| format!("{len} bytes of data do not fill {ty}"))

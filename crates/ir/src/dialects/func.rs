@@ -266,8 +266,8 @@ op! {
             verify_call(*op, op.arguments(), function_named(op.callee(), scope)?)
         },
         evaluate: |op: Call<'_>, eval: &mut Eval<'_>| {
-            let arguments = eval.all_operands().into();
-            eval.machine().call(op.callee(), arguments)
+            let arguments = eval.take_group(op.arguments());
+            eval.call(op.callee(), arguments)
         },
     }
 }
@@ -326,12 +326,12 @@ fn print_call_indirect(op: CallIndirect<'_>, printer: &mut Printer<'_>) {
 }
 
 fn call_value(op: CallIndirect<'_>, eval: &mut Eval<'_>) -> Evaluated {
-    let ([callee], arguments) = (eval.operands(), eval.group(op.arguments()));
+    let (callee, arguments) = (eval.take(0), eval.take_group(op.arguments()));
     if callee.has_poison() {
         return Err(Fault::undefined("a call of poison"));
     }
     let name: Vec<u8> = callee.iter().map(|letter| letter.low_u64() as u8).collect();
-    eval.machine().call(&name.as_slice().into(), arguments.into())
+    eval.call(&name.as_slice().into(), arguments)
 }
 
 /// `call_indirect(constant @f)` → `call @f`

@@ -1,12 +1,18 @@
 //! Evaluation: one function per op serves folding and interpreting alike.
 
-use foldir_numeric::{Element, Fault, Tensor};
+mod compile;
+mod grid;
+mod host;
+
+use foldir_numeric::{Context, Element, Fault, Limits, Tensor};
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Op, OpId, Operands, Region, RegionId, Text, Traits, Type, ValueId};
+pub use self::grid::GridArgument;
+pub use self::host::{Exit, Folder, Host};
+use crate::{Op, OpDef, Operands, Region, ScalarFunction, Text, Traits, Type};
 
-/// The most scalar steps that one fold may take. A fuzzer would take that long for a hang.
-pub const MAX_FOLD_WORK: u64 = if cfg!(fuzzing) { 1 << 22 } else { 1 << 34 };
+/// What interpreting one op costs beyond its elements, in the steps of a [`Context`].
+pub const STEPS_PER_OP: u64 = 2048;
 
 /// The widest integers that are computed with. The work grows faster than the width.
 const MAX_EVALUATED_WIDTH: u32 = 1 << 16;
@@ -23,84 +29,40 @@ pub fn one(result: Result<Tensor, Fault>) -> Evaluated {
     Ok(smallvec![result?])
 }
 
-/// How control left a region.
-pub struct Exit {
-    /// The terminator.
-    pub terminator: OpId,
-    /// What it evaluated to: its operands, unless it has an evaluator.
-    pub values: Values,
-}
-
-/// What an evaluator can ask of whoever runs it. The defaults are those of a lone fold.
-pub trait Machine {
-    /// Whether results are to become constants. An evaluator may then give any value for poison.
-    fn is_folding(&self) -> bool {
-        true
-    }
-
-    /// Accounts for `steps` scalar steps, before they are taken.
-    fn charge(&mut self, steps: u64) -> Result<(), Fault> {
-        if steps <= MAX_FOLD_WORK { Ok(()) } else { Err(Fault::limit("the work of one fold")) }
-    }
-
-    /// Notes that the op was given a result where its dialect defines none.
-    fn warn(&mut self, _op: OpId, _fault: Fault) {}
-
-    /// Runs a region of the op that is being evaluated.
-    fn run_region(&mut self, _region: RegionId, _arguments: Values) -> Result<Exit, Fault> {
-        Err(Fault::unsupported("running a region in this fold"))
-    }
-
-    /// The value of something that a region of the op being evaluated uses from outside.
-    fn value(&mut self, _value: ValueId) -> Result<Tensor, Fault> {
-        Err(Fault::unsupported("looking into a region in this fold"))
-    }
-
-    /// Continues at this successor of the terminator that is being evaluated. The evaluator's
-    /// values become that block's arguments.
-    fn branch(&mut self, _successor: usize) -> Result<(), Fault> {
-        Err(Fault::unsupported("branching in this fold"))
-    }
-
-    /// Calls a function.
-    fn call(&mut self, _function: &Text, _arguments: Values) -> Evaluated {
-        Err(Fault::unsupported("calling a function in this fold"))
-    }
-
-    /// The current value of a global variable: at first, what the op that defines that symbol
-    /// evaluates to, if anything.
-    fn variable(&mut self, _name: &Text) -> Result<&mut Option<Tensor>, Fault> {
-        Err(Fault::unsupported("using a variable in this fold"))
-    }
-}
-
-/// The [`Machine`] that folds one op.
-pub struct Folder;
-
-impl Machine for Folder {}
-
-/// What an evaluator works with: its operands' values, and the machine.
+/// What an evaluator works with: its operands' values, the context for its kernels, and the host.
 pub struct Eval<'e> {
     op: Op<'e>,
-    operands: &'e [Tensor],
-    machine: &'e mut dyn Machine,
+    operands: &'e mut [Tensor],
+    context: &'e Context,
+    host: &'e mut dyn Host,
 }
 
 impl<'e> Eval<'e> {
     /// The values of the first `N` operands, which the op must have.
     #[inline]
-    pub fn operands<const N: usize>(&self) -> &'e [Tensor; N] {
+    pub fn operands<const N: usize>(&self) -> &[Tensor; N] {
         self.operands.first_chunk().expect("the op's operands have been verified")
     }
 
     /// The values of all operands.
-    pub fn all_operands(&self) -> &'e [Tensor] {
+    pub fn all_operands(&self) -> &[Tensor] {
         self.operands
     }
 
     /// The values of a group of the op's operands.
-    pub fn group(&self, group: Operands<'_>) -> &'e [Tensor] {
+    pub fn group(&self, group: Operands<'_>) -> &[Tensor] {
         &self.operands[self.op.position_of(&group)..][..group.len()]
+    }
+
+    /// Takes the value of the operand at `position` away, to update it. Its memory is reused if
+    /// nothing else needs the old value.
+    pub fn take(&mut self, position: usize) -> Tensor {
+        std::mem::take(&mut self.operands[position])
+    }
+
+    /// [Takes](Self::take) the values of a group of operands.
+    pub fn take_group(&mut self, group: Operands<'_>) -> Values {
+        (self.op.position_of(&group)..).take(group.len()).map(|at| self.take(at)).collect()
     }
 
     /// How values of `ty`, or its elements, are held.
@@ -109,39 +71,84 @@ impl<'e> Eval<'e> {
         ty.storage().ok_or_else(|| Fault::unsupported(format!("values of type {ty}")))
     }
 
-    /// The machine, for what goes beyond arithmetic.
-    pub fn machine(&mut self) -> &mut dyn Machine {
-        self.machine
+    /// The limits, which kernels take.
+    #[inline]
+    pub fn context(&self) -> &'e Context {
+        self.context
+    }
+
+    /// Accounts for `steps` of work that no kernel counts, before they are taken.
+    #[inline]
+    pub fn charge(&self, steps: u64) -> Result<(), Fault> {
+        self.context.charge(steps)
+    }
+
+    /// Whether results are to become constants. An evaluator may then give any value for poison.
+    #[inline]
+    pub fn is_folding(&self) -> bool {
+        self.host.is_folding()
+    }
+
+    /// The host, for what goes beyond arithmetic.
+    pub fn host(&mut self) -> &mut dyn Host {
+        self.host
     }
 
     /// Runs one of the op's regions, and gives what its terminator yields.
     pub fn run(&mut self, region: Region<'_>, arguments: Values) -> Evaluated {
-        Ok(self.machine.run_region(region.id(), arguments)?.values)
+        Ok(self.host.run_region(region.id(), arguments, self.context)?.values)
+    }
+
+    /// Calls a function.
+    pub fn call(&mut self, function: &Text, arguments: Values) -> Evaluated {
+        self.host.call(function, arguments, self.context)
+    }
+}
+
+impl OpDef {
+    /// Whether such ops have `evaluate` or a [`ScalarFunction`].
+    #[inline]
+    pub fn has_evaluator(&self) -> bool {
+        self.evaluate.is_some() || self.implements::<ScalarFunction>()
     }
 }
 
 impl Op<'_> {
     /// Whether [`Op::evaluate`] knows this kind of op.
     pub fn has_evaluator(self) -> bool {
-        self.def().evaluate.is_some() || self.has(Traits::CONSTANT)
+        self.def().has_evaluator() || self.has(Traits::CONSTANT)
     }
 
-    /// The op's results, from one value for each operand. They are checked against its types.
+    /// The op's results, from one value for each operand, within the limits of one fold.
+    pub fn evaluate(self, operands: &[Tensor], host: &mut dyn Host) -> Evaluated {
+        self.evaluate_in(&mut SmallVec::<[_; 3]>::from(operands), &Context::new(Limits::FOLD), host)
+    }
+
+    /// The op's results, from one value for each operand, which it may [take](Eval::take). They are
+    /// checked against its types, and none keeps alive much more memory than it needs.
     #[inline]
-    pub fn evaluate(self, operands: &[Tensor], machine: &mut dyn Machine) -> Evaluated {
-        let values = match (self.def().evaluate, self.constant_attribute()) {
-            (Some(evaluate), _) => {
+    pub fn evaluate_in(
+        self,
+        operands: &mut [Tensor],
+        context: &Context,
+        host: &mut dyn Host,
+    ) -> Evaluated {
+        let mut values = match self.constant_attribute() {
+            _ if self.def().has_evaluator() => {
                 check_widths(operands)?;
-                let values = evaluate(self, &mut Eval { op: self, operands, machine })?;
+                let evaluate = self.def().evaluate.unwrap_or(apply_scalar_function);
+                let values = evaluate(self, &mut Eval { op: self, operands, context, host })?;
                 check_widths(&values).map(|()| values)?
             }
-            (None, Some(constant)) => one(constant
+            Some(constant) => one(constant
                 .to_tensor()
                 .ok_or(Fault::unsupported("a constant that is elided, or not dense numbers")))?,
-            (None, None) if self.has(Traits::TERMINATOR) => operands.iter().cloned().collect(),
-            (None, None) => return Err(Fault::unsupported(format!("evaluating {}", self.name()))),
+            None if self.has(Traits::TERMINATOR) => {
+                operands.iter_mut().map(std::mem::take).collect()
+            }
+            None => return Err(Fault::unsupported(format!("evaluating {}", self.name()))),
         };
-        for (result, value) in self.results().zip(&values) {
+        for (result, value) in self.results().zip(&mut values) {
             let ty = result.ty();
             if !ty.admits(value.shape()) {
                 let shape = value.shape();
@@ -150,9 +157,23 @@ impl Op<'_> {
             if ty.storage().is_some_and(|element| element != value.element()) {
                 return Err(Fault::unsupported(format!("a result of type {ty}")));
             }
+            if value.rank() > 0 && !self.has(Traits::CONSTANT) {
+                *value = std::mem::take(value).unpinned(context)?;
+            }
         }
         Ok(values)
     }
+}
+
+fn apply_scalar_function(op: Op<'_>, eval: &mut Eval<'_>) -> Evaluated {
+    let Some(function) = op.interface::<ScalarFunction>() else {
+        return Err(Fault::unsupported(format!(
+            "{} on {}",
+            op.name(),
+            op.operand(0).ty().element()
+        )));
+    };
+    function.evaluate(op, eval)
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Block, Op, Region, Text, Traits, Value, interface};
+use crate::{Block, Op, Region, ScalarFunction, Text, Traits, Value, interface};
 
 /// What an op does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl<'a> Effects<'a> {
 }
 
 /// Whether a pure op is defined on all operands that it can be given, and ends. It may then run
-/// where it would not have. An op that does not say may not.
+/// where it would not have. An op that does not say may not, unless its [`ScalarFunction`] shows it.
 #[derive(Clone, Copy)]
 pub struct Speculation(pub bool);
 interface!(Speculation);
@@ -122,8 +122,12 @@ impl<'a> Op<'a> {
     /// Whether the op may run where it would not have: it is pure, and always defined.
     pub fn is_speculatable(self) -> bool {
         let mut inner = self.regions().flat_map(Region::blocks).flat_map(Block::ops);
+        let is_always_defined =
+            || self.interface::<ScalarFunction>().is_some_and(|own| own.is_always_defined(self));
         self.has(Traits::CONSTANT)
-            || (self.interface::<Speculation>().is_some_and(|is_defined| is_defined.0)
+            || (self
+                .interface::<Speculation>()
+                .map_or_else(is_always_defined, |is_defined| is_defined.0)
                 && self.is_pure()
                 && inner.all(|op| op.has(Traits::TERMINATOR) || op.is_speculatable()))
     }

@@ -13,14 +13,14 @@ pub struct Linear {
     /// How the loops index the result.
     pub result: Subscripts,
     /// What is added up.
-    pub terms: SmallVec<[Term; 2]>,
+    pub terms: SmallVec<[Summand; 2]>,
 }
 
 interface!(Linear);
 
 /// A product of operands.
 #[derive(Clone, Debug)]
-pub struct Term {
+pub struct Summand {
     /// The position of each among the operands, and how the loops index it.
     pub factors: SmallVec<[(usize, Subscripts); 2]>,
     /// Whether the product is subtracted.
@@ -66,7 +66,7 @@ impl Subscripts {
     }
 }
 
-impl Term {
+impl Summand {
     /// The product of the operands at these positions.
     pub fn of(factors: impl IntoIterator<Item = (usize, Subscripts)>) -> Self {
         Self { factors: factors.into_iter().collect(), is_negated: false, has_gaps: false }
@@ -82,7 +82,7 @@ impl Type {
 
 impl Linear {
     /// The sum of `terms`.
-    pub fn new(result: Subscripts, terms: impl IntoIterator<Item = Term>) -> Self {
+    pub fn new(result: Subscripts, terms: impl IntoIterator<Item = Summand>) -> Self {
         Self { result, terms: terms.into_iter().collect() }
     }
 
@@ -115,20 +115,20 @@ impl Linear {
     pub fn reshape(op: Op<'_>) -> Option<Self> {
         let shape = op.ty().shape()?;
         let axes = Subscripts::by(0..shape.len());
-        Some(Self::new(axes.clone(), [Term::of([(0, axes.reshaped(shape))])]))
+        Some(Self::new(axes.clone(), [Summand::of([(0, axes.reshaped(shape))])]))
     }
 
     /// An op that [`Rearranges`] its first operand in another order.
     pub fn transpose(op: Op<'_>) -> Option<Self> {
         let order = op.interface::<Rearranges>()?.order?;
         let input = Subscripts::by(0..order.len());
-        Some(Self::new(Subscripts::by(order), [Term::of([(0, input)])]))
+        Some(Self::new(Subscripts::by(order), [Summand::of([(0, input)])]))
     }
 
     /// An op that picks or averages elements of its first operand, along the axes without a loop.
     pub fn keeping(loops: impl IntoIterator<Item = Option<usize>>) -> Self {
         let axes = Subscripts::by(loops);
-        Self::new(axes.clone(), [Term::of([(0, axes)])])
+        Self::new(axes.clone(), [Summand::of([(0, axes)])])
     }
 
     /// An op that is all [pieces](Self::pieces) of its first operand.
@@ -149,7 +149,7 @@ impl Linear {
             let own = op.operand(position).ty().shape()?;
             let is_kept = |&axis: &usize| own.len() == shape.len() && own[axis] == shape[axis];
             let loops = (0..own.len()).map(|axis| Some(axis).filter(is_kept));
-            Some(Term { has_gaps, ..Term::of([(position, Subscripts::by(loops))]) })
+            Some(Summand { has_gaps, ..Summand::of([(position, Subscripts::by(loops))]) })
         };
         let terms = positions.iter().map(piece).collect::<Option<_>>()?;
         Some(Self { result: Subscripts::by(0..shape.len()), terms })
@@ -159,14 +159,14 @@ impl Linear {
     pub fn sum_along(op: Op<'_>, axis: usize) -> Option<Self> {
         let axes = 0..op.ty().rank()?;
         let result = Subscripts::by(axes.clone().map(|own| (own != axis).then_some(own)));
-        Some(Self::new(result, [Term::of([(0, Subscripts::by(axes))])]))
+        Some(Self::new(result, [Summand::of([(0, Subscripts::by(axes))])]))
     }
 
     fn elementwise(op: Op<'_>, terms: &[&[usize]]) -> Option<Self> {
         let shape = op.ty().tensor_shape()?;
         let axes = Subscripts::by(0..shape.len());
         let factor = |&position: &usize| (position, axes.clone().stretched(shape));
-        let term = |positions: &&[usize]| Term::of(positions.iter().map(factor));
+        let term = |positions: &&[usize]| Summand::of(positions.iter().map(factor));
         Some(Self::new(axes.clone(), terms.iter().map(term)))
     }
 
@@ -176,7 +176,7 @@ impl Linear {
     }
 
     /// Each factor, with its term.
-    pub fn factors(&self) -> impl Iterator<Item = (&Term, &(usize, Subscripts))> {
+    pub fn factors(&self) -> impl Iterator<Item = (&Summand, &(usize, Subscripts))> {
         self.terms.iter().flat_map(|term| term.factors.iter().map(move |factor| (term, factor)))
     }
 

@@ -6,6 +6,7 @@ mod flow;
 mod latitude;
 mod layout;
 mod linear;
+mod scalar;
 mod tensors;
 
 use std::any::Any;
@@ -15,7 +16,9 @@ pub use self::effects::{Access, Effects, Memory, Speculation};
 pub use self::flow::{Channel, Choice, Jump, RegionFlow, Runs};
 pub use self::latitude::Latitude;
 pub use self::layout::{Axes, Axiswise, NewAxes, Rearranger, Rearranges};
-pub use self::linear::{Linear, Subscripts, Term};
+pub use self::linear::{Linear, Subscripts, Summand};
+pub(crate) use self::scalar::index_conversions;
+pub use self::scalar::{STORED_INDEX_WIDTH, ScalarForm, ScalarFunction, Term};
 pub use self::tensors::{Destinations, SequentialForm};
 use crate::{Op, OpDef};
 

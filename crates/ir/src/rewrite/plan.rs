@@ -1,8 +1,9 @@
 //! What a rule wants changed. A rule only reads the IR, so one that gives up has changed nothing.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use foldir_numeric::Tensor;
+use foldir_numeric::{Context, Limits, Tensor};
 use smallvec::SmallVec;
 
 use super::{Matched, require};
@@ -27,6 +28,8 @@ pub(super) enum Step {
 pub(super) struct Plan {
     pub(super) new_ops: Vec<(Place, NewOp)>,
     pub(super) steps: Vec<Step>,
+    /// It outlives each plan, so that one fold reuses the memory of another.
+    context: OnceCell<Context>,
 }
 
 /// Records the change that a rule wants to make to the op that it matched, the root.
@@ -127,6 +130,14 @@ impl<'a> Rewrite<'a> {
         Some(as_resource().map_or(inline, Attribute::from))
     }
 
+    /// The context for one fold, with none of its work spent.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        let context = self.plan.context.get_or_init(|| Context::new(Limits::FOLD));
+        context.reset();
+        context
+    }
+
     /// The root's results, if its operands are all constants and it evaluates without a fault.
     #[inline]
     pub fn evaluate(&self) -> Option<Values> {
@@ -135,7 +146,7 @@ impl<'a> Rewrite<'a> {
         for operand in self.root.operands() {
             operands.push(operand.constant()?);
         }
-        self.root.evaluate(&operands, &mut Folder).ok()
+        self.root.evaluate_in(&mut operands, self.context(), &mut Folder).ok()
     }
 
     /// Replaces the root, which has one result, by `value`.

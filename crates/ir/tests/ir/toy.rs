@@ -41,7 +41,7 @@ op! {
         format: "$lhs `,` $rhs attr-dict `:` type($result)",
         evaluate: |_: Op, eval: &mut Eval| {
             let [lhs, rhs] = eval.operands();
-            one(IntOp::Add(NoWrap::default()).apply(lhs, rhs))
+            one(IntOp::Add(NoWrap::default()).apply(lhs, rhs, eval.context()))
         },
         rules: [fold_constants, plan_and_give_up],
     }

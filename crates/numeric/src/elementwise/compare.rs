@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::hint::cold_path;
 
-use super::{IntOp, Machine, Real, Shortcut, Word, by_real, by_word, evaluate, held};
-use crate::{Element, Fault, FloatFormat, Int, Tensor};
+use super::{IntOp, Native, Real, ScalarRule, Shortcut, Word, by_real, by_word, evaluate, held};
+use crate::{Context, Element, Fault, FloatFormat, Int, Tensor};
 
 /// The outcomes of a comparison for which it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,14 +48,27 @@ impl Predicate {
     }
 
     /// Compares each pair of elements, with broadcasting. `signed` says how integers are read.
-    pub fn apply(self, a: &Tensor, b: &Tensor, signed: bool) -> Result<Tensor, Fault> {
+    pub fn apply(
+        self,
+        a: &Tensor,
+        b: &Tensor,
+        signed: bool,
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
         let element = a.common_element(b)?;
-        let definition =
-            |[a, b]: [&Int; 2]| Ok(Some(Int::from_bool(self.holds(element.compare(a, b, signed)))));
-        evaluate([a, b], Element::BOOL, &definition, &|| match element {
+        let definition = |[a, b]: [&Int; 2]| Ok(Some(self.scalar(element, a, b, signed)));
+        evaluate([a, b], Element::BOOL, &definition, &|| self.shortcut(element, signed), context)
+    }
+
+    pub(super) fn scalar(self, element: Element, a: &Int, b: &Int, signed: bool) -> Int {
+        Int::from_bool(self.holds(element.compare(a, b, signed)))
+    }
+
+    pub(super) fn shortcut(self, element: Element, signed: bool) -> Option<Shortcut<'static>> {
+        match element {
             Element::Int(width) => by_word!(width, self.int_shortcut(signed)),
             Element::Float(format) => by_real!(format, self.float_shortcut()),
-        })
+        }
     }
 
     fn int_shortcut<W: Word>(self, signed: bool) -> Shortcut<'static> {
@@ -70,7 +83,7 @@ impl Predicate {
     }
 
     #[inline(always)]
-    fn test<T: Machine>(self, a: T, b: T) -> u8 {
+    fn test<T: Native>(self, a: T, b: T) -> u8 {
         u8::from((self.less & (a < b)) | (self.equal & (a == b)) | (self.greater & (a > b)))
     }
 }
@@ -128,11 +141,25 @@ pub enum Extremum {
 
 impl Extremum {
     /// Picks from each pair of elements, with broadcasting.
-    pub fn apply(self, a: &Tensor, b: &Tensor, order: Order) -> Result<Tensor, Fault> {
+    pub fn apply(
+        self,
+        a: &Tensor,
+        b: &Tensor,
+        order: Order,
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
         let element = a.common_element(b)?;
-        let Element::Float(format) = element else { return self.on_ints(order).apply(a, b) };
+        let Element::Float(format) = element else {
+            return self.on_ints(order).apply(a, b, context);
+        };
         let definition = |[a, b]: [&Int; 2]| self.scalar(element, a, b, order).map(Some);
-        evaluate([a, b], element, &definition, &|| by_real!(format, self.shortcut(order.nans)))
+        evaluate(
+            [a, b],
+            element,
+            &definition,
+            &|| by_real!(format, self.shortcut(order.nans)),
+            context,
+        )
     }
 
     /// Picks from two values of kind `element`.
@@ -166,7 +193,7 @@ impl Extremum {
 
     /// Picks from two machine numbers, neither of them a NaN.
     #[inline(always)]
-    pub(crate) fn pick<T: Machine>(self, a: T, b: T) -> T {
+    pub(crate) fn pick<T: Native>(self, a: T, b: T) -> T {
         if (a < b) == (self == Self::Min) { a } else { b }
     }
 
@@ -175,27 +202,24 @@ impl Extremum {
     }
 }
 
-impl Tensor {
-    /// Limits each element to the range from `low` to `high`, which are of the element's kind.
-    /// That is undefined if the range is empty or has a NaN for a bound.
-    pub fn clamp(&self, low: &Int, high: &Int, order: Order) -> Result<Self, Fault> {
-        let element = self.element();
-        let are_elements = low.width() == element.width() && high.width() == element.width();
-        if !are_elements || !Predicate::LE.holds(element.compare(low, high, order.signed)) {
-            return Err(Fault::undefined("the bounds of a clamp are not a range of its type"));
-        }
-        let definition = |[value]: [&Int; 1]| {
-            let raised = Extremum::Max.scalar(element, value, low, order)?;
-            Extremum::Min.scalar(element, &raised, high, order).map(Some)
-        };
-        evaluate([self], element, &definition, &|| match element {
-            Element::Int(width) => by_word!(width, clamp_ints([low, high], order.signed)),
-            Element::Float(format) => {
-                let bounds = [low, high].map(|bound| format.to_f64(bound));
-                by_real!(format, clamp_floats(bounds, order.nans))
-            }
-        })
+/// The rule that limits an `element` to the range from `low` to `high`.
+pub(super) fn clamp(element: Element, bounds: [Int; 2], order: Order) -> Result<ScalarRule, Fault> {
+    let [low, high] = bounds.clone();
+    let are_elements = low.width() == element.width() && high.width() == element.width();
+    if !are_elements || !Predicate::LE.holds(element.compare(&low, &high, order.signed)) {
+        return Err(Fault::undefined("the bounds of a clamp are not a range of its type"));
     }
+    let definition = move |[value]: [&Int; 1]| {
+        let raised = Extremum::Max.scalar(element, value, &low, order)?;
+        Extremum::Min.scalar(element, &raised, &high, order).map(Some)
+    };
+    Ok(ScalarRule::new(element, definition, move || match element {
+        Element::Int(width) => by_word!(width, clamp_ints(bounds.each_ref(), order.signed)),
+        Element::Float(format) => {
+            let bounds = bounds.each_ref().map(|bound| format.to_f64(bound));
+            by_real!(format, clamp_floats(bounds, order.nans))
+        }
+    }))
 }
 
 fn clamp_ints<W: Word>(bounds: [&Int; 2], signed: bool) -> Shortcut<'static> {

@@ -7,10 +7,10 @@ use num_traits::PrimInt;
 use smallvec::SmallVec;
 
 use super::shortcut::Pipeline;
-use super::{DEFINITION_COST, Definition, Outcome, RUN, blame};
+use super::{Definition, Outcome, RUN, blame, definition_cost, widest};
 use crate::storage::Scratch;
 use crate::tensor::{Lanes, Output, PALETTE_LEN, element_count, fill_lanes};
-use crate::{Element, Fault, Int, Tensor};
+use crate::{Context, Element, Fault, Int, Tensor};
 
 /// The fewest elements for which it pays to work on a palette.
 const WORTH_A_PALETTE: usize = 16 * PALETTE_LEN;
@@ -21,6 +21,7 @@ pub(super) struct Kernel<'a, const N: usize> {
     pub(super) element: Element,
     pub(super) definition: Definition<'a, N>,
     pub(super) pipeline: Option<&'a Pipeline<'a>>,
+    pub(super) context: &'a Context,
 }
 
 impl<const N: usize> Kernel<'_, N> {
@@ -36,7 +37,12 @@ impl<const N: usize> Kernel<'_, N> {
             return Ok(result);
         }
         let streamable = |operand: &Tensor| {
-            Ok(operand.clone().without_poison().broadcast(shape)?.streamable()?.into_owned())
+            Ok(operand
+                .clone()
+                .without_poison()
+                .broadcast(shape)?
+                .streamable(self.context)?
+                .into_owned())
         };
         let operands: SmallVec<[_; 3]> =
             operands.into_iter().map(streamable).collect::<Result<_, Fault>>()?;
@@ -57,7 +63,7 @@ impl<const N: usize> Kernel<'_, N> {
             None => palette.clone(),
         });
         let results = self.apply(palettes.each_ref(), palette.shape(), None).ok()?;
-        bytes.with_palette(&results)
+        bytes.with_palette(&results, self.context)
     }
 }
 
@@ -72,13 +78,14 @@ struct Pass<'a, const N: usize> {
 
 impl<const N: usize> Pass<'_, N> {
     fn run(self) -> Result<Tensor, Fault> {
-        let Kernel { element, pipeline, .. } = self.kernel;
-        let elements = self.operands.iter().map(|operand| operand.element()).chain([element]);
-        let widest = elements.map(Element::lane_bytes).fold(8, usize::max);
-        let cost = pipeline.map_or(DEFINITION_COST, |pipeline| pipeline.shortcut.cost);
-        let mut output = Output::new(element, self.operands[0].shape(), &self.operands)?;
+        let Kernel { element, pipeline, context, .. } = self.kernel;
+        let widest = widest(&self.operands, element);
+        let cost = pipeline.map_or(definition_cost(widest), |pipeline| pipeline.shortcut.cost);
+        let mut output = Output::new(element, self.operands[0].shape(), &self.operands, context)?;
+        context.charge_each(self.operands[0].len(), cost)?;
+        let run_len = RUN * 8 / widest.lane_bytes().max(8);
         let cost_per_byte = cost.div_ceil(element.lane_bytes());
-        output.fill(RUN * 8 / widest, cost_per_byte, |start, out| self.fill_run(start, out))?;
+        output.fill(run_len, cost_per_byte, |start, out| self.fill_run(start, out))?;
         Ok(match self.poison.into_inner().unwrap_or_else(PoisonError::into_inner) {
             Some(mask) => output.finish().with_poison(mask.finish()),
             None => output.finish(),
@@ -90,14 +97,15 @@ impl<const N: usize> Pass<'_, N> {
         let run = start..start + out.len() / lane_bytes;
         let loaded: [Lanes<u8>; N] = self.operands.map(|operand| operand.lanes(run.clone()));
         let inputs = loaded.each_ref().map(|lanes| &lanes[..]);
-        let doubts = self.kernel.pipeline.map(|fast| fast.run(&inputs, out, run.len()));
-        let mut flags = match doubts {
+        let deferred = self.kernel.pipeline.map(|fast| fast.run(&inputs, out, run.len()));
+        let mut flags = match deferred {
             Some(None) => return Ok(()),
-            Some(Some(doubts)) => doubts,
+            Some(Some(deferred)) => deferred,
             None => Scratch::filled(run.len(), 1),
         };
-        let is_sharp = self.kernel.pipeline.is_some_and(|fast| fast.shortcut.is_sharp);
-        // Each flag turns from saying that its element is doubted to saying that it is poison.
+        let defers_only_failures =
+            self.kernel.pipeline.is_some_and(|fast| fast.shortcut.defers_only_failures);
+        // Each flag turns from saying that its element is deferred to saying that it is poison.
         let inherited = self.inherited.map(|mask| mask.lanes::<u8>(run));
         for (index, flag) in flags.iter_mut().enumerate().filter(|(_, flag)| **flag != 0) {
             if inherited.as_ref().is_some_and(|mask| mask[index] != 0) {
@@ -107,7 +115,7 @@ impl<const N: usize> Pass<'_, N> {
                 |fault| blame(fault, &self.operands, start + index, self.operands[0].shape());
             match self.define(inputs, index).map_err(blame)? {
                 Some(value) => fill_lanes(&value, &mut out[index * lane_bytes..][..lane_bytes]),
-                None if is_sharp => break,
+                None if defers_only_failures => break,
                 None => continue,
             }
             *flag = 0;
@@ -142,8 +150,12 @@ impl<const N: usize> Pass<'_, N> {
         let mask = match &mut *poison {
             Some(mask) => mask,
             None => {
-                let mut mask =
-                    Output::new(Element::BOOL, self.operands[0].shape(), &self.operands)?;
+                let mut mask = Output::new(
+                    Element::BOOL,
+                    self.operands[0].shape(),
+                    &self.operands,
+                    self.kernel.context,
+                )?;
                 mask.lanes_mut::<u8>().fill(0);
                 poison.insert(mask)
             }

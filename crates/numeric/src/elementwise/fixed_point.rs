@@ -1,7 +1,7 @@
 //! TOSA's arithmetic on quantized integers.
 
-use super::{IntOp, NoWrap, Shortcut, Word, evaluate};
-use crate::{Element, Fault, Int, Tensor};
+use super::{IntOp, NoWrap, Operation, Outcome, ScalarRule, Shortcut, Word, evaluate};
+use crate::{Context, Element, Fault, Int, Tensor};
 
 /// A result, and the cause of the first `REQUIRE` that failed on the way to it.
 #[derive(Clone, Copy)]
@@ -29,30 +29,59 @@ impl Checked {
     }
 }
 
-/// Evaluates a rule on the operands' signed readings, which is both definition and shortcut.
+/// A rule on the operands' signed readings, which is both definition and shortcut.
 fn on_words<const N: usize>(
+    operands: [Element; N],
+    result: Element,
+    rule: impl Fn([i64; N]) -> Checked + Copy + Send + Sync + 'static,
+) -> Result<Operation, Fault> {
+    check_words(&operands, result)?;
+    let definition = move |values: [&Int; N]| define(rule, values, result);
+    Ok(Operation::Custom(ScalarRule::new(result, definition, move || Some(shortcut(rule)))))
+}
+
+/// Applies such a rule, which may borrow, to tensors.
+fn apply_on_words<const N: usize>(
     operands: [&Tensor; N],
-    element: Element,
+    result: Element,
     rule: impl Fn([i64; N]) -> Checked + Copy + Sync,
+    context: &Context,
 ) -> Result<Tensor, Fault> {
-    for element in operands.iter().map(|operand| operand.element()).chain([element]) {
-        word_width(element, 64)?;
-    }
-    let definition = |values: [&Int; N]| match rule(
-        values.map(|value| value.sign_extend(64).low_u64() as i64),
-    ) {
-        Checked(value, None) => Ok(Some(Int::from_i64(element.width(), value))),
+    check_words(&operands.map(Tensor::element), result)?;
+    evaluate(
+        operands,
+        result,
+        &|values| define(rule, values, result),
+        &|| Some(shortcut(rule)),
+        context,
+    )
+}
+
+fn check_words(operands: &[Element], result: Element) -> Result<(), Fault> {
+    operands.iter().chain([&result]).try_for_each(|&element| word_width(element, 64).map(drop))
+}
+
+fn define<const N: usize>(
+    rule: impl Fn([i64; N]) -> Checked,
+    values: [&Int; N],
+    result: Element,
+) -> Outcome {
+    match rule(values.map(|value| value.sign_extend(64).low_u64() as i64)) {
+        Checked(value, None) => Ok(Some(Int::from_i64(result.width(), value))),
         Checked(_, Some(cause)) => Err(Fault::undefined(cause)),
-    };
-    evaluate(operands, element, &definition, &|| {
-        Some(Shortcut::new(
-            #[inline(always)]
-            move |words| {
-                let Checked(value, failure) = rule(words);
-                (value, failure.is_some())
-            },
-        ))
-    })
+    }
+}
+
+fn shortcut<'a, const N: usize>(
+    rule: impl Fn([i64; N]) -> Checked + Copy + Sync + 'a,
+) -> Shortcut<'a> {
+    Shortcut::new(
+        #[inline(always)]
+        move |words| {
+            let Checked(value, failure) = rule(words);
+            (value, failure.is_some())
+        },
+    )
 }
 
 /// The width of an integer of 1 to `max` bits.
@@ -127,6 +156,7 @@ impl Rescale {
         input: &Tensor,
         multiplier: &Tensor,
         shift: &Tensor,
+        context: &Context,
     ) -> Result<Tensor, Fault> {
         let &Self { scale32, double_round, .. } = self;
         let element = Element::Int(self.output_zero_point.width());
@@ -140,7 +170,7 @@ impl Rescale {
             1 => channels.reshape(&[]),
             _ => channels.broadcast(input.shape()),
         };
-        on_words(
+        apply_on_words(
             [input, &per_element(multiplier)?, &per_element(shift)?],
             element,
             #[inline(always)]
@@ -150,6 +180,7 @@ impl Rescale {
                     .require_i32()
                     .map(|shifted| shifted.max(least).min(greatest))
             },
+            context,
         )
     }
 }
@@ -162,84 +193,33 @@ impl Tensor {
         shift: &Self,
         double_round: bool,
         result: Element,
+        context: &Context,
     ) -> Result<Self, Fault> {
         let width = word_width(self.element(), 63)?;
         if width + word_width(multiplier.element(), 64)? > 64 {
-            return on_words(
+            return apply_on_words(
                 [self, multiplier, shift],
                 result,
                 move |[value, multiplier, shift]| {
                     scale_wide(value, multiplier, shift, width <= 32, double_round)
                 },
+                context,
             );
         }
-        on_words(
+        apply_on_words(
             [self, multiplier, shift],
             result,
             #[inline(always)]
             move |[value, multiplier, shift]| {
                 scale(value, multiplier, shift, width <= 32, double_round)
             },
+            context,
         )
-    }
-
-    /// `tosa.mul` of integers: the product as `result`, which may be wider than the operands, or
-    /// for 32-bit operands the product over two to the `shift`, rounded.
-    pub fn scaled_mul(
-        &self,
-        other: &Self,
-        shift: i64,
-        signed: bool,
-        result: Element,
-    ) -> Result<Self, Fault> {
-        let element = self.common_element(other)?;
-        if shift == 0 && element == result {
-            return IntOp::Mul(NoWrap::NONE).apply(self, other);
-        }
-        let reading = i64::reading(element.int_width()?, signed);
-        let product = move |a: i64, b: i64| (a & reading).wrapping_mul(b & reading);
-        if shift == 0 {
-            return on_words([self, other], result, move |[a, b]| Checked::new(product(a, b)));
-        }
-        if element != Element::Int(32) || !(1..=63).contains(&shift) {
-            return Err(Fault::undefined("only a 32-bit product may be shifted, by 0 to 63"));
-        }
-        if !signed {
-            return Err(Fault::unsupported("a shifted product of unsigned integers"));
-        }
-        on_words([self, other], result, move |[a, b]| {
-            Checked::new(((product(a, b) >> (shift - 1)) + 1) >> 1).require_i32()
-        })
-    }
-
-    /// `tosa.negate` of integers: the reflection from one zero point to another. Below 32 bits it
-    /// saturates. From there on the zero points must be zero, and overflow is undefined.
-    pub fn negate_about(
-        &self,
-        input_zero_point: &Int,
-        output_zero_point: &Int,
-        signed: bool,
-    ) -> Result<Self, Fault> {
-        let (element, width) = (self.element(), self.element().int_width()?);
-        if width >= 32 {
-            if !input_zero_point.is_zero() || !output_zero_point.is_zero() {
-                return Err(Fault::undefined("only narrow integers may have a zero point"));
-            }
-            let zero = Self::zeros(element, &[]);
-            return IntOp::Sub(NoWrap::reading(signed)).apply_strictly(&zero, self);
-        }
-        let (least, greatest) = range(word_width(element, 31)?, signed);
-        let pivot =
-            offset(input_zero_point, width, signed)? + offset(output_zero_point, width, signed)?;
-        let reading = i64::reading(width, signed);
-        on_words([self], element, move |[value]| {
-            Checked::new((pivot - (value & reading)).max(least).min(greatest))
-        })
     }
 
     /// `tosa.table`: looks each `i8` up in 256 entries of `i8`, or interpolates each `i16` between
     /// 513 entries of `i16` to give an `i32`.
-    pub fn look_up(&self, table: &Self) -> Result<Self, Fault> {
+    pub fn look_up(&self, table: &Self, context: &Context) -> Result<Self, Fault> {
         let element = self.common_element(table)?;
         if table.has_poison() {
             return Err(Fault::unsupported("a table with poison"));
@@ -248,20 +228,91 @@ impl Tensor {
         match (element, table.len()) {
             (Element::Int(8), 256) => {
                 let entries = &entries()[..];
-                on_words([self], element, move |[value]| {
-                    Checked::new(entries[(value + 128) as usize])
-                })
+                apply_on_words(
+                    [self],
+                    element,
+                    move |[value]| Checked::new(entries[(value + 128) as usize]),
+                    context,
+                )
             }
             (Element::Int(16), 513) => {
                 let entries = &entries()[..];
-                on_words([self], Element::Int(32), move |[value]| {
-                    let index = (value + 32768) as usize >> 7;
-                    let (base, slope) = (entries[index], entries[index + 1] - entries[index]);
-                    Checked::new((base << 7) + slope * (value & 0x7F))
-                        .require(i16::try_from(slope).is_ok(), "a table is too steep")
-                })
+                apply_on_words(
+                    [self],
+                    Element::Int(32),
+                    move |[value]| {
+                        let index = (value + 32768) as usize >> 7;
+                        let (base, slope) = (entries[index], entries[index + 1] - entries[index]);
+                        Checked::new((base << 7) + slope * (value & 0x7F))
+                            .require(i16::try_from(slope).is_ok(), "a table is too steep")
+                    },
+                    context,
+                )
             }
             _ => Err(Fault::undefined("a table must have 256 entries of i8 or 513 of i16")),
         }
+    }
+}
+
+impl Operation {
+    /// `tosa.mul` of two integers of kind `element`: the product as `result`, which may be wider than the operands, or
+    /// for 32-bit operands the product over two to the `shift`, rounded.
+    pub fn scaled_mul(
+        element: Element,
+        shift: i64,
+        signed: bool,
+        result: Element,
+    ) -> Result<Self, Fault> {
+        if shift == 0 && element == result {
+            return Ok(IntOp::Mul(NoWrap::NONE).into());
+        }
+        let reading = i64::reading(element.int_width()?, signed);
+        let product = move |a: i64, b: i64| (a & reading).wrapping_mul(b & reading);
+        if shift == 0 {
+            return on_words([element; 2], result, move |[a, b]| Checked::new(product(a, b)));
+        }
+        if element != Element::Int(32) || !(1..=63).contains(&shift) {
+            return Err(Fault::undefined("only a 32-bit product may be shifted, by 0 to 63"));
+        }
+        if !signed {
+            return Err(Fault::unsupported("a shifted product of unsigned integers"));
+        }
+        on_words([element; 2], result, move |[a, b]| {
+            Checked::new(((product(a, b) >> (shift - 1)) + 1) >> 1).require_i32()
+        })
+    }
+
+    /// `tosa.negate` of integers: the reflection from one zero point to another. Below 32 bits it
+    /// saturates. From there on the zero points must be zero, and overflow is undefined.
+    pub fn negate_about(
+        input_zero_point: &Int,
+        output_zero_point: &Int,
+        signed: bool,
+    ) -> Result<Self, Fault> {
+        let (element, width) = (Element::Int(input_zero_point.width()), input_zero_point.width());
+        if width >= 32 {
+            if !input_zero_point.is_zero() || !output_zero_point.is_zero() {
+                return Err(Fault::undefined("only narrow integers may have a zero point"));
+            }
+            if width > 64 {
+                let subtract = IntOp::Sub(NoWrap::reading(signed));
+                return Ok(Self::custom(element, move |[value]| {
+                    subtract.strict_scalar(&Int::zero(width), value)
+                }));
+            }
+            let least = -1 << (width - 1);
+            return on_words([element], element, move |[value]| {
+                let fits = if signed { value != least } else { value == 0 };
+                Checked::new(value.wrapping_neg())
+                    .require(fits, "an integer result does not fit its type")
+            });
+        }
+        let (least, greatest) = range(word_width(element, 31)?, signed);
+        let pivot =
+            offset(input_zero_point, width, signed)? + offset(output_zero_point, width, signed)?;
+        let reading = i64::reading(width, signed);
+        on_words([element], element, move |[value]| {
+            Checked::new((pivot - (value & reading)).max(least).min(greatest))
+        })
     }
 }

@@ -5,7 +5,7 @@ use num_traits::AsPrimitive;
 use super::function::in_machine_format;
 use super::{Extremum, NanMode, Real, Shortcut, by_real, directed, evaluate, held};
 use crate::float::Arithmetic;
-use crate::{Element, Fault, FloatFormat, Int, Rounding, Tensor};
+use crate::{Context, Element, Fault, FloatFormat, Int, Rounding, Tensor};
 
 /// An operation on two floats of one format.
 ///
@@ -36,11 +36,11 @@ pub enum FloatOp {
 
 impl FloatOp {
     /// Applies the operation to each pair of elements, with broadcasting.
-    pub fn apply(self, a: &Tensor, b: &Tensor) -> Result<Tensor, Fault> {
+    pub fn apply(self, a: &Tensor, b: &Tensor, context: &Context) -> Result<Tensor, Fault> {
         let element = a.common_element(b)?;
         let format = element.float_format()?;
         let definition = |[a, b]: [&Int; 2]| self.scalar(format, a, b).map(Some);
-        evaluate([a, b], element, &definition, &|| self.shortcut(format))
+        evaluate([a, b], element, &definition, &|| self.shortcut(format), context)
     }
 
     /// Applies the operation to two values of `format`.
@@ -68,7 +68,7 @@ impl FloatOp {
         })
     }
 
-    fn shortcut(self, format: FloatFormat) -> Option<Shortcut<'static>> {
+    pub(super) fn shortcut(self, format: FloatFormat) -> Option<Shortcut<'static>> {
         let (op, rounding) = match self {
             Self::Add(rounding) => (Arithmetic::Add, rounding),
             Self::Sub(rounding) => (Arithmetic::Sub, rounding),
@@ -107,6 +107,11 @@ impl FloatOp {
     }
 }
 
+/// The loop that passes finite numbers on, which meet any [`FastMath`] assumption.
+pub(super) fn finite<R: Real>() -> Shortcut<'static> {
+    Shortcut::new(|[a]: [R; 1]| (a, !a.is_finite()))
+}
+
 /// The loop for a function that follows the rule for NaNs.
 pub(crate) fn settling<R: Real, const N: usize>(
     function: impl Fn([R; N]) -> R + Copy + Sync + 'static,
@@ -129,30 +134,18 @@ pub struct FastMath {
 }
 
 impl FastMath {
-    /// Runs `op` on `operands`, with poison wherever these or the result break the assumptions.
-    #[inline]
-    pub fn around<const N: usize>(
-        self,
-        operands: [&Tensor; N],
-        op: impl FnOnce([&Tensor; N]) -> Result<Tensor, Fault>,
-    ) -> Result<Tensor, Fault> {
-        if self == Self::default() {
-            return op(operands);
-        }
-        let guarded = operands.iter().map(|&operand| self.guard(operand.clone()));
-        let guarded = guarded.collect::<Result<Vec<_>, _>>()?;
-        self.guard(op(std::array::from_fn(|index| &guarded[index]))?)
+    /// `tensor`, with poison wherever it breaks the assumptions.
+    pub fn apply(self, tensor: &Tensor, context: &Context) -> Result<Tensor, Fault> {
+        let tensor = tensor.clone();
+        let Element::Float(format) = tensor.element() else { return Ok(tensor) };
+        let definition = |[value]: [&Int; 1]| Ok(Some(Int::from_bool(!self.allows(format, value))));
+        let shortcut = || by_real!(format, self.test_shortcut());
+        let mask = evaluate([&tensor], Element::BOOL, &definition, &shortcut, context)?;
+        tensor.add_poison(&mask.without_poison())
     }
 
-    fn guard(self, tensor: Tensor) -> Result<Tensor, Fault> {
-        let Element::Float(format) = tensor.element() else { return Ok(tensor) };
-        let definition = |[value]: [&Int; 1]| {
-            let is_ruled_out = self.rules_out(format.is_nan(value), format.is_infinite(value));
-            Ok(Some(Int::from_bool(is_ruled_out)))
-        };
-        let shortcut = || by_real!(format, self.shortcut());
-        let mask = evaluate([&tensor], Element::BOOL, &definition, &shortcut)?;
-        tensor.add_poison(&mask.without_poison())
+    pub(super) fn allows(self, format: FloatFormat, value: &Int) -> bool {
+        !self.rules_out(format.is_nan(value), format.is_infinite(value))
     }
 
     #[inline(always)]
@@ -160,7 +153,7 @@ impl FastMath {
         (self.no_nans & is_nan) | (self.no_infinities & is_infinite)
     }
 
-    fn shortcut<R: Real>(self) -> Shortcut<'static> {
+    fn test_shortcut<R: Real>(self) -> Shortcut<'static> {
         Shortcut::new(move |[a]: [R; 1]| {
             (u8::from(self.rules_out(a.is_nan(), a.is_infinite())), false)
         })

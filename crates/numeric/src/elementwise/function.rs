@@ -2,7 +2,7 @@
 
 use super::{FloatOp, Real, Shortcut, Word, by_real, by_word, evaluate, held, settling};
 use crate::float::Specials;
-use crate::{Fault, FloatFormat, Int, Rounding, Tensor};
+use crate::{Context, Fault, FloatFormat, Int, Rounding, Tensor};
 
 /// A function of one float. Each gives the same bits on every CPU.
 ///
@@ -45,10 +45,10 @@ type Portable = (fn(f32) -> f32, fn(f64) -> f64);
 
 impl FloatUnary {
     /// Applies the function to each element.
-    pub fn apply(self, operand: &Tensor) -> Result<Tensor, Fault> {
+    pub fn apply(self, operand: &Tensor, context: &Context) -> Result<Tensor, Fault> {
         let format = operand.element().float_format()?;
         let definition = |[value]: [&Int; 1]| self.scalar(format, value).map(Some);
-        evaluate([operand], operand.element(), &definition, &|| self.shortcut(format))
+        evaluate([operand], operand.element(), &definition, &|| self.shortcut(format), context)
     }
 
     /// Applies the function to one value of `format`.
@@ -91,7 +91,7 @@ impl FloatUnary {
         })
     }
 
-    fn shortcut(self, format: FloatFormat) -> Option<Shortcut<'static>> {
+    pub(super) fn shortcut(self, format: FloatFormat) -> Option<Shortcut<'static>> {
         match (self, self.portable()) {
             (Self::Neg | Self::Abs, _) => by_word!(format.width(), self.sign_shortcut(format)),
             (Self::Rsqrt, _) | (_, None) => by_real!(format, self.inline_shortcut(format)),

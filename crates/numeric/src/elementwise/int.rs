@@ -4,7 +4,7 @@ use num_traits::AsPrimitive;
 
 use super::{Definition, Outcome, Shortcut, Word, broadcast_shape, by_word, evaluate};
 use crate::tensor::element_count;
-use crate::{Fault, Int, Tensor};
+use crate::{Context, Fault, Int, Tensor};
 
 /// The readings under which a result must not wrap: `nsw` and `nuw`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,17 +76,26 @@ pub enum IntOp {
 
 impl IntOp {
     /// Applies the operation to each pair of elements, with broadcasting.
-    pub fn apply(self, a: &Tensor, b: &Tensor) -> Result<Tensor, Fault> {
-        self.evaluate(a, b, &|[a, b]| self.scalar(a, b))
+    pub fn apply(self, a: &Tensor, b: &Tensor, context: &Context) -> Result<Tensor, Fault> {
+        self.evaluate(a, b, &|[a, b]| self.scalar(a, b), context)
     }
 
     /// Like [`apply`](Self::apply), but where that makes poison this is undefined, as in TOSA.
-    pub fn apply_strictly(self, a: &Tensor, b: &Tensor) -> Result<Tensor, Fault> {
+    pub fn apply_strictly(
+        self,
+        a: &Tensor,
+        b: &Tensor,
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
+        self.evaluate(a, b, &|[a, b]| self.strict_scalar(a, b), context)
+    }
+
+    pub(super) fn strict_scalar(self, a: &Int, b: &Int) -> Outcome {
         let cause = match self {
             Self::Shl(_) | Self::Shr { .. } | Self::RoundingShr { .. } => "a shift is out of range",
             _ => "an integer result does not fit its type",
         };
-        self.evaluate(a, b, &|[a, b]| self.scalar(a, b)?.map(Some).ok_or(Fault::undefined(cause)))
+        self.scalar(a, b)?.map(Some).ok_or(Fault::undefined(cause))
     }
 
     /// Applies the operation to two values of one width.
@@ -124,24 +133,35 @@ impl IntOp {
     }
 
     #[inline]
-    fn evaluate(self, a: &Tensor, b: &Tensor, definition: Definition<2>) -> Result<Tensor, Fault> {
+    fn evaluate(
+        self,
+        a: &Tensor,
+        b: &Tensor,
+        definition: Definition<2>,
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
         let element = a.common_element(b)?;
         let width = element.int_width()?;
         if width > 64 && (self.is_division() || matches!(self, Self::Mul(_) | Self::MulHigh { .. }))
         {
             let are_splats = a.stored_splat().is_some() && b.stored_splat().is_some();
             let count = if are_splats { 1 } else { element_count(&broadcast_shape(&[a, b])?) };
-            check_product_work(width, count)?;
+            context.charge_each(count, product_cost(width))?;
         }
         if a.has_poison() || b.has_poison() {
-            self.check_poison_in_division(a, b)?;
+            self.check_poison_in_division(a, b, context)?;
         }
-        evaluate([a, b], element, definition, &|| by_word!(self.bits(width), self.shortcut(width)))
+        evaluate([a, b], element, definition, &|| self.shortcut(width), context)
     }
 
     /// Poison may stand for any value, so it must not hide a division that could be undefined.
     #[cold]
-    fn check_poison_in_division(self, a: &Tensor, b: &Tensor) -> Result<(), Fault> {
+    fn check_poison_in_division(
+        self,
+        a: &Tensor,
+        b: &Tensor,
+        context: &Context,
+    ) -> Result<(), Fault> {
         if !self.is_division() {
             return Ok(());
         }
@@ -149,8 +169,33 @@ impl IntOp {
             return Err(Fault::undefined("a divisor is poison"));
         }
         let worst = Tensor::scalar(a.element(), Int::signed_min(a.element().width()));
-        let dividend = a.poison_flags().select(&worst, &a.clone().without_poison())?;
-        self.apply(&dividend, b).map(drop)
+        let dividend = a.poison_flags().select(&worst, &a.clone().without_poison(), context)?;
+        self.apply(&dividend, b, context).map(drop)
+    }
+
+    /// Whether it is undefined for some dividend, if it divides by `divisor` or else by anything.
+    pub(super) fn may_be_undefined(self, divisor: Option<&Int>) -> bool {
+        let is_signed = !matches!(
+            self,
+            Self::Div { signed: false, .. }
+                | Self::CeilDiv { signed: false }
+                | Self::Rem { signed: false }
+        );
+        self.is_division()
+            && divisor.is_none_or(|by| by.is_zero() || (is_signed && by.is_all_ones()))
+    }
+
+    /// The operation without the flags that make poison.
+    pub(super) fn without_flags(self) -> Self {
+        match self {
+            Self::Add(_) => Self::Add(NoWrap::NONE),
+            Self::Sub(_) => Self::Sub(NoWrap::NONE),
+            Self::Mul(_) => Self::Mul(NoWrap::NONE),
+            Self::Shl(_) => Self::Shl(NoWrap::NONE),
+            Self::Div { signed, .. } => Self::Div { signed, exact: false },
+            Self::Shr { signed, .. } => Self::Shr { signed, exact: false },
+            plain => plain,
+        }
     }
 
     fn is_division(self) -> bool {
@@ -166,7 +211,11 @@ impl IntOp {
         }
     }
 
-    fn shortcut<W: Word>(self, width: u32) -> Shortcut<'static> {
+    pub(super) fn shortcut(self, width: u32) -> Option<Shortcut<'static>> {
+        by_word!(self.bits(width), self.word_shortcut(width))
+    }
+
+    fn word_shortcut<W: Word>(self, width: u32) -> Shortcut<'static> {
         let (zero, one) = (W::zero(), W::one());
         let top_if = |flag: bool| W::wrap(u64::from(flag) << (width - 1));
         let tops = |flags: NoWrap| (top_if(flags.signed), top_if(flags.unsigned));
@@ -182,7 +231,7 @@ impl IntOp {
                     let sum = a.wrapping_add(&b);
                     (sum, overflows(a, b, sum, signed, unsigned))
                 })
-                .sharp()
+                .deferring_only_failures()
             }
             Self::Sub(flags) => {
                 let (signed, unsigned) = tops(flags);
@@ -190,7 +239,7 @@ impl IntOp {
                     let difference = a.wrapping_sub(&b);
                     (difference, overflows(difference, b, a, signed, unsigned))
                 })
-                .sharp()
+                .deferring_only_failures()
             }
             Self::Mul(NoWrap::NONE) => Shortcut::new(|[a, b]: [W; 2]| (a.wrapping_mul(&b), false)),
             Self::Mul(flags) => {
@@ -234,17 +283,17 @@ impl IntOp {
                 let wraps = (flags.signed & wraps(true)) | (flags.unsigned & wraps(false));
                 (shifted, is_oversized(b) | wraps)
             })
-            .sharp(),
+            .deferring_only_failures(),
             Self::Shr { signed, exact } => Shortcut::new(move |[a, b]: [W; 2]| {
                 let lost = a & !(!zero).wrapping_shl(b.as_());
                 (shr(a, b.as_(), signed), is_oversized(b) | (exact & (lost != zero)))
             })
-            .sharp(),
+            .deferring_only_failures(),
             Self::RoundingShr { signed } => Shortcut::new(move |[a, b]: [W; 2]| {
                 let carry = a.wrapping_shl(1).wrapping_shr(b.as_()) & one;
                 (shr(a, b.as_(), signed).wrapping_add(&carry), is_oversized(b))
             })
-            .sharp(),
+            .deferring_only_failures(),
             Self::And => Shortcut::new(|[a, b]: [W; 2]| (a & b, false)),
             Self::Or => Shortcut::new(|[a, b]: [W; 2]| (a | b, false)),
             Self::Xor => Shortcut::new(|[a, b]: [W; 2]| (a ^ b, false)),
@@ -258,14 +307,10 @@ impl IntOp {
     }
 }
 
-/// Refuses `count` products or quotients of `width` bits if they would take more than seconds.
-pub(crate) fn check_product_work(width: u32, count: usize) -> Result<(), Fault> {
-    const MAX_WORD_PRODUCTS: u64 = 1 << 34;
-    let words = u64::from(width.div_ceil(u64::BITS));
-    if (words * words).saturating_mul(count as u64) > MAX_WORD_PRODUCTS {
-        return Err(Fault::limit("multiplying or dividing such wide integers would take too long"));
-    }
-    Ok(())
+/// The work in a product or quotient of `width` bits, beyond that of any other operation.
+pub(crate) fn product_cost(width: u32) -> usize {
+    const PER_PAIR_OF_WORDS: usize = 16;
+    (width.div_ceil(u64::BITS) as usize).saturating_pow(2).saturating_mul(PER_PAIR_OF_WORDS)
 }
 
 /// Whether `a + b = sum` overflows as signed at the bit `signed`, or carries out of `unsigned`.
@@ -290,8 +335,8 @@ fn division<W: Word>(
         return Shortcut::new(move |[a, b]: [W; 2]| {
             let (a, b) = (a & reading, b & reading);
             let quotient = AsPrimitive::<f64>::as_(a) / AsPrimitive::<f64>::as_(b);
-            let (result, is_doubted) = finish(a, b, W::nearest(quotient.trunc()));
-            (result, is_doubted | is_undefined(a, b))
+            let (result, is_deferred) = finish(a, b, W::nearest(quotient.trunc()));
+            (result, is_deferred | is_undefined(a, b))
         });
     }
     let step = move |[a, b]: [W; 2]| {
@@ -340,10 +385,10 @@ pub enum IntUnary {
 
 impl IntUnary {
     /// Applies the operation to each element.
-    pub fn apply(self, operand: &Tensor) -> Result<Tensor, Fault> {
+    pub fn apply(self, operand: &Tensor, context: &Context) -> Result<Tensor, Fault> {
         let width = operand.element().int_width()?;
-        let shortcut = || by_word!(width, self.shortcut(width));
-        evaluate([operand], operand.element(), &|[value]| self.scalar(value), &shortcut)
+        let shortcut = || self.shortcut(width);
+        evaluate([operand], operand.element(), &|[value]| self.scalar(value), &shortcut, context)
     }
 
     /// Applies the operation to one value.
@@ -360,7 +405,11 @@ impl IntUnary {
         })
     }
 
-    fn shortcut<W: Word>(self, width: u32) -> Shortcut<'static> {
+    pub(super) fn shortcut(self, width: u32) -> Option<Shortcut<'static>> {
+        by_word!(width, self.word_shortcut(width))
+    }
+
+    fn word_shortcut<W: Word>(self, width: u32) -> Shortcut<'static> {
         let (zero, unsigned) = (W::zero(), W::reading(width, false));
         match self {
             Self::Abs => Shortcut::new(move |[a]: [W; 1]| {
@@ -371,7 +420,9 @@ impl IntUnary {
             Self::LeadingZeros => Shortcut::new(move |[a]: [W; 1]| {
                 (W::wrap(((a & unsigned).leading_zeros() - (W::BITS - width)).into()), false)
             }),
-            Self::NonNegative => Shortcut::new(move |[a]: [W; 1]| (a, a < zero)).sharp(),
+            Self::NonNegative => {
+                Shortcut::new(move |[a]: [W; 1]| (a, a < zero)).deferring_only_failures()
+            }
         }
     }
 }

@@ -74,7 +74,7 @@ impl<R: Real> Narrow<R> {
         )
     }
 
-    /// The loop to lanes of type `L`. It doubts what the format [lacks](Self::lacks).
+    /// The loop to lanes of type `L`. It defers what the format [lacks](Self::lacks).
     pub(super) fn encoder<L: Pod>(self) -> Stage<'static>
     where
         R::Bits: AsPrimitive<L>,

@@ -1,55 +1,79 @@
 //! Vector loops, and how they are chained between stored lanes.
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use std::marker::PhantomData;
+
+use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 use smallvec::SmallVec;
 
-use super::Machine;
+use super::Native;
+use crate::simd::vectorized;
 use crate::storage::Scratch;
-use crate::vector::vectorized;
-use crate::{Element, Rounding, Tensor};
+use crate::{Element, Rounding};
 
-/// A flag for each element that says whether it is doubted, if any is.
-pub(crate) type Doubts = Option<Scratch<u8>>;
-
-type Sweep<'a> = dyn Fn(&[&[u8]], &mut [u8]) -> Doubts + Sync + 'a;
+/// A flag for each element that says whether it is deferred, if any is.
+pub(crate) type Deferred = Option<Scratch<u8>>;
 
 /// One loop over runs of equal length, with its types erased so that all else is compiled once.
-pub(crate) struct Stage<'a>(Box<Sweep<'a>>);
+pub(crate) struct Stage<'a>(Box<dyn Step + 'a>);
+
+/// The body of a loop.
+trait Step: Sync {
+    fn run(&self, inputs: &[&[u8]], out: &mut [u8]) -> Deferred;
+
+    /// The result for one element, unless it is deferred. Each number is in the low bytes of a word.
+    fn run_once(&self, a: u64, b: u64, c: u64) -> Option<u64>;
+}
+
+struct TypedStep<F, T, U, const N: usize>(F, PhantomData<fn(T) -> U>);
+
+impl<F, T: Pod, U: Pod, const N: usize> Step for TypedStep<F, T, U, N>
+where
+    F: Fn([T; N]) -> (U, bool) + Copy + Sync,
+{
+    fn run(&self, inputs: &[&[u8]], out: &mut [u8]) -> Deferred {
+        let inputs: [&[T]; N] = std::array::from_fn(|index| cast_slice(inputs[index]));
+        let (out, step): (&mut [U], F) = (cast_slice_mut(out), self.0);
+        vectorized(
+            #[inline(always)]
+            move || {
+                if !sweep(inputs, out, step) {
+                    return None;
+                }
+                let mut deferred = Scratch::new(out.len());
+                sweep(
+                    inputs,
+                    &mut deferred,
+                    #[inline(always)]
+                    |values| (u8::from(step(values).1), false),
+                );
+                Some(deferred)
+            },
+        )
+    }
+
+    fn run_once(&self, a: u64, b: u64, c: u64) -> Option<u64> {
+        let number = |at: usize| pod_read_unaligned(&[a, b, c][at].to_le_bytes()[..size_of::<T>()]);
+        let ((result, is_deferred), mut word) = (self.0(std::array::from_fn(number)), [0; 8]);
+        word[..size_of::<U>()].copy_from_slice(bytes_of(&result));
+        (!is_deferred).then_some(u64::from_le_bytes(word))
+    }
+}
 
 impl<'a> Stage<'a> {
-    /// A loop that applies `step`, which gives a result and whether to doubt it. It should not
+    /// A loop that applies `step`, which gives a result and whether to defer it. It should not
     /// branch, and must not panic on any input.
     pub(crate) fn new<T: Pod, U: Pod, const N: usize>(
         step: impl Fn([T; N]) -> (U, bool) + Copy + Sync + 'a,
     ) -> Self {
-        Self(Box::new(move |inputs, out| {
-            let inputs: [&[T]; N] = std::array::from_fn(|index| cast_slice(inputs[index]));
-            let out: &mut [U] = cast_slice_mut(out);
-            vectorized(
-                #[inline(always)]
-                move || {
-                    if !sweep(inputs, out, step) {
-                        return None;
-                    }
-                    let mut doubts = Scratch::new(out.len());
-                    sweep(
-                        inputs,
-                        &mut doubts,
-                        #[inline(always)]
-                        |values| (u8::from(step(values).1), false),
-                    );
-                    Some(doubts)
-                },
-            )
-        }))
+        Self(Box::new(TypedStep(step, PhantomData)))
     }
 
     /// Fills `out`.
-    pub(crate) fn run(&self, inputs: &[&[u8]], out: &mut [u8]) -> Doubts {
-        self.0(inputs, out)
+    pub(crate) fn run(&self, inputs: &[&[u8]], out: &mut [u8]) -> Deferred {
+        self.0.run(inputs, out)
     }
 
-    /// The `bytes` of output from a stage that has one input and doubts nothing.
+    /// The `bytes` of output from a stage that has one input and defers nothing.
     pub(crate) fn collect(&self, input: &[u8], bytes: usize) -> Scratch<u8> {
         let mut out = Scratch::new(bytes);
         self.run(&[input], &mut out);
@@ -57,7 +81,7 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// Fills `out`, and tells whether any of it is doubted.
+/// Fills `out`, and tells whether any of it is deferred.
 #[inline(always)]
 fn sweep<T: Pod, U, const N: usize>(
     mut inputs: [&[T]; N],
@@ -67,17 +91,17 @@ fn sweep<T: Pod, U, const N: usize>(
     for input in &mut inputs {
         *input = &input[..out.len()];
     }
-    let mut is_doubted = false;
+    let mut is_deferred = false;
     for index in 0..out.len() {
         let mut values = [T::zeroed(); N];
         for (value, input) in values.iter_mut().zip(&inputs) {
             *value = input[index];
         }
-        let (result, doubt) = step(values);
+        let (result, defers) = step(values);
         out[index] = result;
-        is_doubted |= doubt;
+        is_deferred |= defers;
     }
-    is_doubted
+    is_deferred
 }
 
 /// An op's loop on machine numbers.
@@ -89,14 +113,14 @@ pub(crate) struct Shortcut<'a> {
     encoder: fn(Element, Rounding) -> Option<Stage<'static>>,
     rounding: Rounding,
     /// The work for one element, where copying a byte is 1.
-    pub(super) cost: usize,
-    /// Whether it doubts only elements that have no value, and all for the same reason.
-    pub(super) is_sharp: bool,
+    pub(crate) cost: usize,
+    /// Whether it defers only elements that have no value, and all for the same reason.
+    pub(super) defers_only_failures: bool,
 }
 
 impl<'a> Shortcut<'a> {
     /// See [`Stage::new`]. `T` must be able to hold every operand, and `U` the result.
-    pub(crate) fn new<T: Machine, U: Machine, const N: usize>(
+    pub(crate) fn new<T: Native, U: Native, const N: usize>(
         step: impl Fn([T; N]) -> (U, bool) + Copy + Sync + 'a,
     ) -> Self {
         Self {
@@ -107,7 +131,7 @@ impl<'a> Shortcut<'a> {
             encoder: U::encoder,
             rounding: Rounding::NearestEven,
             cost: size_of::<T>(),
-            is_sharp: false,
+            defers_only_failures: false,
         }
     }
 
@@ -116,10 +140,10 @@ impl<'a> Shortcut<'a> {
         Self { cost: 64, ..self }
     }
 
-    /// Marks a loop that doubts only elements that have no value, all for the same reason. So if
+    /// Marks a loop that defers only elements that have no value, all for the same reason. So if
     /// one of them is poison, the rest need not go to the definition.
-    pub(crate) fn sharp(self) -> Self {
-        Self { is_sharp: true, ..self }
+    pub(crate) fn deferring_only_failures(self) -> Self {
+        Self { defers_only_failures: true, ..self }
     }
 
     /// Says how results are rounded to a narrower float format.
@@ -128,26 +152,50 @@ impl<'a> Shortcut<'a> {
     }
 
     /// Adds the stages that read `operands` and write `result`.
-    pub(super) fn between(self, operands: &[&Tensor], result: Element) -> Option<Pipeline<'a>> {
-        let elements = operands.iter().map(|operand| operand.element());
-        elements.clone().chain([result]).all(|element| element.width() > 0).then(|| Pipeline {
-            decoders: elements.map(self.decoder).collect(),
-            encoder: (self.encoder)(result, self.rounding),
-            shortcut: self,
+    pub(crate) fn between(self, operands: &[Element], result: Element) -> Option<Pipeline<'a>> {
+        operands.iter().chain([&result]).all(|element| element.width() > 0).then(|| {
+            let decoders: SmallVec<_> = operands.iter().copied().map(self.decoder).collect();
+            let encoder = (self.encoder)(result, self.rounding);
+            let is_direct = decoders.iter().chain([&encoder]).all(Option::is_none);
+            Pipeline { decoders, shortcut: self, encoder, is_direct }
         })
     }
 }
 
 /// A shortcut from stored lanes to stored lanes.
-pub(super) struct Pipeline<'a> {
+pub(crate) struct Pipeline<'a> {
     decoders: SmallVec<[Option<Stage<'static>>; 3]>,
-    pub(super) shortcut: Shortcut<'a>,
+    pub(crate) shortcut: Shortcut<'a>,
     encoder: Option<Stage<'static>>,
+    /// Whether the lanes are the machine numbers.
+    is_direct: bool,
 }
 
 impl Pipeline<'_> {
+    /// Computes one element from lanes of up to a word, unless it is deferred.
+    #[inline(always)]
+    pub(crate) fn run_once(&self, [a, b, c]: [u64; 3]) -> Option<u64> {
+        if self.is_direct {
+            self.shortcut.stage.0.run_once(a, b, c)
+        } else {
+            self.convert_once([a, b, c])
+        }
+    }
+
+    fn convert_once(&self, mut words: [u64; 3]) -> Option<u64> {
+        let convert = |stage: &Option<Stage>, word| match stage {
+            Some(stage) => stage.0.run_once(word, 0, 0),
+            None => Some(word),
+        };
+        for (word, decoder) in words.iter_mut().zip(&self.decoders) {
+            *word = convert(decoder, *word)?;
+        }
+        let [a, b, c] = words;
+        convert(&self.encoder, self.shortcut.stage.0.run_once(a, b, c)?)
+    }
+
     /// Computes `len` elements.
-    pub(super) fn run(&self, inputs: &[&[u8]], out: &mut [u8], len: usize) -> Doubts {
+    pub(crate) fn run(&self, inputs: &[&[u8]], out: &mut [u8], len: usize) -> Deferred {
         let Shortcut { stage, input_bytes, output_bytes, .. } = &self.shortcut;
         let decode = |(decoder, lanes): (&Option<Stage>, &&[u8])| {
             decoder.as_ref().map(|decoder| decoder.collect(lanes, len * input_bytes))
@@ -159,11 +207,11 @@ impl Pipeline<'_> {
         let Some(encoder) = &self.encoder else { return stage.run(&numbers, out) };
         let mut results = Scratch::<u8>::new(len * output_bytes);
         match (stage.run(&numbers, &mut results), encoder.run(&[&results], out)) {
-            (Some(mut doubts), Some(more)) => {
-                doubts.iter_mut().zip(more.iter()).for_each(|(doubt, more)| *doubt |= more);
-                Some(doubts)
+            (Some(mut deferred), Some(more)) => {
+                deferred.iter_mut().zip(more.iter()).for_each(|(defers, more)| *defers |= more);
+                Some(deferred)
             }
-            (doubts, more) => doubts.or(more),
+            (deferred, more) => deferred.or(more),
         }
     }
 }

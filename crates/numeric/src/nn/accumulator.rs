@@ -8,7 +8,7 @@ use bytemuck::Pod;
 
 use super::{F32, F64, Quantized, map, require};
 use crate::elementwise::Real;
-use crate::{Cast, Element, Fault, FloatFormat, Rounding, Tensor};
+use crate::{Cast, Context, Element, Fault, FloatFormat, Rounding, Tensor};
 
 /// A machine number that holds the values of an accumulator.
 pub(super) trait Lane:
@@ -207,6 +207,7 @@ impl Precision {
         accumulator: Element,
         factors: &[Quantized],
         terms: usize,
+        context: &Context,
     ) -> Result<Self, Fault> {
         for factor in factors {
             factor.check_zero_point()?;
@@ -230,7 +231,7 @@ impl Precision {
         };
         let mut bound = terms as u64;
         for factor in factors {
-            bound = bound.saturating_mul(factor.magnitude()?);
+            bound = bound.saturating_mul(factor.magnitude(context)?);
         }
         Ok(match u64::BITS - bound.leading_zeros() + 1 {
             needed if needed > width => Self::Checked(width),
@@ -244,33 +245,39 @@ impl Precision {
 
 impl Quantized<'_> {
     /// A bound on the magnitude of the integers, never zero. For narrow ones their type's will do.
-    fn magnitude(self) -> Result<u64, Fault> {
+    fn magnitude(self, context: &Context) -> Result<u64, Fault> {
         let width = self.tensor.element().width();
         if width <= 16 {
             return Ok(1 << width);
         }
-        let values = self.widen::<i64>()?;
+        let values = self.widen::<i64>(context)?;
         Ok(values.lanes::<i64>(0..values.len()).iter().fold(1, |max, v| v.unsigned_abs().max(max)))
     }
 
     /// The values, less the zero point, as lanes side by side in memory.
-    pub(super) fn widen<T: Lane>(self) -> Result<Tensor, Fault> {
-        Ok(self.widen_lazily::<T>()?.materialized()?.into_owned())
+    pub(super) fn widen<T: Lane>(self, context: &Context) -> Result<Tensor, Fault> {
+        Ok(self.widen_lazily::<T>(context)?.materialized(context)?.into_owned())
     }
 
     /// The values, less the zero point, as lanes that may still be a view.
-    pub(super) fn widen_lazily<T: Lane>(self) -> Result<Tensor, Fault> {
-        let wide = convert(&self.tensor.clone().without_poison(), T::ELEMENT, self.unsigned)?;
+    pub(super) fn widen_lazily<T: Lane>(self, context: &Context) -> Result<Tensor, Fault> {
+        let wide =
+            convert(&self.tensor.clone().without_poison(), T::ELEMENT, self.unsigned, context)?;
         if self.zero_point == 0 {
             return Ok(wide);
         }
         let zero_point = T::from_i32(self.zero_point as i32);
-        map(&wide, T::ELEMENT, |value: T| value.minus(zero_point))
+        map(&wide, T::ELEMENT, |value: T| value.minus(zero_point), context)
     }
 }
 
 /// Extends or truncates integers, or rounds floats to nearest.
-pub(super) fn convert(tensor: &Tensor, to: Element, unsigned: bool) -> Result<Tensor, Fault> {
+pub(super) fn convert(
+    tensor: &Tensor,
+    to: Element,
+    unsigned: bool,
+    context: &Context,
+) -> Result<Tensor, Fault> {
     if tensor.element() == to {
         return Ok(tensor.clone());
     }
@@ -278,5 +285,5 @@ pub(super) fn convert(tensor: &Tensor, to: Element, unsigned: bool) -> Result<Te
         Element::Int(_) => Cast::Extend { signed: !unsigned },
         Element::Float(_) => Cast::Float(Rounding::NearestEven),
     };
-    cast.apply(tensor, to)
+    cast.apply(tensor, to, context)
 }

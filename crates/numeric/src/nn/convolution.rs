@@ -7,7 +7,7 @@ use super::product::{all_finite, convolve};
 use super::window::{Slide, Window};
 use super::{F32, Quantized, dimensions, require, spread_poison};
 use crate::tensor::element_count;
-use crate::{Element, Fault, FloatOp, IntOp, NoWrap, Rounding, Tensor};
+use crate::{Context, Element, Fault, FloatOp, IntOp, NoWrap, Rounding, Tensor};
 
 /// The kinds of convolution. Inputs and outputs are `[N, spatial.., channels]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,7 @@ impl Convolution<'_> {
         input: Quantized,
         weight: Quantized,
         bias: &Tensor,
+        context: &Context,
     ) -> Result<Tensor, Fault> {
         let geometry = self.geometry(input.tensor.shape(), weight.tensor.shape())?;
         let [biases] = dimensions(bias.shape())?;
@@ -76,16 +77,21 @@ impl Convolution<'_> {
         if !converts || bias.element() != self.output {
             return Err(Fault::unsupported("these types of accumulator, bias and result"));
         }
-        let sums = convert(&self.sums(&geometry, input, weight)?, self.output, false)?;
-        let sums = spread_poison(sums, [input.tensor, weight.tensor], |operands| {
-            let in_f32 = Self { accumulator: F32, ..*self };
-            in_f32.sums(&geometry, (&operands[0]).into(), (&operands[1]).into())
-        })?;
+        let sums =
+            convert(&self.sums(&geometry, input, weight, context)?, self.output, false, context)?;
+        let sums = spread_poison(
+            sums,
+            [input.tensor, weight.tensor],
+            |operands| {
+                let in_f32 = Self { accumulator: F32, ..*self };
+                in_f32.sums(&geometry, (&operands[0]).into(), (&operands[1]).into(), context)
+            },
+            context,
+        )?;
         match self.output {
-            Element::Int(_) => {
-                IntOp::Add(NoWrap { signed: true, unsigned: false }).apply_strictly(&sums, bias)
-            }
-            Element::Float(_) => FloatOp::Add(Rounding::NearestEven).apply(&sums, bias),
+            Element::Int(_) => IntOp::Add(NoWrap { signed: true, unsigned: false })
+                .apply_strictly(&sums, bias, context),
+            Element::Float(_) => FloatOp::Add(Rounding::NearestEven).apply(&sums, bias, context),
         }
     }
 
@@ -119,15 +125,16 @@ impl Convolution<'_> {
         geometry: &Geometry,
         input: Quantized,
         weight: Quantized,
+        context: &Context,
     ) -> Result<Tensor, Fault> {
-        let precision = Precision::of(self.accumulator, &[input, weight], geometry.terms)?;
+        let precision = Precision::of(self.accumulator, &[input, weight], geometry.terms, context)?;
         if input.tensor.is_empty() || weight.tensor.is_empty() {
             let shape = geometry.window.output_shape(geometry.output_channels);
             return Ok(Tensor::zeros(self.accumulator, &shape));
         }
         with_accumulator!(precision, |accumulator| match self.kind {
-            ConvolutionKind::Depthwise => geometry.depthwise(accumulator, input, weight),
-            _ => geometry.dense(accumulator, input, weight),
+            ConvolutionKind::Depthwise => geometry.depthwise(accumulator, input, weight, context),
+            _ => geometry.dense(accumulator, input, weight, context),
         })
     }
 }
@@ -138,11 +145,12 @@ impl Geometry {
         accumulator: A,
         input: Quantized,
         weight: Quantized,
+        context: &Context,
     ) -> Result<Tensor, Fault> {
-        let weight = weight.widen_lazily::<A::Lane>()?;
+        let weight = weight.widen_lazily::<A::Lane>(context)?;
         let weight =
             weight.reshape(&[1, self.output_channels, self.terms])?.transpose(&[0, 2, 1])?;
-        convolve(accumulator, &self.window, &input.widen::<A::Lane>()?, &weight)
+        convolve(accumulator, &self.window, &input.widen::<A::Lane>(context)?, &weight, context)
     }
 
     fn depthwise<A: Accumulator>(
@@ -150,13 +158,14 @@ impl Geometry {
         accumulator: A,
         input: Quantized,
         weight: Quantized,
+        context: &Context,
     ) -> Result<Tensor, Fault> {
         // With each input channel repeated for its outputs, input and weights line up lane by lane.
         let channels = self.output_channels;
         let multiplier = weight.tensor.shape()[weight.tensor.rank() - 1];
         let repeated = input.tensor.reshape(&[input.tensor.len(), 1])?.tile(&[1, multiplier])?;
-        let input = Quantized { tensor: &repeated, ..input }.widen::<A::Lane>()?;
-        let weight = weight.widen::<A::Lane>()?;
+        let input = Quantized { tensor: &repeated, ..input }.widen::<A::Lane>(context)?;
+        let weight = weight.widen::<A::Lane>(context)?;
         let values = &*input.lanes::<A::Lane>(0..input.len());
         let weights = &*weight.lanes::<A::Lane>(0..weight.len());
         let (zero, is_finite) = (A::Lane::zeroed(), all_finite(weights));
@@ -183,6 +192,7 @@ impl Geometry {
                     }
                 }
             },
+            context,
         );
         accumulator.check().and(sums)
     }

@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use super::accumulator::{Lane, convert};
 use super::{F64, dimensions, require, spread_poison};
 use crate::tensor::Output;
-use crate::{Element, Fault, FloatFormat, Span, Tensor};
+use crate::{Context, Element, Fault, FloatFormat, Span, Tensor};
 
 type Complex = [f64; 2];
 
@@ -39,25 +39,43 @@ impl Fourier {
     }
 
     /// `fft2d`: the real and imaginary parts of the transform of complex values.
-    pub fn complex(&self, real: &Tensor, imaginary: &Tensor) -> Result<[Tensor; 2], Fault> {
+    pub fn complex(
+        &self,
+        real: &Tensor,
+        imaginary: &Tensor,
+        context: &Context,
+    ) -> Result<[Tensor; 2], Fault> {
         let is_alike = real.shape() == imaginary.shape() && real.element() == imaginary.element();
         require(is_alike, "the real and imaginary parts differ in type")?;
-        let values = self.transform(real, Some(imaginary))?;
-        split(spread_poison(values, [real, imaginary], |parts| {
-            self.transform(&parts[0], Some(&parts[1]))
-        })?)
+        let values = self.transform(real, Some(imaginary), context)?;
+        split(spread_poison(
+            values,
+            [real, imaginary],
+            |parts| self.transform(&parts[0], Some(&parts[1]), context),
+            context,
+        )?)
     }
 
     /// `rfft2d`: the first `W / 2 + 1` columns of the transform of real values.
-    pub fn real(&self, input: &Tensor) -> Result<[Tensor; 2], Fault> {
-        let values = self.transform(input, None)?;
-        let values = spread_poison(values, [input], |parts| self.transform(&parts[0], None))?;
+    pub fn real(&self, input: &Tensor, context: &Context) -> Result<[Tensor; 2], Fault> {
+        let values = self.transform(input, None, context)?;
+        let values = spread_poison(
+            values,
+            [input],
+            |parts| self.transform(&parts[0], None, context),
+            context,
+        )?;
         let [batches, height, width] = dimensions(input.shape())?;
         split(values.slice(&Span::whole(&[batches, height, width / 2 + 1, 2]))?)
     }
 
     /// The whole transform, as `[N, H, W, 2]`.
-    fn transform(&self, real: &Tensor, imaginary: Option<&Tensor>) -> Result<Tensor, Fault> {
+    fn transform(
+        &self,
+        real: &Tensor,
+        imaginary: Option<&Tensor>,
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
         let [batches, height, width] = dimensions(real.shape())?;
         require(
             height.is_power_of_two() && width.is_power_of_two(),
@@ -72,11 +90,12 @@ impl Fourier {
         }
         let zeros = Tensor::zeros(element, real.shape());
         let widen = |part: &Tensor| {
-            convert(&part.clone().without_poison(), F64, false)?
+            convert(&part.clone().without_poison(), F64, false, context)?
                 .reshape(&[batches, height, width, 1])
         };
-        let input = Tensor::concat(&[&widen(real)?, &widen(imaginary.unwrap_or(&zeros))?], 3)?;
-        let mut output = Output::new(F64, input.shape(), &[&input])?;
+        let input =
+            Tensor::concat(&[&widen(real)?, &widen(imaginary.unwrap_or(&zeros))?], 3, context)?;
+        let mut output = Output::new(F64, input.shape(), &[&input], context)?;
         let sign = if self.inverse { -1.0 } else { 1.0 };
         let plan =
             Plan { height, width, sign, is_real: imaginary.is_none(), is_direct: self.local_bound };
@@ -86,7 +105,7 @@ impl Fourier {
             plan.transform(plane.as_chunks_mut().0, &twiddles);
             Ok(())
         })?;
-        convert(&output.finish(), element, false)
+        convert(&output.finish(), element, false, context)
     }
 }
 

@@ -4,7 +4,7 @@ use super::accumulator::{Accumulator, Precision, convert, with_accumulator};
 use super::product::convolve;
 use super::window::Window;
 use super::{F32, Quantized, dimensions, require, spread_poison};
-use crate::{Element, Fault, Span, Tensor};
+use crate::{Context, Element, Fault, Span, Tensor};
 
 /// `[N, H, C]` times `[N, C, W]`, giving `[N, H, W]`.
 #[derive(Clone, Copy, Debug)]
@@ -20,13 +20,18 @@ impl MatMul {
     }
 
     /// The product of `a` and `b`.
-    pub fn apply(&self, a: Quantized, b: Quantized) -> Result<Tensor, Fault> {
-        spread_poison(self.values(a, b)?, [a.tensor, b.tensor], |operands| {
-            Self { output: F32 }.values((&operands[0]).into(), (&operands[1]).into())
-        })
+    pub fn apply(&self, a: Quantized, b: Quantized, context: &Context) -> Result<Tensor, Fault> {
+        spread_poison(
+            self.values(a, b, context)?,
+            [a.tensor, b.tensor],
+            |operands| {
+                Self { output: F32 }.values((&operands[0]).into(), (&operands[1]).into(), context)
+            },
+            context,
+        )
     }
 
-    fn values(&self, a: Quantized, b: Quantized) -> Result<Tensor, Fault> {
+    fn values(&self, a: Quantized, b: Quantized, context: &Context) -> Result<Tensor, Fault> {
         let shape = output_shape(a.tensor.shape(), b.tensor.shape())?;
         let [mut batches, mut height, mut width] = shape;
         let depth = a.tensor.shape()[2];
@@ -42,19 +47,26 @@ impl MatMul {
         let a =
             Quantized { tensor: &a.tensor.slice(&Span::whole(&[batches, height, depth]))?, ..a };
         let b = Quantized { tensor: &b.tensor.slice(&Span::whole(&[batches, depth, width]))?, ..b };
-        let precision = Precision::of(self.output, &[a, b], depth)?;
+        let precision = Precision::of(self.output, &[a, b], depth, context)?;
         if shape.contains(&0) || depth == 0 {
             return Ok(Tensor::zeros(self.output, &shape));
         }
-        let sums = with_accumulator!(precision, |accumulator| multiply(accumulator, a, b))?;
-        convert(&sums.reshape(&[batches, height, width])?, self.output, false)?.broadcast(&shape)
+        let sums =
+            with_accumulator!(precision, |accumulator| multiply(accumulator, a, b, context))?;
+        convert(&sums.reshape(&[batches, height, width])?, self.output, false, context)?
+            .broadcast(&shape)
     }
 }
 
-fn multiply<A: Accumulator>(accumulator: A, a: Quantized, b: Quantized) -> Result<Tensor, Fault> {
-    let a = a.widen::<A::Lane>()?;
+fn multiply<A: Accumulator>(
+    accumulator: A,
+    a: Quantized,
+    b: Quantized,
+    context: &Context,
+) -> Result<Tensor, Fault> {
+    let a = a.widen::<A::Lane>(context)?;
     let window = Window::pointwise(a.shape()[0] * a.shape()[1]);
-    convolve(accumulator, &window, &a, &b.widen_lazily::<A::Lane>()?)
+    convolve(accumulator, &window, &a, &b.widen_lazily::<A::Lane>(context)?, context)
 }
 
 fn output_shape(a: &[usize], b: &[usize]) -> Result<[usize; 3], Fault> {

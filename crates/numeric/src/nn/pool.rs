@@ -4,7 +4,7 @@ use super::accumulator::{Accumulator, Lane, Native, Precision, convert, with_acc
 use super::window::{Pooling, Window};
 use super::{Quantized, require, spread_poison};
 use crate::tensor::Output;
-use crate::{Element, Fault, FloatFormat, Int, NanMode, Order, Tensor};
+use crate::{Context, Element, Fault, FloatFormat, Int, NanMode, Order, Tensor};
 
 /// The mean of each window, not counting padding.
 #[derive(Clone, Copy, Debug)]
@@ -19,27 +19,39 @@ pub struct AveragePool {
 
 impl AveragePool {
     /// Pools `input`. The result has the same element type.
-    pub fn apply(&self, input: Quantized) -> Result<Tensor, Fault> {
+    pub fn apply(&self, input: Quantized, context: &Context) -> Result<Tensor, Fault> {
         let window = self.pooling.window(input.tensor.shape())?;
         Quantized { zero_point: self.output_zero_point, ..input }.check_zero_point()?;
-        let precision = Precision::of(self.accumulator, &[input], window.taps())?;
+        let precision = Precision::of(self.accumulator, &[input], window.taps(), context)?;
         let element = input.tensor.element();
-        let sums = with_accumulator!(precision, |accumulator| sum(accumulator, &window, input))?;
+        let sums =
+            with_accumulator!(precision, |accumulator| sum(accumulator, &window, input, context))?;
         let means = match element {
-            Element::Int(_) => self.scale(&window, &sums, input)?,
+            Element::Int(_) => self.scale(&window, &sums, input, context)?,
             Element::Float(_) => sums,
         };
-        spread_window_poison(convert(&means, element, false)?, &window, input.tensor)
+        spread_window_poison(
+            convert(&means, element, false, context)?,
+            &window,
+            input.tensor,
+            context,
+        )
     }
 
     /// Divides integer sums by a fixed-point reciprocal, as the specification does.
-    fn scale(&self, window: &Window, sums: &Tensor, input: Quantized) -> Result<Tensor, Fault> {
+    fn scale(
+        &self,
+        window: &Window,
+        sums: &Tensor,
+        input: Quantized,
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
         let (width, channels) = (input.tensor.element().width(), sums.shape()[3]);
         let lowest = if input.unsigned { 0 } else { -1_i128 << width >> 1 };
         let [lowest, highest] = [lowest, lowest + (1 << width) - 1]
             .map(|bound| bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
-        let sums = convert(sums, Element::Int(64), false)?;
-        let mut means = Output::new(Element::Int(64), sums.shape(), &[&sums])?;
+        let sums = convert(sums, Element::Int(64), false, context)?;
+        let mut means = Output::new(Element::Int(64), sums.shape(), &[&sums], context)?;
         means.fill(4096_usize.next_multiple_of(channels.max(1)), 1, |start, out: &mut [i64]| {
             let (sums, mut cursor) = (sums.lanes::<i64>(start..start + out.len()), window.cursor());
             let pixels = out.chunks_exact_mut(channels).zip(sums.chunks_exact(channels));
@@ -63,8 +75,13 @@ impl AveragePool {
 }
 
 /// The sum of each window for integers, and its mean for floats.
-fn sum<A: Accumulator>(accumulator: A, window: &Window, input: Quantized) -> Result<Tensor, Fault> {
-    let input = input.widen::<A::Lane>()?;
+fn sum<A: Accumulator>(
+    accumulator: A,
+    window: &Window,
+    input: Quantized,
+    context: &Context,
+) -> Result<Tensor, Fault> {
+    let input = input.widen::<A::Lane>(context)?;
     let (values, channels) = (&*input.lanes::<A::Lane>(0..input.len()), input.shape()[3]);
     let sums = window.map_pixels(
         &input,
@@ -81,6 +98,7 @@ fn sum<A: Accumulator>(accumulator: A, window: &Window, input: Quantized) -> Res
                 sums.iter_mut().for_each(|sum| *sum = accumulator.round(sum.over(count)));
             }
         },
+        context,
     );
     accumulator.check().and(sums)
 }
@@ -96,34 +114,39 @@ pub struct MaxPool {
 
 impl MaxPool {
     /// Pools `input`. The result has the same element type.
-    pub fn apply(&self, input: &Tensor) -> Result<Tensor, Fault> {
+    pub fn apply(&self, input: &Tensor, context: &Context) -> Result<Tensor, Fault> {
         let window = self.pooling.window(input.shape())?;
         let element = input.element();
         let is_nan =
             |value: &Int| matches!(element, Element::Float(format) if format.is_nan(value));
         if let Some(value) = input.splat_value().filter(|value| !is_nan(value)) {
             let maxima = Tensor::splat(element, &window.output_shape(input.shape()[3]), value);
-            return spread_window_poison(maxima, &window, input);
+            return spread_window_poison(maxima, &window, input, context);
         }
         let unsigned = !self.order.signed;
         let operand = Quantized { unsigned, ..input.into() };
         let maxima = match element {
             Element::Int(width) => match width + u32::from(unsigned) {
-                ..=32 => self.maxima::<i32>(&window, operand),
-                33..=64 => self.maxima::<i64>(&window, operand),
+                ..=32 => self.maxima::<i32>(&window, operand, context),
+                33..=64 => self.maxima::<i64>(&window, operand, context),
                 _ => Err(Fault::unsupported("pooling integers this wide")),
             },
             Element::Float(format) if FloatFormat::F32.includes(format) => {
-                self.maxima::<f32>(&window, operand)
+                self.maxima::<f32>(&window, operand, context)
             }
-            Element::Float(FloatFormat::F64) => self.maxima::<f64>(&window, operand),
+            Element::Float(FloatFormat::F64) => self.maxima::<f64>(&window, operand, context),
             Element::Float(_) => Err(Fault::unsupported("pooling floats this wide")),
         };
-        spread_window_poison(convert(&maxima?, element, false)?, &window, input)
+        spread_window_poison(convert(&maxima?, element, false, context)?, &window, input, context)
     }
 
-    fn maxima<T: Lane>(&self, window: &Window, input: Quantized) -> Result<Tensor, Fault> {
-        let input = input.widen::<T>()?;
+    fn maxima<T: Lane>(
+        &self,
+        window: &Window,
+        input: Quantized,
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
+        let input = input.widen::<T>(context)?;
         let (values, channels) = (&*input.lanes::<T>(0..input.len()), input.shape()[3]);
         let ignore_nan = self.order.nans == NanMode::Ignore;
         window.map_pixels(
@@ -139,12 +162,21 @@ impl MaxPool {
                     }
                 }
             },
+            context,
         )
     }
 }
 
-fn spread_window_poison(result: Tensor, window: &Window, input: &Tensor) -> Result<Tensor, Fault> {
-    spread_poison(result, [input], |operands| {
-        sum(Native::<f32>::default(), window, (&operands[0]).into())
-    })
+fn spread_window_poison(
+    result: Tensor,
+    window: &Window,
+    input: &Tensor,
+    context: &Context,
+) -> Result<Tensor, Fault> {
+    spread_poison(
+        result,
+        [input],
+        |operands| sum(Native::<f32>::default(), window, (&operands[0]).into(), context),
+        context,
+    )
 }

@@ -10,9 +10,9 @@ use bytemuck::Zeroable;
 
 use super::accumulator::{Accumulator, Lane};
 use super::window::{Cursor, Window};
+use crate::simd::vectorized;
 use crate::tensor::{Output, element_count};
-use crate::vector::vectorized;
-use crate::{Fault, Tensor};
+use crate::{Context, Fault, Tensor};
 
 /// The tile fills twelve 256-bit registers with `f32` sums, and leaves four for the operands.
 const ROWS: usize = 6;
@@ -32,6 +32,7 @@ pub(super) fn convolve<A: Accumulator>(
     window: &Window,
     input: &Tensor,
     weights: &Tensor,
+    context: &Context,
 ) -> Result<Tensor, Fault> {
     let [groups, depth, columns] = super::dimensions(weights.shape())?;
     let shape = window.output_shape(columns);
@@ -41,8 +42,8 @@ pub(super) fn convolve<A: Accumulator>(
     if window.taps() > MAX_TAPS {
         return Err(Fault::limit("the kernel has too many positions"));
     }
-    let mut output = Output::new(A::Lane::ELEMENT, &shape, &[input, weights])?;
-    let packed = pack(weights)?;
+    let mut output = Output::new(A::Lane::ELEMENT, &shape, &[input, weights], context)?;
+    let packed = pack(weights, context)?;
     let packed = packed.lanes::<A::Lane>(0..packed.len());
     let zeros = vec![A::Lane::zeroed(); depth / window.taps()];
     // A tile multiplies padding by its weights where any of its rows has input. That adds nothing,
@@ -77,13 +78,13 @@ pub(super) fn convolve<A: Accumulator>(
 }
 
 /// Rearranges `[groups, depth, columns]` into `[groups, panels, depth, COLUMNS]`.
-fn pack(weights: &Tensor) -> Result<Tensor, Fault> {
+fn pack(weights: &Tensor, context: &Context) -> Result<Tensor, Fault> {
     let [groups, depth, columns] = super::dimensions(weights.shape())?;
     let panels = columns.div_ceil(COLUMNS);
     let padding = [[0, 0], [0, 0], [0, (panels * COLUMNS - columns) as i64]];
-    let padded = weights.pad(&padding, &Tensor::zeros(weights.element(), &[]))?;
+    let padded = weights.pad(&padding, &Tensor::zeros(weights.element(), &[]), context)?;
     let packed = padded.reshape(&[groups, depth, panels, COLUMNS])?.transpose(&[0, 2, 1, 3])?;
-    Ok(packed.materialized()?.into_owned())
+    Ok(packed.materialized(context)?.into_owned())
 }
 
 pub(super) fn all_finite<T: Lane>(lanes: &[T]) -> bool {

@@ -2,9 +2,9 @@
 
 use super::accumulator::{Accumulator, Lane, Precision, convert, with_accumulator};
 use super::{F32, Quantized, dimensions, require, spread_poison};
+use crate::simd::vectorized;
 use crate::tensor::Output;
-use crate::vector::vectorized;
-use crate::{Element, Fault, Indexing, Int, Tensor};
+use crate::{Context, Element, Fault, Indexing, Int, Tensor};
 
 /// TOSA bounds the height and width of both images.
 const EXTENT_LIMIT: usize = 16384;
@@ -69,27 +69,27 @@ impl Resize {
     }
 
     /// Resamples `input`.
-    pub fn apply(&self, input: &Tensor) -> Result<Tensor, Fault> {
+    pub fn apply(&self, input: &Tensor, context: &Context) -> Result<Tensor, Fault> {
         let samples = self.samples(input.shape())?;
         if self.mode == ResizeMode::Nearest {
             if input.element() != self.output {
                 return Err(Fault::unsupported("a nearest-neighbour resize that changes type"));
             }
-            return nearest(&nearest(input, 2, &samples[1])?, 1, &samples[0]);
+            return nearest(&nearest(input, 2, &samples[1], context)?, 1, &samples[0], context);
         }
         let values = |input: Quantized, output: Element| {
             let total_weight = (self.scale[0] * self.scale[2]) as usize;
-            let precision = Precision::of(output, &[input], total_weight)?;
+            let precision = Precision::of(output, &[input], total_weight, context)?;
             if let Precision::Checked(_) = precision {
                 return Err(Fault::unsupported("a resize whose result type is too narrow"));
             }
             let sums = with_accumulator!(precision, |accumulator| {
-                bilinear(accumulator, input, &samples)
+                bilinear(accumulator, input, &samples, context)
             });
-            convert(&sums?, output, false)
+            convert(&sums?, output, false, context)
         };
         let result = values(Quantized { unsigned: self.unsigned, ..input.into() }, self.output)?;
-        spread_poison(result, [input], |operands| values((&operands[0]).into(), F32))
+        spread_poison(result, [input], |operands| values((&operands[0]).into(), F32), context)
     }
 
     fn samples(&self, input: &[usize]) -> Result<[Vec<Sample>; 2], Fault> {
@@ -121,11 +121,16 @@ impl Resize {
 }
 
 /// Picks the nearest pixel for each of `samples` along `axis`.
-fn nearest(input: &Tensor, axis: usize, samples: &[Sample]) -> Result<Tensor, Fault> {
+fn nearest(
+    input: &Tensor,
+    axis: usize,
+    samples: &[Sample],
+    context: &Context,
+) -> Result<Tensor, Fault> {
     let pixels = samples.iter().map(|s| if 2 * s.past >= s.unit { s.high } else { s.low });
     let pixels = pixels.map(|pixel| Int::from_u64(32, pixel as u64));
     let pixels = Tensor::from_ints(Element::Int(32), &[samples.len(), 1], pixels)?;
-    let picked = input.gather(&pixels, Indexing { batch_dims: 0, dims: &[axis] })?;
+    let picked = input.gather(&pixels, Indexing { batch_dims: 0, dims: &[axis] }, context)?;
     picked.transpose(if axis == 1 { &[1, 0, 2, 3] } else { &[1, 2, 0, 3] })
 }
 
@@ -133,12 +138,13 @@ fn bilinear<A: Accumulator>(
     accumulator: A,
     input: Quantized,
     [rows, columns]: &[Vec<Sample>; 2],
+    context: &Context,
 ) -> Result<Tensor, Fault> {
     let [batches, height, width, channels] = dimensions(input.tensor.shape())?;
-    let input = input.widen::<A::Lane>()?;
+    let input = input.widen::<A::Lane>(context)?;
     let values = &*input.lanes::<A::Lane>(0..input.len());
     let shape = [batches, rows.len(), columns.len(), channels];
-    let mut output = Output::new(A::Lane::ELEMENT, &shape, &[&input])?;
+    let mut output = Output::new(A::Lane::ELEMENT, &shape, &[&input], context)?;
     let column_weights: Vec<_> = columns.iter().map(|column| column.weights(accumulator)).collect();
     let row_len = columns.len().saturating_mul(channels);
     output.fill(row_len, 4, |start, out: &mut [A::Lane]| {

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::accumulator::Lane;
 use super::{dimensions, require};
+use crate::simd::vectorized;
 use crate::tensor::{Output, element_count};
-use crate::vector::vectorized;
-use crate::{Fault, Tensor};
+use crate::{Context, Fault, Tensor};
 
 /// The window of a two-dimensional pool.
 #[derive(Clone, Copy, Debug)]
@@ -194,8 +194,9 @@ impl Window {
         input: &Tensor,
         channels: usize,
         pixel: impl Fn(&[(usize, usize)], &mut [T]) + Sync,
+        context: &Context,
     ) -> Result<Tensor, Fault> {
-        let mut output = Output::new(T::ELEMENT, &self.output_shape(channels), &[input])?;
+        let mut output = Output::new(T::ELEMENT, &self.output_shape(channels), &[input], context)?;
         let run_len = 4096_usize.next_multiple_of(channels.max(1));
         output.fill(run_len, self.taps(), |start, out: &mut [T]| {
             let mut cursor = self.cursor();

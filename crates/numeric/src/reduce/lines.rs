@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Reduction, sweep};
-use crate::elementwise::{DEFINITION_COST, RUN};
+use crate::elementwise::{RUN, definition_cost};
 use crate::tensor::{Output, fill_lanes};
-use crate::{Fault, Int, Span, Tensor};
+use crate::{Context, Fault, Int, Span, Tensor};
 
 /// Rows shorter than this leave vectors idle, so those of several groups are laid side by side.
 const SHORT_ROW: usize = 16;
@@ -23,26 +23,34 @@ pub(super) struct Lines<'a> {
 }
 
 impl Lines<'_> {
-    pub(super) fn reduce(self, reduction: Reduction, shape: &[usize]) -> Result<Tensor, Fault> {
+    pub(super) fn reduce(
+        self,
+        reduction: Reduction,
+        shape: &[usize],
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
         let element = reduction.result(self.tensor.element());
         let lane_bytes = element.lane_bytes();
         let sweep = sweep::new(reduction, self.tensor.element())
             .filter(|_| u32::try_from(self.len).is_ok());
-        let cost = self.len * if sweep.is_some() { 2 } else { DEFINITION_COST };
-        let mut output = Output::new(element, shape, &[self.tensor])?;
+        let cost =
+            if sweep.is_some() { 2 * lane_bytes } else { definition_cost(self.tensor.element()) };
+        context.charge_each(self.tensor.len(), cost)?;
+        let cost = self.len * cost.div_ceil(lane_bytes);
+        let mut output = Output::new(element, shape, &[self.tensor], context)?;
         output.fill(self.lines_per_task(), cost, |first, out: &mut [u8]| {
             let lines = first..first + out.len() / lane_bytes;
-            let doubted = match &sweep {
+            let deferred = match &sweep {
                 Some(sweep) if self.is_regrouped() && lines.len() >= SHORT_ROW => {
                     let (tensor, inner) = (&self.side_by_side(lines.clone())?, lines.len());
-                    let doubted = sweep(Lines { tensor, len: self.len, inner }, 0..inner, out);
+                    let deferred = sweep(Lines { tensor, len: self.len, inner }, 0..inner, out);
                     tensor.release();
-                    doubted
+                    deferred
                 }
                 Some(sweep) => sweep(self, lines, out),
                 None => (0..lines.len()).collect(),
             };
-            doubted.into_iter().try_for_each(|at| {
+            deferred.into_iter().try_for_each(|at| {
                 let result = reduction.of(self.tensor.element(), self.elements(first + at));
                 let result = result.map_err(|fault| fault.at(first + at, shape))?;
                 fill_lanes(&result, &mut out[at * lane_bytes..][..lane_bytes]);

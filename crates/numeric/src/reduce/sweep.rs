@@ -5,15 +5,15 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::{Lines, Reduction};
-use crate::elementwise::{Machine, Narrow, Real, Word, by_real, by_word, overflows};
-use crate::vector::vectorized;
+use crate::elementwise::{Narrow, Native, Real, Word, by_real, by_word, overflows};
+use crate::simd::vectorized;
 use crate::{Element, Extremum, FloatFormat, NanMode, Rounding};
 
-/// Writes the results of some lines as lanes, and gives the places among them of those it doubts.
+/// Writes the results of some lines as lanes, and gives the places among them of those it defers.
 pub(super) type Sweep = Box<dyn Fn(Lines, Range<usize>, &mut [u8]) -> Vec<usize> + Sync>;
 
 /// What a line has come to: a value, and a note that is its row for an argmax, and otherwise
-/// nonzero for doubt.
+/// nonzero to defer the line.
 type State<T> = (T, u32);
 
 /// Takes in consecutive rows: the states' values and notes, the elements, their rows, and the
@@ -32,9 +32,9 @@ fn of_ints<W: Word>(reduction: Reduction, width: u32) -> Sweep {
         Reduction::Sum { signed } => {
             let top_if = |flag: bool| W::wrap(u64::from(flag) << (width - 1));
             let (signed, unsigned) = (top_if(signed), top_if(!signed));
-            let add = move |(total, doubt): State<W>, x: W, _| {
+            let add = move |(total, defers): State<W>, x: W, _| {
                 let sum = total.wrapping_add(&x);
-                (sum, doubt | u32::from(overflows(total, x, sum, signed, unsigned)))
+                (sum, defers | u32::from(overflows(total, x, sum, signed, unsigned)))
             };
             (W::zero(), absorbing(add))
         }
@@ -143,7 +143,7 @@ fn absorbing<T: Pod>(
     })
 }
 
-fn sweep<T: Machine>(reduction: Reduction, element: Element, start: T, absorb: Absorb<T>) -> Sweep {
+fn sweep<T: Native>(reduction: Reduction, element: Element, start: T, absorb: Absorb<T>) -> Sweep {
     let (decoder, encoder) = (T::decoder(element), T::encoder(element, Rounding::NearestEven));
     Box::new(move |lines, range, out| {
         let (mut values, mut notes) = (vec![start; range.len()], vec![0; range.len()]);

@@ -89,6 +89,12 @@ impl Blob {
         }
     }
 
+    /// The bytes, if they are in a buffer that nothing else refers to.
+    pub(crate) fn unshared(&mut self) -> Option<&mut [u8]> {
+        let Store::Owned(buffer) = &mut self.store else { return None };
+        Some(&mut Arc::get_mut(buffer)?[self.start..][..self.len])
+    }
+
     /// Fills `out` with the bytes from `start` on.
     #[inline]
     pub(crate) fn read(&self, start: usize, out: &mut [u8]) {

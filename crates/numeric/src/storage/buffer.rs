@@ -1,11 +1,11 @@
 //! Memory for results. Page faults cost more than most kernels, so the large buffers that were
-//! freed last are used again.
+//! freed last go back to their [`Pool`].
 //!
 //! They do not ask for huge pages. A virtual machine hands free ones back to its host, and getting
 //! them again takes five times as long as small ones.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use memmap2::MmapMut;
 
@@ -19,7 +19,8 @@ const MAX_SPARE: usize = 128 << 20;
 const MAX_OLDER_SPARES: usize = 12 << 20;
 
 /// Freed pages, oldest first.
-static SPARES: Mutex<Vec<MmapMut>> = Mutex::new(Vec::new());
+#[derive(Default)]
+pub(crate) struct Pool(Mutex<Vec<MmapMut>>);
 
 /// Bytes of our own.
 pub(crate) struct Buffer {
@@ -30,18 +31,23 @@ pub(crate) struct Buffer {
 enum Memory {
     Given(Vec<u8>),
     Words(Vec<u64>),
-    Pages(MmapMut),
+    Pages(MmapMut, Weak<Pool>),
 }
 
 impl Buffer {
     /// `len` bytes with arbitrary values, aligned for any lane type.
     pub(crate) fn new(len: usize) -> Result<Self, Fault> {
+        Self::from_pool(len, &Arc::default())
+    }
+
+    /// The same, in memory that goes back to `pool` if that outlives it.
+    pub(crate) fn from_pool(len: usize, pool: &Arc<Pool>) -> Result<Self, Fault> {
         if len < LEAST_MAPPED {
             return Ok(Self { len, memory: Memory::Words(vec![0; len.div_ceil(8)]) });
         }
-        let pages = take_spare(len).or_else(|| map_pages(len));
+        let pages = pool.take(len).or_else(|| map_pages(len));
         let pages = pages.ok_or(Fault::limit("the system has no memory for the result"))?;
-        Ok(Self { len, memory: Memory::Pages(pages) })
+        Ok(Self { len, memory: Memory::Pages(pages, Arc::downgrade(pool)) })
     }
 }
 
@@ -51,20 +57,22 @@ impl From<Vec<u8>> for Buffer {
     }
 }
 
-fn take_spare(len: usize) -> Option<MmapMut> {
-    let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
-    let fits = |spare: &MmapMut| (len..=len.saturating_mul(2)).contains(&spare.len());
-    let spare = spares.iter().rposition(fits).map(|at| spares.remove(at));
-    if spare.is_none() {
-        drop_oldest(&mut spares);
+impl Pool {
+    fn take(&self, len: usize) -> Option<MmapMut> {
+        let mut spares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let fits = |spare: &MmapMut| (len..=len.saturating_mul(2)).contains(&spare.len());
+        let spare = spares.iter().rposition(fits).map(|at| spares.remove(at));
+        if spare.is_none() {
+            drop_oldest(&mut spares);
+        }
+        spare
     }
-    spare
-}
 
-fn keep_spare(pages: MmapMut) {
-    let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
-    drop_oldest(&mut spares);
-    spares.push(pages);
+    fn keep(&self, pages: MmapMut) {
+        let mut spares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        drop_oldest(&mut spares);
+        spares.push(pages);
+    }
 }
 
 fn drop_oldest(spares: &mut Vec<MmapMut>) {
@@ -80,10 +88,12 @@ fn map_pages(len: usize) -> Option<MmapMut> {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if let Memory::Pages(pages) = std::mem::replace(&mut self.memory, Memory::Given(Vec::new()))
+        if let Memory::Pages(pages, pool) =
+            std::mem::replace(&mut self.memory, Memory::Given(Vec::new()))
             && pages.len() <= MAX_SPARE
+            && let Some(pool) = pool.upgrade()
         {
-            keep_spare(pages);
+            pool.keep(pages);
         }
     }
 }
@@ -96,7 +106,7 @@ impl Deref for Buffer {
         match &self.memory {
             Memory::Given(bytes) => bytes,
             Memory::Words(words) => &bytemuck::cast_slice(words)[..self.len],
-            Memory::Pages(pages) => &pages[..self.len],
+            Memory::Pages(pages, _) => &pages[..self.len],
         }
     }
 }
@@ -107,7 +117,7 @@ impl DerefMut for Buffer {
         match &mut self.memory {
             Memory::Given(bytes) => bytes,
             Memory::Words(words) => &mut bytemuck::cast_slice_mut(words)[..self.len],
-            Memory::Pages(pages) => &mut pages[..self.len],
+            Memory::Pages(pages, _) => &mut pages[..self.len],
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::Source;
-use crate::vector::vectorized;
+use crate::simd::vectorized;
 
 /// Digits checked at a time. The step that fails is searched with the next smaller size.
 const CHECK_STEPS: [usize; 3] = [4096, 256, 32];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
-use crate::vector::vectorized;
+use crate::simd::vectorized;
 
 /// A row shorter than this costs more to start than to copy.
 const SHORT_ROW: usize = 16;

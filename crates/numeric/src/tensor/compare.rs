@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use foldhash::quality::FixedState;
 
 use super::Tensor;
-use super::view::View;
+use super::strided::View;
 use crate::Int;
 
 /// A hash reads this many runs, spread over the tensor, of this many bytes.

@@ -4,11 +4,14 @@ use bitvec::prelude::*;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::assemble::common_value;
-use super::room::checked_len;
+use super::lanes::checked_len;
 use super::{Output, Shape, Tensor, element_count, for_each_chunk};
-use crate::elementwise::{Machine, RUN};
+use crate::elementwise::{Native, RUN};
 use crate::storage::Buffer;
-use crate::{Element, Fault};
+use crate::{Context, Element, Fault};
+
+/// The work in following one index.
+const INDEX_COST: usize = 32;
 
 /// How the indices of a gather or scatter address a tensor.
 ///
@@ -32,7 +35,12 @@ struct Rows {
 }
 
 impl Rows {
-    fn new(shape: &[usize], indices: &Tensor, indexing: Indexing) -> Result<Self, Fault> {
+    fn new(
+        shape: &[usize],
+        indices: &Tensor,
+        indexing: Indexing,
+        context: &Context,
+    ) -> Result<Self, Fault> {
         let Indexing { batch_dims, dims } = indexing;
         let mismatch = || Fault::undefined("the indices do not match the indexed tensor");
         let (&coordinates, positions) = indices.shape.split_last().ok_or_else(mismatch)?;
@@ -55,14 +63,15 @@ impl Rows {
             return Err(Fault::limit("the number of elements overflows"));
         }
 
-        let count = checked_len(Element::Int(64), positions, &[indices])?;
-        let mut buffer = Buffer::new(count * size_of::<usize>())?;
+        let count = checked_len(Element::Int(64), positions, &[indices], context)?;
+        context.charge_each(indices.len(), INDEX_COST)?;
+        let mut buffer = context.buffer(count * size_of::<usize>())?;
         let picked: &mut [usize] = cast_slice_mut(&mut buffer);
         let per_batch = element_count(&positions[batch_dims..]).max(1);
         for (batch, rows) in picked.chunks_mut(per_batch).enumerate() {
             rows.fill(batch);
         }
-        descend(picked, &*indices.streamable()?, &addressed[batch_dims..])?;
+        descend(picked, &*indices.streamable(context)?, &addressed[batch_dims..])?;
         let rest: Shape = rest.map(|dim| shape[dim]).collect();
         let picked_shape = positions.iter().chain(&rest).copied().collect();
         Ok(Self { perms, row_len: element_count(&rest), picked: buffer, picked_shape })
@@ -72,20 +81,21 @@ impl Rows {
         cast_slice(&self.picked)
     }
 
-    fn has_repeats(&self, tensor: &Tensor) -> Result<bool, Fault> {
+    fn has_repeats(&self, tensor: &Tensor, context: &Context) -> Result<bool, Fault> {
         let rows = self.picked().iter().max().map_or(0, |last| last + 1);
-        let mut seen = bitvec![0; checked_len(Element::BOOL, &[rows], &[tensor])?];
+        let mut seen = bitvec![0; checked_len(Element::BOOL, &[rows], &[tensor], context)?];
         Ok(self.picked().iter().any(|&row| seen.replace(row, true)))
     }
 
-    fn read(&self, tensor: &Tensor) -> Result<Tensor, Fault> {
+    fn read(&self, tensor: &Tensor, context: &Context) -> Result<Tensor, Fault> {
         let (row_len, picked, shape) = (self.row_len, self.picked(), &self.picked_shape);
         if shape.contains(&0) {
             return Ok(Tensor::zeros(tensor.element, shape));
         } else if let Some(value) = tensor.splat_value() {
             return Ok(Tensor::splat(tensor.element, shape, value));
         }
-        let mut output = Output::new(tensor.element, shape, &[tensor])?;
+        let mut output = Output::new(tensor.element, shape, &[tensor], context)?;
+        context.charge_each(element_count(shape), tensor.element.lane_bytes())?;
         let row_bytes = row_len * tensor.element.lane_bytes();
         let run_len = (64_usize << 10).div_ceil(row_bytes) * row_len;
         let rows = tensor.transpose(&self.perms)?;
@@ -97,7 +107,7 @@ impl Rows {
                 Ok(())
             })?;
         } else {
-            let rows = rows.materialized()?;
+            let rows = rows.materialized(context)?;
             let lanes = rows.lanes::<u8>(0..rows.len());
             output.fill(run_len, 1, |start, out: &mut [u8]| {
                 let picked = &picked[start / row_len..][..out.len() / row_bytes];
@@ -110,12 +120,13 @@ impl Rows {
     }
 
     /// Where a row is picked more than once, its first position wins.
-    fn write(&self, tensor: &Tensor, updates: &Tensor) -> Result<Tensor, Fault> {
+    fn write(&self, tensor: &Tensor, updates: &Tensor, context: &Context) -> Result<Tensor, Fault> {
         if updates.is_empty() || common_value(&[tensor, updates]).is_some() {
             return Ok(tensor.clone());
         }
-        let mut output = Output::copy_of(&tensor.transpose(&self.perms)?)?;
-        let updates = updates.materialized()?;
+        let mut output = Output::copy_of(&tensor.transpose(&self.perms)?, context)?;
+        context.charge_each(tensor.len(), tensor.element.lane_bytes())?;
+        let updates = updates.materialized(context)?;
         copy_rows(
             self.row_len * tensor.element.lane_bytes(),
             &updates.lanes(0..updates.len()),
@@ -182,9 +193,14 @@ fn copy_rows(
 
 impl Tensor {
     /// The values that `indices`, read as signed, address: see [`Indexing`].
-    pub fn gather(&self, indices: &Self, indexing: Indexing) -> Result<Self, Fault> {
-        let rows = Rows::new(&self.shape, indices, indexing)?;
-        Self::moving_poison(&[self], |operands| rows.read(operands[0]))
+    pub fn gather(
+        &self,
+        indices: &Self,
+        indexing: Indexing,
+        context: &Context,
+    ) -> Result<Self, Fault> {
+        let rows = Rows::new(&self.shape, indices, indexing, context)?;
+        Self::moving_poison(&[self], |operands| rows.read(operands[0], context))
     }
 
     /// This tensor with the values that `indices` address replaced by `updates`, which may have
@@ -194,23 +210,29 @@ impl Tensor {
         indices: &Self,
         updates: &Self,
         indexing: Indexing,
+        context: &Context,
     ) -> Result<Self, Fault> {
         self.common_element(updates)?;
-        let rows = Rows::new(&self.shape, indices, indexing)?;
+        let rows = Rows::new(&self.shape, indices, indexing, context)?;
         let updates = updates.reshape(&rows.picked_shape)?;
-        if !updates.is_empty() && rows.has_repeats(self)? {
+        if !updates.is_empty() && rows.has_repeats(self, context)? {
             return Err(Fault::undefined("a scatter writes one element twice"));
         }
-        Self::moving_poison(&[self, &updates], |operands| rows.write(operands[0], operands[1]))
+        Self::moving_poison(&[self, &updates], |operands| {
+            rows.write(operands[0], operands[1], context)
+        })
     }
 
     /// A tensor of zero bits but for `values`, each at the next `shape.len()` of `coordinates`.
     /// Of several values at one place the first counts, as in MLIR.
     pub fn from_sparse(shape: &[usize], coordinates: &Self, values: &Self) -> Result<Self, Fault> {
+        let context = &Context::default();
         let dims: Shape = (0..shape.len()).collect();
         let indices = coordinates.reshape(&[values.len(), shape.len()])?;
-        let rows = Rows::new(shape, &indices, Indexing { batch_dims: 0, dims: &dims })?;
+        let rows = Rows::new(shape, &indices, Indexing { batch_dims: 0, dims: &dims }, context)?;
         let zeros = Self::zeros(values.element, shape);
-        Self::moving_poison(&[&zeros, values], |operands| rows.write(operands[0], operands[1]))
+        Self::moving_poison(&[&zeros, values], |operands| {
+            rows.write(operands[0], operands[1], context)
+        })
     }
 }

@@ -13,11 +13,10 @@ use rayon::prelude::*;
 
 use super::cells::Cells;
 use super::layout::{Axis, Layout};
-use super::room::{checked_len, with_full_room};
-use super::view::View;
+use super::strided::View;
 use super::{Data, Shape, Tensor, element_count};
 use crate::storage::{Buffer, Scratch};
-use crate::{Element, Fault, Int};
+use crate::{Context, Element, Fault, Int, Limits};
 
 /// Work below this many simple steps, such as bytes copied, is not worth waking threads for.
 const PARALLEL_WORK: usize = 4 << 20;
@@ -77,8 +76,7 @@ pub(crate) fn for_each_chunk<T: Send>(
         return items.chunks_mut(chunk_len).enumerate().try_for_each(|(i, chunk)| task(i, chunk));
     }
     let chunks = items.par_chunks_mut(chunk_len).enumerate();
-    // While this thread waits for the others, it may take up work that is not its caller's.
-    with_full_room(|| chunks.find_map_first(|(i, chunk)| task(i, chunk).err()).map_or(Ok(()), Err))
+    chunks.find_map_first(|(i, chunk)| task(i, chunk).err()).map_or(Ok(()), Err)
 }
 
 /// A run of lanes, borrowed from a tensor or loaded from it.
@@ -113,6 +111,11 @@ impl Tensor {
         Lanes::Loaded(lanes)
     }
 
+    /// All the lanes, if they lie in order in memory.
+    pub(crate) fn ready_lanes(&self) -> Option<&[u8]> {
+        self.view()?.in_place(0..self.len())
+    }
+
     /// Fills `out`, which must be aligned for them, with the lanes from element `start` on.
     pub(crate) fn load(&self, start: usize, out: &mut [u8]) {
         match &self.data {
@@ -123,7 +126,7 @@ impl Tensor {
 
     /// The same tensor, stored so that short runs of it are cheap to read: a transposed view is
     /// rearranged, and hex that a broadcast repeats, or that kernel after kernel reads, is decoded.
-    pub(crate) fn streamable(&self) -> Result<Cow<'_, Self>, Fault> {
+    pub(crate) fn streamable(&self, context: &Context) -> Result<Cow<'_, Self>, Fault> {
         let is_ready = |view: &View| view.is_decoded() && view.layout.distinct().is_sweep();
         let Some(view) = self.view().filter(|view| !is_ready(view)) else {
             return Ok(Cow::Borrowed(self));
@@ -135,7 +138,7 @@ impl Tensor {
         if view.layout.is_sweep() && !is_kept {
             return Ok(Cow::Borrowed(self));
         }
-        let repacked = self.repacked()?;
+        let repacked = self.repacked(context)?;
         if is_kept {
             view.memo.repacked.get_or_init(|| repacked.data.clone());
         }
@@ -143,9 +146,9 @@ impl Tensor {
     }
 
     /// The same tensor with its distinct elements copied, in order, to a buffer of its own.
-    pub(super) fn repacked(&self) -> Result<Self, Fault> {
+    pub(super) fn repacked(&self, context: &Context) -> Result<Self, Fault> {
         let Some(view) = self.view() else { return Ok(self.clone()) };
-        let packed = self.distinct().copied()?;
+        let packed = self.distinct().copied(context)?;
         let Some(packed) = packed.view() else { return Ok(self.clone()) };
         let mut axes = view.layout.axes.clone();
         let mut stride = 1;
@@ -158,16 +161,16 @@ impl Tensor {
     }
 
     /// The same tensor with all its lanes side by side in memory, even if it is a splat.
-    pub(crate) fn materialized(&self) -> Result<Cow<'_, Self>, Fault> {
+    pub(crate) fn materialized(&self, context: &Context) -> Result<Cow<'_, Self>, Fault> {
         if self.view().is_some_and(|view| view.is_decoded() && view.layout.is_contiguous()) {
             return Ok(Cow::Borrowed(self));
         }
-        Ok(Cow::Owned(Self { poison: self.poison.clone(), ..self.copied()? }))
+        Ok(Cow::Owned(Self { poison: self.poison.clone(), ..self.copied(context)? }))
     }
 
     /// A copy of the values in a buffer of their own.
-    pub(super) fn copied(&self) -> Result<Self, Fault> {
-        Ok(Output::copy_of(self)?.finish())
+    pub(super) fn copied(&self, context: &Context) -> Result<Self, Fault> {
+        Ok(Output::copy_of(self, context)?.finish())
     }
 
     /// Whether the elements are stored one after another, in order.
@@ -188,6 +191,34 @@ impl Tensor {
     }
 }
 
+/// Whether a result that is not a splat is within `limits`, or no more than a widening of what
+/// `operands` already hold.
+pub(super) fn has_room(
+    element: Element,
+    shape: &[usize],
+    operands: &[&Tensor],
+    limits: Limits,
+) -> bool {
+    let len = element_count(shape);
+    let is_held = || {
+        let held = operands.iter().filter_map(|operand| operand.view());
+        let held_len = held.map(|view| view.layout.distinct().len()).fold(0, usize::saturating_add);
+        len <= held_len && element.lane_bytes() <= 16
+    };
+    len.saturating_mul(element.lane_bytes()) <= limits.result_bytes || is_held()
+}
+
+/// The number of elements in a result, if it [has room](has_room).
+pub(super) fn checked_len(
+    element: Element,
+    shape: &[usize],
+    operands: &[&Tensor],
+    context: &Context,
+) -> Result<usize, Fault> {
+    let has_room = has_room(element, shape, operands, context.limits());
+    if has_room { Ok(element_count(shape)) } else { Err(context.refuse_memory()) }
+}
+
 /// A tensor being computed. Its lanes start with arbitrary values.
 pub(crate) struct Output {
     element: Element,
@@ -201,24 +232,22 @@ impl Output {
         element: Element,
         shape: &[usize],
         operands: &[&Tensor],
+        context: &Context,
     ) -> Result<Self, Fault> {
-        let buffer = Buffer::new(checked_len(element, shape, operands)? * element.lane_bytes())?;
+        let len = checked_len(element, shape, operands, context)?;
+        let buffer = context.buffer(len * element.lane_bytes())?;
         Ok(Self { element, shape: Shape::from_slice(shape), buffer })
     }
 
     /// An output that starts with the values of `tensor`.
-    pub(crate) fn copy_of(tensor: &Tensor) -> Result<Self, Fault> {
-        let mut output = Self::new(tensor.element, &tensor.shape, &[tensor])?;
+    pub(crate) fn copy_of(tensor: &Tensor, context: &Context) -> Result<Self, Fault> {
+        let mut output = Self::new(tensor.element, &tensor.shape, &[tensor], context)?;
         output.fill(tensor.run_len(), 1, |start, out| {
             tensor.load(start, out);
             Ok(())
         })?;
         tensor.release();
         Ok(output)
-    }
-
-    pub(super) fn shape(&self) -> &[usize] {
-        &self.shape
     }
 
     pub(crate) fn lanes_mut<T: Pod>(&mut self) -> &mut [T] {

@@ -5,10 +5,11 @@
 //! dequantized weight takes no more memory than the quantized one.
 
 use super::cells::Cells;
+use super::lanes::has_room;
 use super::layout::Layout;
-use super::room::checked_len;
-use super::view::View;
+use super::strided::View;
 use super::{Output, Tensor};
+use crate::Context;
 
 /// The number of values in a palette.
 pub(crate) const PALETTE_LEN: usize = 256;
@@ -23,12 +24,12 @@ impl Tensor {
 
     /// The same bytes, standing for the values and the poison of another [`Self::palette`], if a
     /// tensor of those is within bounds.
-    pub(crate) fn with_palette(&self, palette: &Self) -> Option<Self> {
+    pub(crate) fn with_palette(&self, palette: &Self, context: &Context) -> Option<Self> {
         let view =
             self.view().filter(|view| view.cells.are_bytes() && palette.element.width() <= 64)?;
-        checked_len(palette.element, &self.shape, &[self]).ok()?;
+        has_room(palette.element, &self.shape, &[self], context.limits()).then_some(())?;
         let pick = |palettes: &[&Self]| {
-            let (element, lanes) = (palettes[0].element, Output::copy_of(palettes[0])?);
+            let (element, lanes) = (palettes[0].element, Output::copy_of(palettes[0], context)?);
             let cells = Cells::picking(element, view.cells.blob.clone(), lanes.into_buffer());
             Ok(Self::from_view(element, &self.shape, View::new(cells, view.layout.clone())))
         };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Output, Tensor};
-use crate::{Element, Fault, Int};
+use crate::{Context, Element, Fault, Int};
 
 impl Tensor {
     /// A tensor whose elements are all poison.
@@ -64,7 +64,7 @@ impl Tensor {
             (_, Some(flag)) if flag.is_zero() => return Ok(self),
             (_, Some(_)) => added,
             (None, None) => {
-                let mut union = Output::copy_of(old)?;
+                let mut union = Output::copy_of(old, &Context::default())?;
                 union.fill(added.run_len(), 1, |start, flags: &mut [u8]| {
                     let more = added.lanes::<u8>(start..start + flags.len());
                     flags.iter_mut().zip(more.iter()).for_each(|(flag, more)| *flag |= more);

@@ -2,11 +2,12 @@
 
 use foldir_numeric::FloatFormat::{F4E2M1FN, F8E4M3FN, F16, F32, F64};
 use foldir_numeric::{
-    Cast, Element, FastMath, Fault, FloatOp, FloatUnary, Int, IntOp, NanMode, NoWrap, Rescale,
-    Rounding, Tensor,
+    Cast, Context, Element, FastMath, Fault, FloatOp, FloatUnary, Int, IntOp, Limits, NanMode,
+    NoWrap, Operation, Rescale, Rounding, Tensor,
 };
 use proptest::prelude::*;
 
+use crate::CONTEXT;
 use crate::samples::{dense, floats, ints, outcomes};
 
 const EVEN: Rounding = Rounding::NearestEven;
@@ -22,11 +23,14 @@ fn poison_of(result: Result<Tensor, Fault>) -> Vec<bool> {
 #[test]
 fn operands_broadcast_and_may_be_views() {
     let columns = ints(16, &(0..6000).collect::<Vec<_>>()).reshape(&[3, 2000]).unwrap();
-    let sums =
-        IntOp::Add(NoWrap::NONE).apply(&columns.transpose(&[1, 0]).unwrap(), &ints(16, &[7, 8, 9]));
+    let sums = IntOp::Add(NoWrap::NONE).apply(
+        &columns.transpose(&[1, 0]).unwrap(),
+        &ints(16, &[7, 8, 9]),
+        &CONTEXT,
+    );
     let expected: Vec<_> = (0..6000).map(|at| at % 3 * 2001 + at / 3 + 7).collect();
     assert_eq!(sums, ints(16, &expected).reshape(&[2000, 3]));
-    assert!(is_undefined(IntOp::And.apply(&ints(8, &[1, 2]), &ints(8, &[1, 2, 3]))));
+    assert!(is_undefined(IntOp::And.apply(&ints(8, &[1, 2]), &ints(8, &[1, 2, 3]), &CONTEXT)));
 }
 
 #[test]
@@ -34,7 +38,7 @@ fn threads_keep_poison_in_place() {
     const LEN: usize = 1 << 18;
     let ramp = ints(32, &(0..1024).collect::<Vec<_>>()).tile(&[LEN / 1024]).unwrap();
     let offset = ints(32, &[i64::from(i32::MAX) - 1022]);
-    let sums = IntOp::Add(NoWrap::reading(true)).apply(&ramp, &offset).unwrap();
+    let sums = IntOp::Add(NoWrap::reading(true)).apply(&ramp, &offset, &CONTEXT).unwrap();
     let last_of_each = ints(1, &(0..1024).map(|at| at / 1023).collect::<Vec<_>>());
     assert_eq!(sums.poison_mask(), Some(&last_of_each.tile(&[LEN / 1024]).unwrap()));
 }
@@ -50,13 +54,14 @@ fn divisions_round_as_named() {
         (IntOp::Rem { signed: true }, [1, -1, 1, -1, -2]),
     ];
     for (op, expected) in results {
-        assert_eq!(op.apply(&a, &b), Ok(ints(8, &expected)), "{op:?}");
+        assert_eq!(op.apply(&a, &b, &CONTEXT), Ok(ints(8, &expected)), "{op:?}");
     }
 }
 
 #[test]
 fn poison_does_not_hide_an_undefined_division() {
-    let divide = |a: &Tensor, b: &Tensor| IntOp::Div { signed: true, exact: false }.apply(a, b);
+    let divide =
+        |a: &Tensor, b: &Tensor| IntOp::Div { signed: true, exact: false }.apply(a, b, &CONTEXT);
     let poison = Tensor::poison(Element::Int(8), &[1]);
     assert!(is_undefined(divide(&ints(8, &[-128]), &ints(8, &[-1]))));
     assert!(is_undefined(divide(&ints(8, &[1]), &poison)));
@@ -67,22 +72,26 @@ fn poison_does_not_hide_an_undefined_division() {
 
 #[test]
 fn work_on_wide_integers_is_bounded() {
-    let wide =
-        Cast::Extend { signed: true }.apply(&ints(8, &[-3, -5]), Element::Int(1 << 23)).unwrap();
-    assert!(matches!(IntOp::FloorDiv.apply(&wide, &wide), Err(Fault::Limit(_))));
+    let wide = Cast::Extend { signed: true }
+        .apply(&ints(8, &[-3, -5]), Element::Int(1 << 23), &CONTEXT)
+        .unwrap();
+    assert!(matches!(
+        IntOp::FloorDiv.apply(&wide, &wide, &Context::new(Limits::FOLD)),
+        Err(Fault::Limit(_))
+    ));
 }
 
 #[test]
 fn shifts_check_their_amount_and_flags() {
     let (a, b) = (ints(8, &[1, 1, -1, 65, 6]), ints(8, &[8, 7, 7, 1, 1]));
-    let shl = |signed| poison_of(IntOp::Shl(NoWrap::reading(signed)).apply(&a, &b));
+    let shl = |signed| poison_of(IntOp::Shl(NoWrap::reading(signed)).apply(&a, &b, &CONTEXT));
     assert_eq!(shl(true), [true, true, false, true, false]);
     assert_eq!(shl(false), [true, false, true, false, false]);
     let exact = IntOp::Shr { signed: true, exact: true };
-    assert_eq!(poison_of(exact.apply(&a, &b)), [true, true, true, true, false]);
+    assert_eq!(poison_of(exact.apply(&a, &b, &CONTEXT)), [true, true, true, true, false]);
     let rounding = IntOp::RoundingShr { signed: true };
-    assert!(is_undefined(rounding.apply_strictly(&a, &b)));
-    let rounded = rounding.apply(&ints(8, &[5, -5, 5]), &ints(8, &[1, 1, 0]));
+    assert!(is_undefined(rounding.apply_strictly(&a, &b, &CONTEXT)));
+    let rounded = rounding.apply(&ints(8, &[5, -5, 5]), &ints(8, &[1, 1, 0]), &CONTEXT);
     assert_eq!(rounded, Ok(ints(8, &[3, -2, 5])));
 }
 
@@ -90,7 +99,7 @@ fn shifts_check_their_amount_and_flags() {
 fn select_ignores_poison_on_the_other_side() {
     let poison = Tensor::poison(Element::Int(8), &[3]);
     let condition = ints(1, &[1, 0, 1]).add_poison(&ints(1, &[0, 0, 1])).unwrap();
-    assert_eq!(poison_of(condition.select(&ints(8, &[5]), &poison)), [false, true, true]);
+    assert_eq!(poison_of(condition.select(&ints(8, &[5]), &poison, &CONTEXT)), [false, true, true]);
 }
 
 #[test]
@@ -99,16 +108,25 @@ fn the_first_nan_is_passed_on_quieted() {
         |values: [u64; 3]| dense(Element::Float(F32), &[3], values.map(|v| Int::from_u64(32, v)));
     let (a, b) =
         (bits([0xFF80_0001, 0, 0x7F80_0000]), bits([0x7FC0_0002, 0x7F80_0003, 0x7F80_0000]));
-    assert_eq!(FloatOp::Sub(EVEN).apply(&a, &b), Ok(bits([0xFFC0_0001, 0x7FC0_0003, 0x7FC0_0000])));
-    assert_eq!(FloatUnary::Neg.apply(&a), Ok(bits([0x7F80_0001, 0x8000_0000, 0xFF80_0000])));
+    assert_eq!(
+        FloatOp::Sub(EVEN).apply(&a, &b, &CONTEXT),
+        Ok(bits([0xFFC0_0001, 0x7FC0_0003, 0x7FC0_0000]))
+    );
+    assert_eq!(
+        FloatUnary::Neg.apply(&a, &CONTEXT),
+        Ok(bits([0x7F80_0001, 0x8000_0000, 0xFF80_0000]))
+    );
 }
 
 #[test]
 fn minima_order_zeros_and_may_ignore_nans() {
     let (a, b) = (floats(F16, &[0.0, -0.0, f64::NAN]), floats(F16, &[-0.0, 0.0, 2.0]));
-    assert_eq!(FloatOp::Min(NanMode::Ignore).apply(&a, &b), Ok(floats(F16, &[-0.0, -0.0, 2.0])));
     assert_eq!(
-        FloatOp::Max(NanMode::Propagate).apply(&a, &b),
+        FloatOp::Min(NanMode::Ignore).apply(&a, &b, &CONTEXT),
+        Ok(floats(F16, &[-0.0, -0.0, 2.0]))
+    );
+    assert_eq!(
+        FloatOp::Max(NanMode::Propagate).apply(&a, &b, &CONTEXT),
         Ok(floats(F16, &[0.0, 0.0, f64::NAN]))
     );
 }
@@ -117,7 +135,8 @@ fn minima_order_zeros_and_may_ignore_nans() {
 fn fast_math_poisons_operands_and_results() {
     let operands = [&floats(F16, &[f64::INFINITY, 1.0, 1.0]), &floats(F16, &[f64::NAN, 0.0, 2.0])];
     let divide = |flags: FastMath| {
-        poison_of(flags.around(operands, |[a, b]| FloatOp::Div(EVEN).apply(a, b)))
+        let [a, b] = operands.map(|operand| flags.apply(operand, &CONTEXT).unwrap());
+        poison_of(flags.apply(&FloatOp::Div(EVEN).apply(&a, &b, &CONTEXT).unwrap(), &CONTEXT))
     };
     assert_eq!(divide(FastMath { no_nans: true, no_infinities: false }), [true, false, false]);
     assert_eq!(divide(FastMath { no_nans: false, no_infinities: true }), [true, true, false]);
@@ -126,7 +145,7 @@ fn fast_math_poisons_operands_and_results() {
 #[test]
 fn a_finite_only_format_has_no_quotient_by_zero() {
     let zero = floats(F4E2M1FN, &[0.0]);
-    assert!(matches!(FloatOp::Div(EVEN).apply(&zero, &zero), Err(Fault::Unsupported(_))));
+    assert!(matches!(FloatOp::Div(EVEN).apply(&zero, &zero, &CONTEXT), Err(Fault::Unsupported(_))));
 }
 
 #[test]
@@ -147,18 +166,19 @@ fn functions_are_the_ones_named() {
     ];
     for ((op, expected), format) in results.into_iter().flat_map(|case| [(case, F32), (case, F64)])
     {
-        let result = format.to_f64(&op.apply(&floats(format, &[x])).unwrap().get(0));
+        let result = format.to_f64(&op.apply(&floats(format, &[x]), &CONTEXT).unwrap().get(0));
         assert!((result - expected).abs() <= 0.5f64.powi(format.precision() as i32 - 2), "{op:?}");
     }
     let (base, exponent) = (floats(F32, &[-2.0]), floats(F32, &[3.0]));
-    assert_eq!(FloatOp::Pow.apply(&base, &exponent), Ok(floats(F32, &[-8.0])));
-    assert!(is_undefined(FloatOp::StrictPow.apply(&base, &exponent)));
+    assert_eq!(FloatOp::Pow.apply(&base, &exponent, &CONTEXT), Ok(floats(F32, &[-8.0])));
+    assert!(is_undefined(FloatOp::StrictPow.apply(&base, &exponent, &CONTEXT)));
 }
 
 #[test]
 fn tosa_casts_round_to_even_and_saturate() {
-    let cast =
-        |tensor: Tensor, to| Cast::tosa((tensor.element(), true), (to, true)).apply(&tensor, to);
+    let cast = |tensor: Tensor, to| {
+        Cast::tosa((tensor.element(), true), (to, true)).apply(&tensor, to, &CONTEXT)
+    };
     let reals = floats(F32, &[2.5, -3.5, 900.0, f64::NEG_INFINITY]);
     assert_eq!(cast(reals, Element::Int(8)), Ok(ints(8, &[2, -4, 127, -128])));
     assert!(is_undefined(cast(floats(F32, &[f64::NAN]), Element::Int(8))));
@@ -170,32 +190,38 @@ fn tosa_casts_round_to_even_and_saturate() {
 
 #[test]
 fn quantized_products_widen_or_round() {
-    let wide = Element::Int(32);
-    assert_eq!(ints(8, &[-90]).scaled_mul(&ints(8, &[70]), 0, true, wide), Ok(ints(32, &[-6300])));
-    assert_eq!(
-        ints(32, &[5, -5]).scaled_mul(&ints(32, &[3]), 1, true, wide),
-        Ok(ints(32, &[8, -7]))
-    );
+    let product = |a: &Tensor, b: &Tensor, shift| {
+        Operation::scaled_mul(a.element(), shift, true, Element::Int(32))?.apply(&[a, b], &CONTEXT)
+    };
+    assert_eq!(product(&ints(8, &[-90]), &ints(8, &[70]), 0), Ok(ints(32, &[-6300])));
+    assert_eq!(product(&ints(32, &[5, -5]), &ints(32, &[3]), 1), Ok(ints(32, &[8, -7])));
     let least = ints(32, &[i32::MIN.into()]);
-    assert_eq!(least.scaled_mul(&least, 63, true, wide), Ok(ints(32, &[1])));
-    assert!(is_undefined(least.scaled_mul(&least, 31, true, wide)));
+    assert_eq!(product(&least, &least, 63), Ok(ints(32, &[1])));
+    assert!(is_undefined(product(&least, &least, 31)));
 }
 
 #[test]
 fn negation_saturates_only_when_narrow() {
     let negated =
-        ints(8, &[-128, 10]).negate_about(&Int::from_i64(8, 3), &Int::from_i64(8, -1), true);
-    assert_eq!(negated, Ok(ints(8, &[127, -8])));
+        Operation::negate_about(&Int::from_i64(8, 3), &Int::from_i64(8, -1), true).unwrap();
+    assert_eq!(negated.apply(&[&ints(8, &[-128, 10])], &CONTEXT), Ok(ints(8, &[127, -8])));
     let zero = Int::zero(32);
-    assert!(is_undefined(ints(32, &[i32::MIN.into()]).negate_about(&zero, &zero, true)));
+    let negated = Operation::negate_about(&zero, &zero, true).unwrap();
+    assert!(is_undefined(negated.apply(&[&ints(32, &[i32::MIN.into()])], &CONTEXT)));
 }
 
 #[test]
 fn tables_look_up_and_interpolate() {
     let reversed = ints(8, &(-128..128).rev().collect::<Vec<_>>());
-    assert_eq!(ints(8, &[-128, 0, 127]).look_up(&reversed), Ok(ints(8, &[127, -1, -128])));
+    assert_eq!(
+        ints(8, &[-128, 0, 127]).look_up(&reversed, &CONTEXT),
+        Ok(ints(8, &[127, -1, -128]))
+    );
     let tripled = ints(16, &(-256..=256).map(|step| 3 * step).collect::<Vec<_>>());
-    assert_eq!(ints(16, &[-32768, 5, 32767]).look_up(&tripled), Ok(ints(32, &[-98304, 15, 98301])));
+    assert_eq!(
+        ints(16, &[-32768, 5, 32767]).look_up(&tripled, &CONTEXT),
+        Ok(ints(32, &[-98304, 15, 98301]))
+    );
 }
 
 #[test]
@@ -209,7 +235,8 @@ fn rescale_works_per_channel() {
         double_round: false,
     };
     let input = ints(8, &[131, 131, 255, 0]).reshape(&[2, 2]).unwrap();
-    let result = rescale.apply(&input, &ints(32, &[1 << 30, 1 << 30]), &ints(8, &[31, 28]));
+    let result =
+        rescale.apply(&input, &ints(32, &[1 << 30, 1 << 30]), &ints(8, &[31, 28]), &CONTEXT);
     assert_eq!(result, ints(8, &[-3, 7, 59, -128]).reshape(&[2, 2]));
 }
 
@@ -221,7 +248,7 @@ proptest! {
         let first = if double && shift > 31 { (value | 1).signum() << 30 } else { 0 };
         let expected = (-half..half).contains(&value).then(|| (value * multiplier + half + first) >> shift);
         let (multiplier, shift) = (ints(32, &[multiplier]), ints(8, &[shift]));
-        let result = ints(32, &[value]).apply_scale(&multiplier, &shift, double, Element::Int(32));
+        let result = ints(32, &[value]).apply_scale(&multiplier, &shift, double, Element::Int(32), &CONTEXT);
         prop_assert_eq!(result.ok().and_then(|result| result.get(0).to_i64()), expected);
     }
 }

@@ -1,13 +1,16 @@
 //! Every elementwise op gives the same on dense data as on scalars.
 
+use std::mem::discriminant;
+
 use foldir_numeric::{
     Cast, Element, Extremum, FastMath, Fault, FloatFormat, FloatOp, FloatUnary, Int, IntOp,
-    IntUnary, NoWrap, Predicate, Rescale, Rounding, Tensor,
+    IntUnary, NoWrap, Operation, Predicate, Rescale, Rounding, Tensor,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
+use crate::CONTEXT;
 use crate::samples::{
     any_element, dense, float_element, floats, int_element, order, outcomes, value,
 };
@@ -21,7 +24,7 @@ fn seeds() -> impl Strategy<Value = Seeds> {
     vec(any::<[u128; 3]>(), 20)
 }
 
-/// Tries each case alone, so that doubt of a neighbour hides nothing, and then all together.
+/// Tries each case alone, so that a deferred neighbour hides nothing, and then all together.
 fn check<const N: usize>(
     elements: [Element; N],
     seeds: &Seeds,
@@ -31,7 +34,8 @@ fn check<const N: usize>(
         let operands: [Tensor; N] = std::array::from_fn(|at| {
             dense(elements[at], &[cases.len()], cases.iter().map(|case| case[at].clone()))
         });
-        op(operands.each_ref()).map(|result| outcomes(&result))
+        // A fault's message says where it was met, which differs.
+        op(operands.each_ref()).map(|result| outcomes(&result)).map_err(|why| discriminant(&why))
     };
     let (mut defined, mut expected) = (Vec::new(), Vec::new());
     for seeds in seeds {
@@ -102,75 +106,75 @@ fn float_unary() -> impl Strategy<Value = FloatUnary> {
 proptest! {
     #[test]
     fn int_ops(op in int_op(), element in int_element(), seeds in seeds()) {
-        check([element; 2], &seeds, |[a, b]| op.apply(a, b));
+        check([element; 2], &seeds, |[a, b]| op.apply(a, b, &CONTEXT));
     }
 
     #[test]
     fn int_functions(element in int_element(), seeds in seeds(), op in select(
         &[IntUnary::Abs, IntUnary::Not, IntUnary::LeadingZeros, IntUnary::NonNegative][..]
     )) {
-        check([element], &seeds, |[a]| op.apply(a));
+        check([element], &seeds, |[a]| op.apply(a, &CONTEXT));
     }
 
     #[test]
     fn float_ops(op in float_op(), element in float_element(), seeds in seeds()) {
-        check([element; 2], &seeds, |[a, b]| op.apply(a, b));
+        check([element; 2], &seeds, |[a, b]| op.apply(a, b, &CONTEXT));
     }
 
     #[test]
     fn float_functions(op in float_unary(), element in float_element(), seeds in seeds()) {
-        check([element], &seeds, |[a]| op.apply(a));
+        check([element], &seeds, |[a]| op.apply(a, &CONTEXT));
     }
 
     #[test]
     fn fast_math(no_nans: bool, element in float_element(), seeds in seeds()) {
         let flags = FastMath { no_nans, no_infinities: !no_nans };
-        check([element], &seeds, |operands| flags.around(operands, |[a]| Ok(a.clone())));
+        check([element], &seeds, |[a]| flags.apply(a, &CONTEXT));
     }
 
     #[test]
     fn comparisons(flags: [bool; 5], element in any_element(), seeds in seeds()) {
         let [less, equal, greater, unordered, signed] = flags;
         let predicate = Predicate { less, equal, greater, unordered };
-        check([element; 2], &seeds, |[a, b]| predicate.apply(a, b, signed));
+        check([element; 2], &seeds, |[a, b]| predicate.apply(a, b, signed, &CONTEXT));
     }
 
     #[test]
     fn extremes(is_min: bool, order in order(), element in any_element(), seeds in seeds()) {
         let which = if is_min { Extremum::Min } else { Extremum::Max };
-        check([element; 2], &seeds, |[a, b]| which.apply(a, b, order));
+        check([element; 2], &seeds, |[a, b]| which.apply(a, b, order, &CONTEXT));
     }
 
     #[test]
     fn clamps(bounds: [u128; 2], order in order(), element in any_element(), seeds in seeds()) {
-        let [low, high] = bounds.map(|seed| value(element, seed));
-        check([element], &seeds, |[a]| a.clamp(&low, &high, order));
+        let clamp = Operation::Clamp(bounds.map(|seed| value(element, seed)), order);
+        check([element], &seeds, |operands| clamp.apply(&operands, &CONTEXT));
     }
 
     #[test]
     fn selects(element in any_element(), seeds in seeds()) {
-        check([Element::BOOL, element, element], &seeds, |[condition, a, b]| condition.select(a, b));
+        check([Element::BOOL, element, element], &seeds, |[condition, a, b]| condition.select(a, b, &CONTEXT));
     }
 
     #[test]
     fn tosa_casts(from in any_element(), to in any_element(), signs: [bool; 2], seeds in seeds()) {
-        check([from], &seeds, |[a]| Cast::tosa((from, signs[0]), (to, signs[1])).apply(a, to));
+        check([from], &seeds, |[a]| Cast::tosa((from, signs[0]), (to, signs[1])).apply(a, to, &CONTEXT));
     }
 
     #[test]
     fn float_casts(from in float_element(), to in float_element(), mode in rounding(), seeds in seeds()) {
-        check([from], &seeds, |[a]| Cast::Float(mode).apply(a, to));
+        check([from], &seeds, |[a]| Cast::Float(mode).apply(a, to, &CONTEXT));
     }
 
     #[test]
     fn truncations(from in int_element(), to in int_element(), flags: [bool; 2], seeds in seeds()) {
         let cast = Cast::Truncate(NoWrap { signed: flags[0], unsigned: flags[1] });
-        check([from], &seeds, |[a]| cast.apply(a, to));
+        check([from], &seeds, |[a]| cast.apply(a, to, &CONTEXT));
     }
 
     #[test]
     fn floats_to_ints(from in float_element(), to in int_element(), signed: bool, seeds in seeds()) {
-        check([from], &seeds, |[a]| Cast::FloatToInt { signed }.apply(a, to));
+        check([from], &seeds, |[a]| Cast::FloatToInt { signed }.apply(a, to, &CONTEXT));
     }
 
     #[test]
@@ -182,7 +186,7 @@ proptest! {
             input_zero_point, output_zero_point, input_unsigned, output_unsigned, scale32, double_round
         };
         let elements = [16, if scale32 { 32 } else { 16 }, 8].map(Element::Int);
-        check(elements, &seeds, |[input, multiplier, shift]| rescale.apply(input, multiplier, shift));
+        check(elements, &seeds, |[input, multiplier, shift]| rescale.apply(input, multiplier, shift, &CONTEXT));
     }
 }
 
@@ -190,7 +194,7 @@ proptest! {
 fn check_cast(cast: Cast, values: &[Int], from: Element, to: Element) {
     let tensor = dense(from, &[values.len()], values.iter().cloned());
     let expected = Tensor::map([&tensor], to, |[value]| cast.scalar(value, from, to));
-    assert_eq!(cast.apply(&tensor, to), expected, "{cast:?} from {from:?} to {to:?}");
+    assert_eq!(cast.apply(&tensor, to, &CONTEXT), expected, "{cast:?} from {from:?} to {to:?}");
 }
 
 #[test]
@@ -226,11 +230,21 @@ fn many_bytes_convert_as_scalars_do() {
         }
     }
     let chain = |tensor: &Tensor| {
-        let wide =
-            Cast::IntToFloat { signed: true }.apply(tensor, Element::Float(FloatFormat::F32))?;
-        let scaled =
-            FloatOp::Div(Rounding::Upward).apply(&floats(FloatFormat::F32, &[3.0]), &wide)?;
-        Cast::Float(Rounding::NearestEven).apply(&scaled, Element::Float(FloatFormat::F16))
+        let wide = Cast::IntToFloat { signed: true }.apply(
+            tensor,
+            Element::Float(FloatFormat::F32),
+            &CONTEXT,
+        )?;
+        let scaled = FloatOp::Div(Rounding::Upward).apply(
+            &floats(FloatFormat::F32, &[3.0]),
+            &wide,
+            &CONTEXT,
+        )?;
+        Cast::Float(Rounding::NearestEven).apply(
+            &scaled,
+            Element::Float(FloatFormat::F16),
+            &CONTEXT,
+        )
     };
     let values = bytes(256);
     let one_by_one = values.iter().map(|value| chain(&Tensor::scalar(byte, value.clone())));

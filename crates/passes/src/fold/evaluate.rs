@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use foldir_ir::{Body, Evaluated, Folder, Op, Type, Values, stored_bytes};
-use foldir_numeric::{MODEST_TENSOR_BYTES, Tensor, if_modest};
+use foldir_numeric::{Context, Limits, Tensor};
 use smallvec::SmallVec;
 
 use super::Reason;
@@ -13,6 +13,9 @@ use crate::interpret::{Frame, Interpreter};
 /// A value that is this much larger than its sources is computed again if it is selected after all,
 /// so that a model's worth of such values is never in memory at once.
 const MAX_SPECULATIVE_GROWTH: u64 = 1 << 20;
+
+/// The most memory for a result that is only of use if it turns out to be a splat.
+const MAX_UNAFFORDABLE_BYTES: usize = Limits::FOLD.result_bytes / 32;
 
 /// What storing the largest result of `op` takes unless it is a splat, as far as its type tells.
 fn declared_bytes(op: Op<'_>) -> u64 {
@@ -43,7 +46,7 @@ impl Graph {
     fn find_hopeless(&mut self, body: &Body, budget: u64) {
         let sources = self.nodes.iter().filter(|node| node.state == State::Source);
         let most = sources.fold(budget, |sum, source| sum.saturating_add(source.bytes));
-        let most = most.max(MODEST_TENSOR_BYTES as u64);
+        let most = most.max(MAX_UNAFFORDABLE_BYTES as u64);
         let mut is_needed = vec![false; self.nodes.len()];
         for (index, node) in self.nodes.iter_mut().enumerate().rev() {
             let is_too_large = || declared_bytes(body.op(node.op)) > most;
@@ -82,12 +85,17 @@ impl Graph {
                 last_use.entry(input as usize).and_modify(|last| *last = index);
             }
         }
-        let mut interpreter = Interpreter::for_folding();
+        let mut interpreter = Interpreter::for_folding(Default::default());
+        let ordinary = Context::new(Limits::FOLD);
+        let frugal =
+            ordinary.with_limits(Limits { result_bytes: MAX_UNAFFORDABLE_BYTES, ..Limits::FOLD });
         let has_regions = order.iter().any(|&index| body.op(self.nodes[index].op).has_regions());
         let mut frame = has_regions.then(|| Frame::new(&mut interpreter, body));
         for &index in order {
             let op = body.op(self.nodes[index].op);
-            match self.evaluate_node(op, index, frame.as_mut()) {
+            let context = if self.nodes[index].is_hopeless { &frugal } else { &ordinary };
+            context.reset();
+            match self.evaluate_node(op, index, frame.as_mut(), context) {
                 Ok(values) => self.record(op, index, values),
                 Err(_) if self.nodes[index].state == State::Source => {}
                 Err(reason) => self.nodes[index].state = State::Left(reason),
@@ -113,6 +121,7 @@ impl Graph {
         op: Op<'m>,
         index: usize,
         frame: Option<&mut Frame<'_, 'm>>,
+        context: &Context,
     ) -> Result<Values, Option<Reason>> {
         let (inputs, mut known) = (inputs_of(op), SmallVec::<[Tensor; 3]>::new());
         for (input, &node) in inputs.iter().zip(&self.nodes[index].inputs) {
@@ -125,18 +134,22 @@ impl Graph {
                 input.position().and_then(|position| values.get(position)).ok_or(None)?.clone(),
             );
         }
-        let evaluate = || match frame.filter(|_| op.has_regions()) {
-            Some(frame) => {
-                frame.evaluate_alone(op, &inputs.into_iter().zip(known).collect::<Vec<_>>())
-            }
-            None => op.evaluate(&known, &mut Folder),
+        let evaluated: Evaluated = match frame.filter(|_| op.has_regions()) {
+            Some(frame) => frame.evaluate_alone(
+                op,
+                &inputs.into_iter().zip(known).collect::<Vec<_>>(),
+                context,
+            ),
+            None => op.evaluate_in(&mut known, context, &mut Folder),
         };
-        let evaluated: Evaluated = if self.nodes[index].is_hopeless {
-            if_modest(evaluate).ok_or_else(|| Reason::OverBudget(declared_bytes(op)))?
-        } else {
-            evaluate()
-        };
-        evaluated.map_err(|fault| Some(Reason::Fault(fault)))
+        evaluated.map_err(|fault| {
+            let is_over_budget = self.nodes[index].is_hopeless && context.lacked_memory();
+            Some(if is_over_budget {
+                Reason::OverBudget(declared_bytes(op))
+            } else {
+                Reason::Fault(fault)
+            })
+        })
     }
 
     fn record(&mut self, op: Op<'_>, index: usize, values: Values) {

@@ -5,13 +5,14 @@ mod lifetimes;
 
 use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
-use foldir_ir::func::Func;
 use foldir_ir::{
-    Body, Diagnostic, Evaluated, Module, Op, Origin, SourceFile, SymbolTable, Text, Values,
+    Body, Callable, Diagnostic, Evaluated, Folder, Module, Op, Origin, SourceFile, SymbolTable,
+    Text, Values,
 };
-use foldir_numeric::{Fault, Tensor};
+use foldir_numeric::{Context, Fault, Limits, Tensor};
 
 pub(crate) use self::frame::Frame;
 use self::lifetimes::Lifetimes;
@@ -39,13 +40,13 @@ impl std::error::Error for Trap {}
 /// Runs the functions of one module. Variables keep their values from one call to the next.
 pub struct Interpreter<'m> {
     file: Option<&'m SourceFile>,
-    symbols: SymbolTable<'m>,
+    symbols: Arc<SymbolTable<'m>>,
     variables: HashMap<Text, Option<Tensor>>,
     /// By the address of the body.
     lifetimes: HashMap<usize, Rc<Lifetimes>>,
     is_folding: bool,
-    step_limit: Option<u64>,
-    steps: u64,
+    /// That of each call.
+    context: Arc<Context>,
     depth_limit: usize,
     depth: usize,
     /// The innermost op that met the fault that is being passed up.
@@ -60,30 +61,24 @@ pub type Disturbance = Box<dyn FnMut(Op<'_>, &mut Tensor)>;
 
 impl<'m> Interpreter<'m> {
     /// What running one op costs beyond its elements, in the scalar steps of a step limit.
-    pub const STEPS_PER_OP: u64 = 2048;
+    pub const STEPS_PER_OP: u64 = foldir_ir::STEPS_PER_OP;
 
     /// An interpreter for the functions directly in `module`.
     pub fn new(module: &'m Module) -> Self {
-        let symbols = SymbolTable::new(module.op());
-        Self {
-            file: module.file(),
-            symbols,
-            is_folding: false,
-            step_limit: None,
-            ..Self::for_folding()
-        }
+        let symbols = SymbolTable::new(module.op()).into();
+        Self { file: module.file(), is_folding: false, ..Self::for_folding(symbols) }
     }
 
-    /// One that has no functions or variables, and the work limit of a fold.
-    pub(crate) fn for_folding() -> Self {
+    /// One whose results are to become constants. It can call the functions among `symbols`, but
+    /// has no variables.
+    pub(crate) fn for_folding(symbols: Arc<SymbolTable<'m>>) -> Self {
         Self {
             file: None,
-            symbols: SymbolTable::default(),
+            symbols,
             variables: HashMap::default(),
             lifetimes: HashMap::default(),
             is_folding: true,
-            step_limit: Some(foldir_ir::MAX_FOLD_WORK),
-            steps: 0,
+            context: Arc::default(),
             depth_limit: DEFAULT_DEPTH_LIMIT,
             depth: 0,
             culprit: None,
@@ -95,13 +90,20 @@ impl<'m> Interpreter<'m> {
     /// Turns to the functions and variables directly in `nested`, a module inside this one.
     #[must_use]
     pub fn within(self, nested: Op<'m>) -> Self {
-        Self { symbols: SymbolTable::new(nested), variables: HashMap::default(), ..self }
+        Self { symbols: SymbolTable::new(nested).into(), variables: HashMap::default(), ..self }
+    }
+
+    /// Gives each call the limits of `context`, and its memory and cancellation.
+    #[must_use]
+    pub fn with_context(self, context: &Context) -> Self {
+        Self { context: context.with_limits(context.limits()).into(), ..self }
     }
 
     /// Stops each call with [`Fault::Limit`] once it has taken this many scalar steps.
     #[must_use]
-    pub fn with_step_limit(self, steps: u64) -> Self {
-        Self { step_limit: Some(steps), ..self }
+    pub fn with_step_limit(mut self, steps: u64) -> Self {
+        self.set_step_limit(steps);
+        self
     }
 
     /// Lets calls and regions nest this deep. Each level takes up to 12 KiB of the thread's stack.
@@ -113,7 +115,11 @@ impl<'m> Interpreter<'m> {
     /// Gives the variables their first values again, and sets a new step limit.
     pub fn restart(&mut self, step_limit: u64) {
         self.variables.clear();
-        self.step_limit = Some(step_limit);
+        self.set_step_limit(step_limit);
+    }
+
+    fn set_step_limit(&mut self, work: u64) {
+        self.context = self.context.with_limits(Limits { work, ..self.context.limits() }).into();
     }
 
     /// Passes the operands and results of each op through `disturbance`, to show how much an
@@ -122,9 +128,9 @@ impl<'m> Interpreter<'m> {
         self.disturbance = disturbance;
     }
 
-    /// The scalar steps that the last call took, if there is a step limit.
+    /// The scalar steps that the last call took.
     pub fn steps(&self) -> u64 {
-        self.steps
+        self.context.spent()
     }
 
     /// Where an op was given its customary result though its dialect defines none, such as C's for
@@ -138,8 +144,10 @@ impl<'m> Interpreter<'m> {
     /// # Errors
     /// If there is no such function, the arguments do not fit it, or an op has no result.
     pub fn call(&mut self, name: &str, arguments: Vec<Tensor>) -> Result<Values, Trap> {
-        (self.steps, self.culprit) = (0, None);
-        self.call_function(&name.into(), arguments.into()).map_err(|fault| {
+        let context = self.context.clone();
+        context.reset();
+        self.culprit = None;
+        self.call_function(&name.into(), arguments.into(), &context).map_err(|fault| {
             let diagnostic = match self.culprit {
                 Some(op) => op.error(format_args!("is {fault}")),
                 None => Diagnostic::new(Origin::default(), &fault),
@@ -148,19 +156,23 @@ impl<'m> Interpreter<'m> {
         })
     }
 
-    fn call_function(&mut self, name: &Text, arguments: Values) -> Evaluated {
-        let function = self.symbols.get(name).and_then(Op::to::<Func>);
-        let Some(code) = function.map(Func::code).filter(|code| !code.is_empty()) else {
+    fn call_function(&mut self, name: &Text, arguments: Values, context: &Context) -> Evaluated {
+        let function = self.symbols.get(name).and_then(Op::interface::<Callable>);
+        let Some(code) = function.map(|function| function.code).filter(|code| !code.is_empty())
+        else {
             return Err(Fault::unsupported(format!(
                 "calling @{}, which has no body here",
                 name.to_string_lossy()
             )));
         };
-        Ok(Frame::new(self, code.body()).run(code, arguments)?.values)
+        Ok(Frame::new(self, code.body()).run(code, arguments, context)?.values)
     }
 
     /// The value of the variable called `name`, which is none until it has been given one.
     pub fn variable(&mut self, name: &Text) -> Result<&mut Option<Tensor>, Fault> {
+        if self.is_folding {
+            return Err(Fault::unsupported("using a variable in this fold"));
+        }
         if !self.variables.contains_key(name) {
             let Some(definition) = self.symbols.get(name) else {
                 return Err(Fault::undefined(format!(
@@ -168,7 +180,7 @@ impl<'m> Interpreter<'m> {
                     name.to_string_lossy()
                 )));
             };
-            let evaluate = || definition.evaluate(&[], &mut foldir_ir::Folder);
+            let evaluate = || definition.evaluate_in(&mut [], &self.context, &mut Folder);
             let initial = definition.has_evaluator().then(evaluate).transpose()?;
             self.variables
                 .insert(name.clone(), initial.and_then(|values| values.into_iter().next()));
@@ -187,14 +199,6 @@ impl<'m> Interpreter<'m> {
         if self.warnings.iter().all(|(known, _)| *known != name) {
             let warning = format!("'{name}' is {fault}; it was given the customary result");
             self.warnings.push((name, warning));
-        }
-    }
-
-    fn charge(&mut self, steps: u64) -> Result<(), Fault> {
-        self.steps = self.steps.saturating_add(steps);
-        match self.step_limit {
-            Some(limit) if self.steps > limit => Err(Fault::limit("the work exceeds the limit")),
-            _ => Ok(()),
         }
     }
 

@@ -70,7 +70,7 @@ fn verify_concat(op: Concat) -> Verified {
 
 fn evaluate_concat(op: Concat, eval: &mut Eval) -> Evaluated {
     let parts: SmallVec<[&Tensor; 4]> = eval.all_operands().iter().collect();
-    one(Tensor::concat(&parts, op.axis()))
+    one(Tensor::concat(&parts, op.axis(), eval.context()))
 }
 
 /// `concat(x)` → `cast(x)`

@@ -3,8 +3,8 @@
 use foldir_arith::IndexCast;
 use foldir_ir::{
     ANY, Block, ElementsData, Eval, Evaluated, INDEX, Index, Matched, Op, Operands, RANKED_TENSOR,
-    Region, Rewrite, Shape, Traits, Type, Value, ValueId, Verified, element_of, ensure, one, op,
-    require, same,
+    Region, Rewrite, ScalarForm, Shape, Traits, Type, Value, ValueId, Verified, element_of, ensure,
+    one, op, require, same,
 };
 use foldir_numeric::{Fault, Tensor};
 
@@ -23,6 +23,7 @@ op! {
         traits: PURE,
         format: "$tensor `[` $indices `]` attr-dict `:` type($tensor)",
         result_name: "extracted",
+        interfaces: [ScalarForm: form_of_extract],
         verify: |op: Extract| verify_indices(op.tensor().ty(), op.indices()),
         evaluate: evaluate_extract,
         rules: [
@@ -71,14 +72,18 @@ fn coordinates(eval: &Eval, indices: Operands) -> Result<Shape, Fault> {
     eval.group(indices).iter().map(Index::read).collect()
 }
 
+fn form_of_extract(op: Extract<'_>) -> ScalarForm<'_> {
+    ScalarForm::Read { tensor: op.tensor(), indices: op.indices() }
+}
+
 fn evaluate_extract(op: Extract, eval: &mut Eval) -> Evaluated {
     let [tensor] = eval.operands();
     one(tensor.extract(&coordinates(eval, op.indices())?))
 }
 
 fn evaluate_insert(op: Insert, eval: &mut Eval) -> Evaluated {
-    let [scalar, dest] = eval.operands();
-    one(dest.insert(scalar, &coordinates(eval, op.indices())?))
+    let (dest, [scalar]) = (eval.take(1), eval.operands());
+    one(dest.insert(scalar, &coordinates(eval, op.indices())?, eval.context()))
 }
 
 /// `extract(splat constant)` → its element

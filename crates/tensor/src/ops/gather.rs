@@ -91,7 +91,8 @@ fn to_axes(dims: &[i64]) -> Extents {
 
 fn evaluate_gather(op: Gather, eval: &mut Eval) -> Evaluated {
     let ([source, indices], dims) = (eval.operands(), op.gather_dims());
-    let slices = source.gather(indices, Indexing { batch_dims: 0, dims: &to_axes(dims) })?;
+    let slices =
+        source.gather(indices, Indexing { batch_dims: 0, dims: &to_axes(dims) }, eval.context())?;
     let unit = (op.ty().rank() != Some(slices.rank())).then_some(1);
     let extents: Extents = slices_shape(source.shape(), indices.shape(), dims, unit).collect();
     one(slices.reshape(&extents))
@@ -105,5 +106,10 @@ fn evaluate_scatter(op: Scatter, eval: &mut Eval) -> Evaluated {
     if !fits(Some(1)) && !fits(None) {
         return Err(Fault::undefined("the source does not have the shape of the slices"));
     }
-    one(dest.scatter(indices, source, Indexing { batch_dims: 0, dims: &to_axes(dims) }))
+    one(dest.scatter(
+        indices,
+        source,
+        Indexing { batch_dims: 0, dims: &to_axes(dims) },
+        eval.context(),
+    ))
 }

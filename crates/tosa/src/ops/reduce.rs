@@ -134,7 +134,7 @@ fn infer_index(op: Op) -> InferredTypes {
 
 fn reduce(op: Op, eval: &Eval, reduction: Reduction) -> Result<Tensor, Fault> {
     let [input] = eval.operands();
-    reduction.apply(input, axis_in(axis_of(op), input.rank())?)
+    reduction.apply(input, axis_in(axis_of(op), input.rank())?, eval.context())
 }
 
 fn order(op: Op, nans: NanPropagation) -> Order {
@@ -157,11 +157,12 @@ fn evaluate_index(op: ArgExtremum, eval: &mut Eval) -> Evaluated {
     // The least element is the greatest once the order is turned around.
     let input = match input.element() {
         _ if op.is::<ArgMax>() => input.clone(),
-        Element::Int(_) => IntUnary::Not.apply(input)?,
-        Element::Float(_) => FloatUnary::Neg.apply(input)?,
+        Element::Int(_) => IntUnary::Not.apply(input, eval.context())?,
+        Element::Float(_) => FloatUnary::Neg.apply(input, eval.context())?,
     };
     let axis = axis_in(op.axis(), input.rank())?;
-    let indices = Reduction::ArgMax(order(*op, op.nan_mode())).apply(&input, axis)?;
+    let indices =
+        Reduction::ArgMax(order(*op, op.nan_mode())).apply(&input, axis, eval.context())?;
     let mut shape = indices.shape().to_vec();
     shape.remove(axis);
     let element = eval.element(op.ty())?;
@@ -169,7 +170,7 @@ fn evaluate_index(op: ArgExtremum, eval: &mut Eval) -> Evaluated {
         Element::Int(..64) => Cast::Truncate(NoWrap::reading(is_signed(op.ty()))),
         _ => Cast::Extend { signed: false },
     };
-    let indices = resize.apply(&indices.reshape(&shape)?, element)?;
+    let indices = resize.apply(&indices.reshape(&shape)?, element, eval.context())?;
     if indices.has_poison() && !input.has_poison() {
         return Err(Fault::undefined("an index does not fit the result's type"));
     }

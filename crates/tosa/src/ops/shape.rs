@@ -184,7 +184,7 @@ fn evaluate_concat_shape(op: ConcatShape, eval: &mut Eval) -> Evaluated {
     if op.inputs().map(length).min().unwrap_or_default() == 0 {
         return Err(Fault::undefined("there is no shape to join, or an empty one"));
     }
-    one(Tensor::concat(&eval.all_operands().iter().collect::<Vec<_>>(), 0))
+    one(Tensor::concat(&eval.all_operands().iter().collect::<Vec<_>>(), 0, eval.context()))
 }
 
 fn evaluate_slice_shape(op: SliceShape, eval: &mut Eval) -> Evaluated {

@@ -4,20 +4,20 @@ mod rules;
 mod scaling;
 
 use foldir_ir::{
-    Defaulted, Eval, Evaluated, Flag, Latitude, Op, Optional, Since24, Type, Verified, ensure, one,
-    op, ops, same_type,
+    Defaulted, Flag, Latitude, Op, Optional, ScalarFunction, Since24, Type, Verified, ensure, op,
+    ops, same_type,
 };
-use foldir_numeric::{Cast, IntUnary, Rounding};
+use foldir_numeric::{Cast, IntUnary, Operation, Rounding};
 
 use self::rules::*;
 pub use self::scaling::*;
-use crate::common::casts::convert;
-use crate::common::lanes::{element, elementwise, flags_in_force};
+use crate::common::casts::cast_to_result;
+use crate::common::lanes::element;
 use crate::common::rules::{fold_inline, spread_poison};
 use crate::constraints::{
     BITCASTABLE, FLOATS, INDEX_CASTABLE, INTS, check_same_layout, check_widths,
 };
-use crate::{ARITH, FastMath, Overflow, RoundingMode, evaluate_cast};
+use crate::{ARITH, FastMath, Overflow, RoundingMode};
 
 const FORMAT: &str = "$input attr-dict `:` type($input) `to` type($result)";
 const UNSIGNED_FORMAT: &str =
@@ -37,11 +37,11 @@ ops! {
     ExtUI = "arith.extui" {
         attributes: (non_negative as "nonNeg": Since24<Flag>),
         format: UNSIGNED_FORMAT,
-        evaluate: cast_by_unsigned(Cast::Extend { signed: false }),
+        interfaces: [ScalarFunction: cast_by_unsigned(Cast::Extend { signed: false })],
     }
     /// The operand, extended with its sign.
     ExtSI = "arith.extsi" {
-        evaluate: cast_by(Cast::Extend { signed: true }),
+        interfaces: [ScalarFunction: cast_by(Cast::Extend { signed: true })],
         rules: [extend_clear_sign],
     }
 }
@@ -63,8 +63,8 @@ op! {
         results: (result: INTS),
         traits: PURE,
         format: "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($result)",
+        interfaces: [ScalarFunction: truncate],
         verify: verify_narrowing,
-        evaluate: truncate,
         rules: [truncate_extension, truncate_twice, spread_poison, fold_inline, truncate_sign_bits],
     }
 }
@@ -77,9 +77,8 @@ op! {
         results: (result: FLOATS),
         traits: PURE,
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
-        interfaces: [Latitude: FastMath::latitude_of],
+        interfaces: [ScalarFunction: extend_float, Latitude: FastMath::latitude_of],
         verify: verify_widening,
-        evaluate: |op: ExtF, eval| reformat(*op, Rounding::NearestEven, op.fastmath(), eval),
         rules: [contract_round_trip, spread_poison, fold_exactly],
     }
 }
@@ -96,10 +95,7 @@ ops! {
         traits: PURE,
         format: "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict \
                  `:` type($input) `to` type($result)",
-        interfaces: [Latitude: FastMath::latitude_of],
-        evaluate: |op: FloatRounding, eval| {
-            reformat(*op, op.rounding().unwrap_or_default().into(), op.fastmath(), eval)
-        },
+        interfaces: [ScalarFunction: round_float, Latitude: FastMath::latitude_of],
     }
     /// A float in a narrower format.
     TruncF = "arith.truncf" {
@@ -131,11 +127,11 @@ ops! {
     UIToFP = "arith.uitofp" {
         attributes: (non_negative as "nonNeg": Since24<Flag>),
         format: UNSIGNED_FORMAT,
-        evaluate: cast_by_unsigned(Cast::IntToFloat { signed: false }),
+        interfaces: [ScalarFunction: cast_by_unsigned(Cast::IntToFloat { signed: false })],
     }
     /// The float that is nearest to a signed integer.
     SIToFP = "arith.sitofp" {
-        evaluate: cast_by(Cast::IntToFloat { signed: true }),
+        interfaces: [ScalarFunction: cast_by(Cast::IntToFloat { signed: true })],
     }
 }
 
@@ -151,11 +147,11 @@ ops! {
     }
     /// A float as an unsigned integer.
     FPToUI = "arith.fptoui" {
-        evaluate: cast_by(Cast::FloatToInt { signed: false }),
+        interfaces: [ScalarFunction: cast_by(Cast::FloatToInt { signed: false })],
     }
     /// A float as a signed integer.
     FPToSI = "arith.fptosi" {
-        evaluate: cast_by(Cast::FloatToInt { signed: true }),
+        interfaces: [ScalarFunction: cast_by(Cast::FloatToInt { signed: true })],
     }
 }
 
@@ -171,13 +167,13 @@ ops! {
     }
     /// A cast to or from `index` that extends with the sign.
     IndexCast = "arith.index_cast" {
-        evaluate: cast_by(Cast::Extend { signed: true }),
+        interfaces: [ScalarFunction: cast_by(Cast::Extend { signed: true })],
     }
     /// A cast to or from `index` that extends with zeros.
     IndexCastUI = "arith.index_castui" {
         attributes: (non_negative as "nonNeg": Since24<Flag>),
         format: UNSIGNED_FORMAT,
-        evaluate: cast_by_unsigned(Cast::Extend { signed: false }),
+        interfaces: [ScalarFunction: cast_by_unsigned(Cast::Extend { signed: false })],
     }
 }
 
@@ -188,41 +184,39 @@ op! {
         results: (result: BITCASTABLE),
         traits: PURE,
         format: FORMAT,
+        interfaces: [ScalarFunction: reinterpret],
         verify: verify_bitcast,
-        evaluate: reinterpret,
         rules: [bitcast_poison, fold_inline, same_type, bitcast_twice],
     }
 }
 
-fn cast_by(cast: Cast) -> impl Fn(Op, &mut Eval) -> Evaluated {
-    move |op, eval| evaluate_cast(op, cast, eval)
+fn cast_by(cast: Cast) -> impl Fn(Op) -> ScalarFunction {
+    move |op| ScalarFunction::of(cast_to_result(op, cast))
 }
 
 /// Like [`cast_by`], for an op whose one attribute, `nneg`, makes a set top bit poison.
-fn cast_by_unsigned(cast: Cast) -> impl Fn(Op, &mut Eval) -> Evaluated {
-    move |op, eval| {
-        if !flags_in_force(op.slot(0).is_some(), eval) {
-            return evaluate_cast(op, cast, eval);
-        }
-        elementwise(op, eval, |[input]| {
-            one(cast.apply(&IntUnary::NonNegative.apply(input)?, element(op, op.ty())))
-        })
+fn cast_by_unsigned(cast: Cast) -> impl Fn(Op) -> ScalarFunction {
+    move |op| match op.slot(0) {
+        Some(_) => ScalarFunction::of(IntUnary::NonNegative).then(cast_to_result(op, cast)),
+        None => cast_by(cast)(op),
     }
 }
 
-fn reinterpret(op: Op, eval: &mut Eval) -> Evaluated {
-    let [input] = eval.operands();
-    one(input.bitcast(element(op, op.ty())))
+fn reinterpret(op: Op) -> ScalarFunction {
+    ScalarFunction::of(Operation::Bitcast(element(op, op.ty())))
 }
 
-fn truncate(op: TruncI, eval: &mut Eval) -> Evaluated {
-    evaluate_cast(*op, Cast::Truncate(flags_in_force(op.overflow(), eval).into()), eval)
+fn truncate(op: TruncI) -> ScalarFunction {
+    cast_by(Cast::Truncate(op.overflow().into()))(*op)
 }
 
-fn reformat(op: Op, rounding: Rounding, flags: Option<FastMath>, eval: &mut Eval) -> Evaluated {
-    let assumptions =
-        foldir_numeric::FastMath::from(flags_in_force(flags, eval).unwrap_or_default());
-    convert(op, Cast::Float(rounding), assumptions, eval)
+fn extend_float(op: ExtF) -> ScalarFunction {
+    cast_by(Cast::Float(Rounding::NearestEven))(*op).assuming(op.fastmath().unwrap_or_default())
+}
+
+fn round_float(op: FloatRounding) -> ScalarFunction {
+    let cast = Cast::Float(op.rounding().unwrap_or_default().into());
+    cast_by(cast)(*op).assuming(op.fastmath().unwrap_or_default())
 }
 
 fn verify_shape(op: Op) -> Verified {

@@ -140,7 +140,11 @@ pub(super) fn fold_exactly(op: Op, rewrite: &mut Rewrite) -> Matched {
     require((0..input.len().min(SAMPLE)).map(|index| input.get(index)).all(may_be_exact))?;
     let results = rewrite.evaluate()?;
     let converts_back = || {
-        let back = Cast::Float(Rounding::NearestEven).apply(&results[0], input.element());
+        let back = Cast::Float(Rounding::NearestEven).apply(
+            &results[0],
+            input.element(),
+            rewrite.context(),
+        );
         back.is_ok_and(|back| back == input)
     };
     require((input.len() > SAMPLE && to.includes(from)) || converts_back())?;

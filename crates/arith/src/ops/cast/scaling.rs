@@ -1,11 +1,11 @@
 //! Casts to and from the block-scaled floats of the OCP MX formats.
 
-use foldir_ir::{Eval, Evaluated, Latitude, Op, Optional, Verified, one, op};
+use foldir_ir::{Latitude, Op, Optional, ScalarFunction, Term, Verified, op};
 use foldir_numeric::Rounding::NearestEven;
-use foldir_numeric::{Cast, Element, Fault, FloatFormat, FloatOp, Tensor};
+use foldir_numeric::{Cast, Element, FloatFormat, FloatOp, Operation};
 
 use super::{verify_narrowing, verify_widening};
-use crate::common::lanes::{check_shapes, element, flags_in_force};
+use crate::common::lanes::element;
 use crate::constraints::{FLOATS, check_same_layout};
 use crate::{ARITH, FastMath, RoundingMode};
 
@@ -18,9 +18,8 @@ op! {
         traits: PURE,
         format: "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict \
                  `:` type($input) `,` type($scale) `to` type($result)",
-        interfaces: [Latitude: FastMath::latitude_of],
+        interfaces: [ScalarFunction: scale_up, Latitude: FastMath::latitude_of],
         verify: |op| verify_widening(op).and_then(|()| verify_scale(op)),
-        evaluate: scale_up,
     }
 }
 
@@ -36,9 +35,8 @@ op! {
         traits: PURE,
         format: "$input `,` $scale ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict \
                  `:` type($input) `,` type($scale) `to` type($result)",
-        interfaces: [Latitude: FastMath::latitude_of],
+        interfaces: [ScalarFunction: scale_down, Latitude: FastMath::latitude_of],
         verify: |op| verify_narrowing(op).and_then(|()| verify_scale(op)),
-        evaluate: scale_down,
     }
 }
 
@@ -47,37 +45,30 @@ fn verify_scale(op: Op) -> Verified {
     if scale.is_shaped() { check_same_layout(scale, op.ty()) } else { Ok(()) }
 }
 
-fn scale_up(op: ScalingExtF, eval: &mut Eval) -> Evaluated {
+fn scale_up(op: ScalingExtF) -> ScalarFunction {
     let wide = element(*op, op.ty());
-    scaled(*op, op.fastmath(), wide, eval, |input, factor| {
-        FloatOp::Mul(NearestEven).apply(&Cast::Float(NearestEven).apply(input, wide)?, factor)
-    })
+    power_of_two(wide)
+        .and(Operation::Cast(Cast::Float(NearestEven), wide), &[INPUT])
+        .and(FloatOp::Mul(NearestEven), &[Term::Step(2), POWER])
+        .assuming(op.fastmath().unwrap_or_default())
 }
 
-fn scale_down(op: ScalingTruncF, eval: &mut Eval) -> Evaluated {
+fn scale_down(op: ScalingTruncF) -> ScalarFunction {
     let narrow = Cast::Float(op.rounding().unwrap_or_default().into());
-    scaled(*op, op.fastmath(), element(*op, op.input().ty()), eval, |input, factor| {
-        narrow.apply(&FloatOp::Div(NearestEven).apply(input, factor)?, element(*op, op.ty()))
-    })
+    power_of_two(element(*op, op.input().ty()))
+        .and(FloatOp::Div(NearestEven), &[INPUT, POWER])
+        .then(Operation::Cast(narrow, element(*op, op.ty())))
+        .assuming(op.fastmath().unwrap_or_default())
 }
 
-/// Runs `kernel` on the input, and on the scale as a power of two of kind `wide`.
-fn scaled(
-    op: Op,
-    flags: Option<FastMath>,
-    wide: Element,
-    eval: &mut Eval,
-    kernel: impl FnOnce(&Tensor, &Tensor) -> Result<Tensor, Fault>,
-) -> Evaluated {
-    let operands = eval.operands::<2>();
-    if op.operand(1).ty().is_shaped() {
-        check_shapes(operands)?;
-    }
-    let assumptions =
-        foldir_numeric::FastMath::from(flags_in_force(flags, eval).unwrap_or_default());
-    one(assumptions.around(operands.each_ref(), |[input, scale]| {
-        let round = Cast::Float(NearestEven);
-        let power = round.apply(scale, Element::Float(FloatFormat::F8E8M0FNU))?;
-        kernel(input, &round.apply(&power, wide)?)
-    }))
+const INPUT: Term = Term::Operand(0);
+const SCALE: Term = Term::Operand(1);
+const POWER: Term = Term::Step(1);
+
+/// The steps that give [`POWER`]: the scale as a power of two of kind `wide`.
+fn power_of_two(wide: Element) -> ScalarFunction {
+    let round_to = |element| Operation::Cast(Cast::Float(NearestEven), element);
+    ScalarFunction::default()
+        .and(round_to(Element::Float(FloatFormat::F8E8M0FNU)), &[SCALE])
+        .then(round_to(wide))
 }

@@ -3,12 +3,11 @@
 use std::cmp::Ordering;
 
 use foldir_ir::{
-    Defaulted, Eval, Evaluated, Matched, Rewrite, bool_like, enumeration, op, require, same,
+    Defaulted, Matched, Rewrite, ScalarFunction, bool_like, enumeration, op, require, same,
 };
-use foldir_numeric::{Int, Predicate, Rounding};
+use foldir_numeric::{Int, Operation, Predicate, Rounding};
 
 use crate::common::constants::{add_splat, replace_with_splat, scalar};
-use crate::common::lanes::assuming;
 use crate::constraints::{BOOLS, FLOATS};
 use crate::{ARITH, CmpI, CmpIPredicate, FastMath, IntToFloat, SIToFP};
 
@@ -75,13 +74,14 @@ op! {
         results: (result: BOOLS = bool_like(lhs)),
         traits: PURE,
         format: "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
-        evaluate: compare,
+        interfaces: [ScalarFunction: compare],
         rules: [compare_known_scalars, compare_as_integers],
     }
 }
 
-fn compare(op: CmpF, eval: &mut Eval) -> Evaluated {
-    assuming(*op, op.fastmath(), eval, |[lhs, rhs]| op.predicate().outcomes().apply(lhs, rhs, true))
+fn compare(op: CmpF) -> ScalarFunction {
+    let predicate = op.predicate().outcomes();
+    ScalarFunction::of(Operation::Compare { predicate, signed: true }).assuming(op.fastmath())
 }
 
 /// Replaces `op` by its result for operands that stand in this order.

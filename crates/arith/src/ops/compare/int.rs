@@ -1,12 +1,11 @@
 //! Integer comparison.
 
 use foldir_ir::{
-    Eval, Evaluated, Matched, Rewrite, Type, bool_like, enumeration, one, op, require, same,
+    Matched, Rewrite, ScalarFunction, Type, bool_like, enumeration, op, require, same,
 };
-use foldir_numeric::{Int, Predicate};
+use foldir_numeric::{Int, Operation, Predicate};
 
 use crate::common::constants::{is_splat, replace_with_splat};
-use crate::common::lanes::elementwise;
 use crate::common::rules::fold_inline;
 use crate::constraints::{BOOLS, INTS_OR_INDICES, check_widths};
 use crate::{ARITH, Extension};
@@ -92,8 +91,8 @@ op! {
         results: (result: BOOLS = bool_like(lhs)),
         traits: PURE,
         format: "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
+        interfaces: [ScalarFunction: compare],
         verify: check_widths,
-        evaluate: compare,
         rules: [
             compare_with_itself, test_boolean, compare_constant_last, fold_inline,
             equate_before_extending,
@@ -101,9 +100,9 @@ op! {
     }
 }
 
-fn compare(op: CmpI, eval: &mut Eval) -> Evaluated {
-    let (outcomes, signed) = (op.predicate().outcomes(), op.predicate().is_signed());
-    elementwise(*op, eval, |[lhs, rhs]| one(outcomes.apply(lhs, rhs, signed)))
+fn compare(op: CmpI) -> ScalarFunction {
+    let (predicate, signed) = (op.predicate().outcomes(), op.predicate().is_signed());
+    ScalarFunction::of(Operation::Compare { predicate, signed })
 }
 
 /// `x <= x` → `true`

@@ -3,12 +3,11 @@
 mod rules;
 
 use foldir_ir::{
-    AttributeSlot, Defaulted, Eval, Evaluated, Latitude, Optional, Since24, op, ops, same,
+    AttributeSlot, Defaulted, Latitude, Optional, ScalarFunction, Since24, op, ops, same,
 };
 use foldir_numeric::{FloatOp, FloatUnary, NanMode, Rounding};
 
 use self::rules::*;
-use crate::common::lanes::assuming;
 use crate::common::rules::{fold_inline, idempotent, spread_poison};
 use crate::constraints::FLOATS;
 use crate::{ARITH, FastMath, RoundingMode};
@@ -28,8 +27,7 @@ op! {
         results: (result: FLOATS),
         traits: PURE | SINCE_24,
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
-        interfaces: [Latitude: FastMath::latitude_of],
-        evaluate: flush,
+        interfaces: [ScalarFunction: flush, Latitude: FastMath::latitude_of],
         rules: [flush_twice, spread_poison, fold_inline],
     }
 }
@@ -42,8 +40,7 @@ op! {
         results: (result: FLOATS),
         traits: PURE,
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
-        interfaces: [Latitude: negation_latitude],
-        evaluate: negate,
+        interfaces: [ScalarFunction: negate, Latitude: negation_latitude],
         rules: [negate_twice, spread_poison, fold_inline],
     }
 }
@@ -63,14 +60,14 @@ ops! {
         attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
         traits: COMMUTATIVE,
         format: ROUNDED_FORMAT,
-        evaluate: rounded(FloatOp::Add),
+        interfaces: [ScalarFunction: rounded(FloatOp::Add)],
         rules: [float_zero_is_neutral, spread_poison, fold_inline],
     }
     /// The difference.
     SubF = "arith.subf" {
         attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
         format: ROUNDED_FORMAT,
-        evaluate: rounded(FloatOp::Sub),
+        interfaces: [ScalarFunction: rounded(FloatOp::Sub)],
         rules: [float_zero_is_neutral, spread_poison, fold_inline],
     }
     /// The product.
@@ -78,57 +75,55 @@ ops! {
         attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
         traits: COMMUTATIVE,
         format: ROUNDED_FORMAT,
-        evaluate: rounded(FloatOp::Mul),
+        interfaces: [ScalarFunction: rounded(FloatOp::Mul)],
         rules: [float_one_is_neutral, float_zero_absorbs, spread_poison, fold_inline, negations_cancel],
     }
     /// The quotient.
     DivF = "arith.divf" {
         attributes: (fastmath: Defaulted<FastMath>, rounding as "roundingmode": Mode),
         format: ROUNDED_FORMAT,
-        evaluate: rounded(FloatOp::Div),
+        interfaces: [ScalarFunction: rounded(FloatOp::Div)],
         rules: [float_one_is_neutral, spread_poison, fold_inline, negations_cancel],
     }
     /// The remainder that has the sign of the dividend.
     RemF = "arith.remf" {
-        evaluate: binary(FloatOp::Rem),
+        interfaces: [ScalarFunction: binary(FloatOp::Rem)],
         rules: [spread_poison, fold_inline],
     }
     /// The greater operand, or a NaN if either is one.
     MaximumF = "arith.maximumf" {
         traits: COMMUTATIVE,
-        evaluate: binary(FloatOp::Max(NanMode::Propagate)),
+        interfaces: [ScalarFunction: binary(FloatOp::Max(NanMode::Propagate))],
         rules: [idempotent, infinity_is_neutral, spread_poison, fold_inline],
     }
     /// The lesser operand, or a NaN if either is one.
     MinimumF = "arith.minimumf" {
         traits: COMMUTATIVE,
-        evaluate: binary(FloatOp::Min(NanMode::Propagate)),
+        interfaces: [ScalarFunction: binary(FloatOp::Min(NanMode::Propagate))],
         rules: [idempotent, infinity_is_neutral, spread_poison, fold_inline],
     }
     /// The greater operand that is not a NaN.
     MaxNumF = "arith.maxnumf" {
         traits: COMMUTATIVE,
-        interfaces: [Latitude: either_zero],
-        evaluate: binary(FloatOp::Max(NanMode::Ignore)),
+        interfaces: [ScalarFunction: binary(FloatOp::Max(NanMode::Ignore)), Latitude: either_zero],
         rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
     }
     /// The lesser operand that is not a NaN.
     MinNumF = "arith.minnumf" {
         traits: COMMUTATIVE,
-        interfaces: [Latitude: either_zero],
-        evaluate: binary(FloatOp::Min(NanMode::Ignore)),
+        interfaces: [ScalarFunction: binary(FloatOp::Min(NanMode::Ignore)), Latitude: either_zero],
         rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
     }
     /// The greater operand that is not a NaN of either kind, where +0 is greater than -0.
     MaximumNumF = "arith.maximumnumf" {
         traits: COMMUTATIVE | SINCE_24,
-        evaluate: binary(FloatOp::Max(NanMode::Ignore)),
+        interfaces: [ScalarFunction: binary(FloatOp::Max(NanMode::Ignore))],
         rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
     }
     /// The lesser operand that is not a NaN of either kind, where -0 is less than +0.
     MinimumNumF = "arith.minimumnumf" {
         traits: COMMUTATIVE | SINCE_24,
-        evaluate: binary(FloatOp::Min(NanMode::Ignore)),
+        interfaces: [ScalarFunction: binary(FloatOp::Min(NanMode::Ignore))],
         rules: [idempotent, nan_is_neutral, spread_poison, fold_inline],
     }
 }
@@ -150,18 +145,18 @@ fn negation_latitude(op: NegF) -> Option<Latitude> {
     Some(FastMath::latitude_of(*op)).filter(|&latitude| latitude > Latitude::NanBits)
 }
 
-fn negate(op: NegF, eval: &mut Eval) -> Evaluated {
-    assuming(*op, op.fastmath(), eval, |[input]| FloatUnary::Neg.apply(input))
+fn negate(op: NegF) -> ScalarFunction {
+    ScalarFunction::of(FloatUnary::Neg).assuming(op.fastmath())
 }
 
-fn flush(op: FlushDenormals, eval: &mut Eval) -> Evaluated {
-    assuming(*op, op.fastmath(), eval, |[input]| FloatUnary::FlushDenormal.apply(input))
+fn flush(op: FlushDenormals) -> ScalarFunction {
+    ScalarFunction::of(FloatUnary::FlushDenormal).assuming(op.fastmath())
 }
 
-fn rounded(kernel: fn(Rounding) -> FloatOp) -> impl Fn(FloatBinary, &mut Eval) -> Evaluated {
-    move |op, eval| binary(kernel(op.rounding().into()))(op, eval)
+fn rounded(kernel: fn(Rounding) -> FloatOp) -> impl Fn(FloatBinary) -> ScalarFunction {
+    move |op| binary(kernel(op.rounding().into()))(op)
 }
 
-fn binary(kernel: FloatOp) -> impl Fn(FloatBinary, &mut Eval) -> Evaluated {
-    move |op, eval| assuming(*op, op.fastmath(), eval, |[lhs, rhs]| kernel.apply(lhs, rhs))
+fn binary(kernel: FloatOp) -> impl Fn(FloatBinary) -> ScalarFunction {
+    move |op| ScalarFunction::of(kernel).assuming(op.fastmath())
 }

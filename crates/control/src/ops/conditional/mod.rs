@@ -2,7 +2,9 @@
 
 mod rules;
 
-use foldir_ir::{ANY, BOOL, Choice, Eval, Evaluated, RegionFlow, Values, Verified, ensure, op};
+use foldir_ir::{
+    ANY, BOOL, Choice, Eval, Evaluated, RegionFlow, ScalarForm, Values, Verified, ensure, op,
+};
 
 use self::rules::*;
 use crate::common::dataflow::{
@@ -22,7 +24,11 @@ op! {
         implicit_terminator: Yield,
         format: "$condition (`->` type-list($outputs)^)? body($then_region)
                  (`else` body($else_region)^)? attr-dict",
-        interfaces: [RegionFlow: flow_of_yields, Choice: Choice::on_condition],
+        interfaces: [
+            ScalarForm: form_of_if,
+            RegionFlow: flow_of_yields,
+            Choice: Choice::on_condition,
+        ],
         verify: verify_if,
         evaluate: evaluate_if,
         rules: [
@@ -43,6 +49,10 @@ op! {
 fn verify_if(op: If) -> Verified {
     ensure!(op.outputs().len() == 0 || !op.else_region().is_empty(), "has results, but no else");
     verify_yields(*op)
+}
+
+fn form_of_if(op: If<'_>) -> ScalarForm<'_> {
+    ScalarForm::Branch { condition: op.condition(), sides: [op.then_region(), op.else_region()] }
 }
 
 fn evaluate_if(op: If, eval: &mut Eval) -> Evaluated {

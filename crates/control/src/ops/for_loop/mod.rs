@@ -5,7 +5,7 @@ mod rules;
 use std::iter::Skip;
 
 use foldir_ir::{
-    ANY, Channel, Eval, Evaluated, Flag, Index, Printer, RegionFlow, Runs, Type, Value, Values,
+    ANY, Channel, Eval, Evaluated, Flag, Index, Printer, RegionFlow, Runs, ScalarForm, Type, Value,
     Verified, directive, ensure, op, same,
 };
 use foldir_numeric::Tensor;
@@ -35,7 +35,7 @@ op! {
         format: "(`unsigned` $is_unsigned^)? counter($code, $lower) `=` $lower `to` $upper
                  `step` $step (`iter_args` assignments($code, $initial)^ `->` type-list($outputs))?
                  `` custom<CounterType>(type($lower)) body($code) attr-dict",
-        interfaces: [RegionFlow: flow_of_for],
+        interfaces: [ScalarForm: form_of_for, RegionFlow: flow_of_for],
         verify: verify_for,
         evaluate: evaluate_for,
         rules: [
@@ -92,14 +92,26 @@ fn verify_for(op: For) -> Verified {
     verify_yields(*op)
 }
 
+fn form_of_for(op: For<'_>) -> ScalarForm<'_> {
+    let bounds = [op.lower(), op.upper(), op.step()];
+    ScalarForm::CountedLoop {
+        bounds,
+        signed: !op.is_unsigned(),
+        initial: op.initial(),
+        body: op.code(),
+    }
+}
+
 fn evaluate_for(op: For, eval: &mut Eval) -> Evaluated {
+    if let Some(results) = eval.run_compiled()? {
+        return Ok(results);
+    }
     let [lower, upper, step] = eval.operands();
     let bounds = [deciding_bits(lower)?, deciding_bits(upper)?, deciding_bits(step)?];
     let bounds = bounds.map(|bits| at_true_width(*op, op.lower().ty(), bits));
-    let mut carried: Values = eval.group(op.initial()).into();
+    let (element, mut carried) = (lower.element(), eval.take_group(op.initial()));
     for counter in Counting::new(bounds, !op.is_unsigned())? {
-        eval.machine().charge(1)?;
-        let element = lower.element();
+        eval.charge(1)?;
         carried.insert(0, Tensor::scalar(element, counter.sign_extend(element.width())));
         carried = eval.run(op.code(), carried)?;
     }

@@ -5,8 +5,8 @@ mod write;
 
 use foldir_ir::{
     ANY, Attribute, AttributeSlot, Eval, Evaluated, I64Array, INDEX, IndexList, Optional, Parsed,
-    Parser, Printer, RANKED_TENSOR, RegionFlow, Runs, Type, Value, Values, Verified, View,
-    directive, ensure, op, require,
+    Parser, Printer, RANKED_TENSOR, RegionFlow, Runs, Type, Value, Verified, View, directive,
+    ensure, op, require,
 };
 use foldir_numeric::{Fault, Int, Tensor};
 
@@ -156,17 +156,20 @@ fn evaluate_forall(op: Forall, eval: &mut Eval) -> Evaluated {
     let axis = |at: usize| Counting::new(lists.each_ref().map(|list| bits(list[at])), true);
     let axes = (0..op.rank()).map(axis).collect::<Result<Vec<_>, Fault>>()?;
 
-    let mut shared: Values = eval.group(op.initial()).into();
+    let mut shared = eval.take_group(op.initial());
+    let outputs = Vec::from_iter(op.writes().filter_map(|write| op.output_of(write)));
     let mut remaining = axes.clone();
     let Some(mut point) = remaining.iter_mut().map(Counting::next).collect::<Option<Vec<_>>>()
     else {
         return Ok(shared);
     };
     'points: loop {
-        eval.machine().charge(1)?;
+        eval.charge(1)?;
         let counters = point.iter().map(|counter| Tensor::scalar(element, counter.sign_extend(64)));
-        let written = eval.run(op.code(), counters.chain(shared.iter().cloned()).collect())?;
-        for (output, value) in op.writes().filter_map(|write| op.output_of(write)).zip(written) {
+        let arguments = counters.chain(shared.iter().cloned()).collect();
+        // The iteration becomes the one owner of what it writes to.
+        outputs.iter().for_each(|&output| shared[output] = Tensor::default());
+        for (&output, value) in outputs.iter().zip(eval.run(op.code(), arguments)?) {
             shared[output] = value;
         }
         for ((counter, rest), all) in point.iter_mut().zip(&mut remaining).zip(&axes).rev() {

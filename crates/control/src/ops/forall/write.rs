@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 use foldir_ir::{
-    Eval, Evaluated, NewOp, Op, OpDef, SequentialForm, Value, Values, Verified, ensure, op,
-    stored_bytes,
+    Eval, Evaluated, NewOp, Op, OpDef, STEPS_PER_OP, SequentialForm, Value, Values, Verified,
+    ensure, op,
 };
 
 use crate::SCF;
@@ -60,18 +60,21 @@ fn verify_in_parallel(op: InParallel) -> Verified {
     Ok(())
 }
 
-/// Each write sees those before it that have the same destination.
+/// Each write sees those before it that have the same destination, and takes their outcome.
 fn evaluate_writes(op: Op, eval: &mut Eval) -> Evaluated {
-    let (machine, mut written) = (eval.machine(), Values::new());
-    let mut latest = HashMap::default();
-    for Write { op, destination, position, .. } in writes_in(op) {
-        let mut operands =
-            op.operands().ids().map(|id| machine.value(id)).collect::<Evaluated>()?;
-        if let Some(earlier) = latest.insert(destination.id(), written.len()) {
-            operands[position] = written[earlier].clone();
+    let (context, host) = (eval.context(), eval.host());
+    let operands_of = |write: Write| write.op.operands().ids().map(|id| host.value(id)).collect();
+    let all_operands = writes_in(op).map(operands_of).collect::<Result<Vec<Values>, _>>()?;
+    let (mut written, mut latest) = (Values::new(), HashMap::default());
+    for (Write { op, destination, position, .. }, mut operands) in writes_in(op).zip(all_operands) {
+        if destination.block() == op.parent().map(Op::block) {
+            host.release(destination.id());
         }
-        machine.charge(stored_bytes(&operands[position]))?;
-        written.extend(op.evaluate(&operands, machine)?);
+        if let Some(earlier) = latest.insert(destination.id(), written.len()) {
+            operands[position] = std::mem::take(&mut written[earlier]);
+        }
+        context.charge(STEPS_PER_OP)?;
+        written.extend(op.evaluate_in(&mut operands, context, host)?);
     }
     Ok(written)
 }

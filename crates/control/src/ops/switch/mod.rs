@@ -153,6 +153,6 @@ fn verify_switch(op: Switch) -> Verified {
 
 fn evaluate_switch(op: Switch, eval: &mut Eval) -> Evaluated {
     let [flag] = eval.operands();
-    eval.machine().charge(op.successors().len() as u64)?;
+    eval.charge(op.successors().len() as u64)?;
     take_edge(*op, op.successor_for(&deciding_bits(flag)?), eval)
 }

@@ -3,7 +3,7 @@
 mod rules;
 
 use foldir_ir::{
-    ANY, BOOL, Channel, Eval, Evaluated, RegionFlow, Runs, Values, Verified, View, ensure, op,
+    ANY, BOOL, Channel, Eval, Evaluated, RegionFlow, Runs, ScalarForm, Verified, View, ensure, op,
 };
 
 use self::rules::*;
@@ -21,7 +21,7 @@ op! {
         traits: PURE_IF_REGIONS_ARE,
         format: "(` ` assignments($before, $initial)^)? `:` functional-type($initial, $outputs)
                  $before `do` terminated($after) attr-dict-with-keyword",
-        interfaces: [RegionFlow: flow_of_while],
+        interfaces: [ScalarForm: form_of_while, RegionFlow: flow_of_while],
         verify: verify_while,
         evaluate: evaluate_while,
         rules: [
@@ -75,10 +75,17 @@ fn verify_while(op: While) -> Verified {
     verify_flow(forwarded, ("a second region that takes", block_of(op.after()).arguments()))
 }
 
+fn form_of_while(op: While<'_>) -> ScalarForm<'_> {
+    ScalarForm::ConditionalLoop { initial: op.initial(), head: op.before(), body: op.after() }
+}
+
 fn evaluate_while(op: While, eval: &mut Eval) -> Evaluated {
-    let mut carried: Values = eval.all_operands().into();
+    if let Some(results) = eval.run_compiled()? {
+        return Ok(results);
+    }
+    let mut carried = eval.take_group(op.initial());
     loop {
-        eval.machine().charge(1)?;
+        eval.charge(1)?;
         let mut forwarded = eval.run(op.before(), carried)?;
         if deciding_bits(&forwarded.remove(0))?.is_zero() {
             return Ok(forwarded);

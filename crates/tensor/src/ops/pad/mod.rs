@@ -85,10 +85,10 @@ fn verify_pad(op: Pad) -> Verified {
 }
 
 fn evaluate_pad(op: Pad, eval: &mut Eval) -> Evaluated {
-    if op.nofold() && eval.machine().is_folding() {
+    if op.nofold() && eval.is_folding() {
         return Err(Fault::unsupported("folding a pad that is marked nofold"));
     }
-    let [source] = eval.operands();
+    let source = eval.take(0);
     let (low, high) =
         (to_extents(op.before().evaluate(eval)?)?, to_extents(op.after().evaluate(eval)?)?);
     let (mut extents, mut spans) = (Extents::new(), SmallVec::<[Span; 6]>::new());
@@ -99,11 +99,15 @@ fn evaluate_pad(op: Pad, eval: &mut Eval) -> Evaluated {
         spans.push(Span::new(low as i64, extent));
     }
     if *extents == *source.shape() {
-        return one(Ok(source.clone()));
+        return one(Ok(source));
     }
-    let is_padding = |at: &[usize]| {
+    let is_padding = |at: &[i64]| {
         let mut dims = at.iter().zip(&low).zip(source.shape());
-        dims.any(|((at, &low), &extent)| !(low..low + extent).contains(at))
+        dims.any(|((&at, &low), &extent)| !(low..low + extent).contains(&(at as usize)))
     };
-    one(run_for_elements(*op, eval, &extents, is_padding)?.insert_slice(source, &spans))
+    one(run_for_elements(*op, eval, &extents, is_padding)?.insert_slice(
+        &source,
+        &spans,
+        eval.context(),
+    ))
 }

@@ -93,10 +93,10 @@ fn evaluate_extract_slice(op: ExtractSlice, eval: &mut Eval) -> Evaluated {
 }
 
 fn evaluate_insertion(op: Op, eval: &mut Eval) -> Evaluated {
-    let ([source, dest], window) = (eval.operands(), Window::of(op));
+    let (dest, [source], window) = (eval.take(1), eval.operands(), Window::of(op));
     let spans = window.evaluate(eval)?;
     if *source.shape() != *window.part_extents(op.operand(0).ty(), &spans) {
         return Err(Fault::undefined("the source does not have the sizes of the slice"));
     }
-    one(dest.insert_slice(source, &spans))
+    one(dest.insert_slice(source, &spans, eval.context()))
 }

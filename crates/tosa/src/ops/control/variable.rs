@@ -41,7 +41,7 @@ op! {
         format: "$variable attr-dict `:` type($output)",
         verify_in_scope: |op: VariableRead, scope| verify_access(op.variable(), op.ty(), scope),
         evaluate: |op: VariableRead, eval: &mut Eval| {
-            let value = eval.machine().variable(op.variable())?.clone();
+            let value = eval.host().variable(op.variable())?.clone();
             one(value.ok_or(Fault::undefined("a variable is read before it is written")))
         },
     }
@@ -59,7 +59,7 @@ op! {
         },
         evaluate: |op: VariableWrite, eval: &mut Eval| {
             let [input] = eval.operands();
-            *eval.machine().variable(op.variable())? = Some(input.clone());
+            *eval.host().variable(op.variable())? = Some(input.clone());
             Ok(Values::new())
         },
     }

@@ -1,18 +1,17 @@
 //! Arithmetic and logic on two tensors.
 
 use foldir_ir::{
-    Axiswise, Bool, Defaulted, Eval, Evaluated, Latitude, Matched, Op, Rewrite, Type, Value,
-    Verified, ensure, one, op, ops, require,
+    Axiswise, Bool, Defaulted, Eval, Evaluated, Latitude, Matched, Op, Rewrite, ScalarFunction,
+    Type, Value, Verified, ensure, op, ops, require,
 };
-use foldir_numeric::{Fault, FloatOp, IntOp, NoWrap, Rounding};
+use foldir_numeric::{Fault, FloatOp, IntOp, NoWrap, Operation, Rounding};
 
 use super::peepholes::{
     add_zero_to_sum, bounds_into_clamp, drop_neutral_integer, merge_integer_constants,
     stretch_by_broadcast,
 };
-use super::{infer_broadcast, is_never_stretched, operands_of_one_rank, verify_uniform};
+use super::{broadcasting, infer_broadcast, is_never_stretched, verify_uniform};
 use crate::common::axes::elementwise;
-use crate::common::checks::wrong_type;
 use crate::common::constants::{fold_splats, splat};
 use crate::constraints::{FORMAT, I32_OR_I64_TENSOR, TENSOR};
 use crate::ops::network::peepholes::offset_into_bias;
@@ -34,75 +33,75 @@ ops! {
     /// The sum. Integer overflow is undefined.
     Add = "tosa.add" {
         traits: COMMUTATIVE,
-        evaluate: on_numbers(IntOp::Add, FloatOp::Add),
+        interfaces: [ScalarFunction: on_numbers(IntOp::Add, FloatOp::Add)],
         rules: [add_zero, fold_splats],
         peepholes: [add_zero_to_sum, offset_into_bias, merge_integer_constants],
     }
     /// The difference. Integer overflow is undefined.
     Sub = "tosa.sub" {
-        evaluate: on_numbers(IntOp::Sub, FloatOp::Sub),
+        interfaces: [ScalarFunction: on_numbers(IntOp::Sub, FloatOp::Sub)],
         rules: [subtract_zero, fold_splats],
         peepholes: [offset_into_bias, merge_integer_constants],
     }
     /// The quotient, rounded toward zero. Division by zero and overflow are undefined.
     IntDiv = "tosa.intdiv" {
+        interfaces: [ScalarFunction: on_integers(IntOp::Div { signed: true, exact: false })],
         verify: verify_wide_integers,
-        evaluate: on_integers(IntOp::Div { signed: true, exact: false }),
         rules: [divide_zero_or_by_one, fold_splats],
         peepholes: [drop_neutral_integer],
     }
     /// The power. Where TOSA leaves it undefined, as for a negative base, it is C's.
     Pow = "tosa.pow" {
-        interfaces: [Latitude = Latitude::Rounding],
+        interfaces: [ScalarFunction = broadcasting(FloatOp::Pow), Latitude = Latitude::Rounding],
         evaluate: evaluate_pow,
     }
     /// The bitwise and.
     BitwiseAnd = "tosa.bitwise_and" {
         traits: COMMUTATIVE,
-        evaluate: on_integers(IntOp::And),
+        interfaces: [ScalarFunction: on_integers(IntOp::And)],
         peepholes: [drop_neutral_integer, merge_integer_constants],
     }
     /// The bitwise or.
     BitwiseOr = "tosa.bitwise_or" {
         traits: COMMUTATIVE,
-        evaluate: on_integers(IntOp::Or),
+        interfaces: [ScalarFunction: on_integers(IntOp::Or)],
         peepholes: [drop_neutral_integer, merge_integer_constants],
     }
     /// The bitwise exclusive or.
     BitwiseXor = "tosa.bitwise_xor" {
         traits: COMMUTATIVE,
-        evaluate: on_integers(IntOp::Xor),
+        interfaces: [ScalarFunction: on_integers(IntOp::Xor)],
         peepholes: [drop_neutral_integer, merge_integer_constants],
     }
     /// Whether both are true.
     LogicalAnd = "tosa.logical_and" {
         traits: COMMUTATIVE,
+        interfaces: [ScalarFunction: on_integers(IntOp::And)],
         verify: verify_booleans,
-        evaluate: on_integers(IntOp::And),
         peepholes: [drop_neutral_integer],
     }
     /// Whether either is true.
     LogicalOr = "tosa.logical_or" {
         traits: COMMUTATIVE,
+        interfaces: [ScalarFunction: on_integers(IntOp::Or)],
         verify: verify_booleans,
-        evaluate: on_integers(IntOp::Or),
         peepholes: [drop_neutral_integer],
     }
     /// Whether just one is true.
     LogicalXor = "tosa.logical_xor" {
         traits: COMMUTATIVE,
+        interfaces: [ScalarFunction: on_integers(IntOp::Xor)],
         verify: verify_booleans,
-        evaluate: on_integers(IntOp::Xor),
         peepholes: [drop_neutral_integer],
     }
     /// The left shift, by less than the width.
     LogicalLeftShift = "tosa.logical_left_shift" {
-        evaluate: on_integers(IntOp::Shl(NoWrap::NONE)),
+        interfaces: [ScalarFunction: on_integers(IntOp::Shl(NoWrap::NONE))],
         peepholes: [drop_neutral_integer],
     }
     /// The right shift that fills with zeros, by less than the width.
     LogicalRightShift = "tosa.logical_right_shift" {
-        evaluate: on_integers(IntOp::Shr { signed: false, exact: false }),
+        interfaces: [ScalarFunction: on_integers(IntOp::Shr { signed: false, exact: false })],
         peepholes: [drop_neutral_integer],
     }
 }
@@ -115,10 +114,9 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Axiswise: elementwise::<2>],
+        interfaces: [ScalarFunction: right_shift, Axiswise: elementwise::<2>],
         verify: verify_uniform,
         infer: infer_broadcast::<2>,
-        evaluate: evaluate_right_shift,
         peepholes: [drop_neutral_integer, stretch_by_broadcast],
     }
 }
@@ -131,10 +129,13 @@ ops! {
         results: (output: TENSOR),
         traits: PURE | COMMUTATIVE,
         format: FORMAT,
-        interfaces: [Axiswise: elementwise::<2>, Latitude = Latitude::ZeroSigns],
+        interfaces: [
+            ScalarFunction: extremum,
+            Axiswise: elementwise::<2>,
+            Latitude = Latitude::ZeroSigns,
+        ],
         verify: verify_uniform,
         infer: infer_broadcast::<2>,
-        evaluate: evaluate_extremum,
         peepholes: [bounds_into_clamp, merge_integer_constants, stretch_by_broadcast],
     }
     /// The greater.
@@ -153,58 +154,57 @@ fn verify_wide_integers(op: Op) -> Verified {
     Ok(())
 }
 
-/// Applies whichever kernel suits the elements.
-fn apply(op: Op, eval: &Eval, integers: Option<IntOp>, floats: Option<FloatOp>) -> Evaluated {
-    let [lhs, rhs] = operands_of_one_rank(eval)?;
-    one(match (op.ty().element().is_float(), integers, floats) {
-        (false, Some(kernel), _) => kernel.apply_strictly(lhs, rhs),
-        (true, _, Some(kernel)) => kernel.apply(lhs, rhs),
-        _ => Err(wrong_type(op)),
-    })
+/// Whichever kernel suits the elements.
+#[inline]
+fn by_element(op: Op, integers: IntOp, floats: Option<FloatOp>) -> Option<ScalarFunction> {
+    match op.ty().element().is_float() {
+        true => floats.map(broadcasting),
+        false => Some(broadcasting(Operation::StrictInt(integers))),
+    }
 }
 
-fn on_integers(kernel: IntOp) -> impl Fn(Op, &mut Eval) -> Evaluated {
-    move |op, eval| apply(op, eval, Some(kernel), None)
+fn on_integers(kernel: IntOp) -> impl Fn(Op) -> Option<ScalarFunction> {
+    move |op| by_element(op, kernel, None)
 }
 
 fn on_numbers(
     integers: fn(NoWrap) -> IntOp,
     floats: fn(Rounding) -> FloatOp,
-) -> impl Fn(Op, &mut Eval) -> Evaluated {
-    move |op, eval| {
+) -> impl Fn(Op) -> Option<ScalarFunction> {
+    move |op| {
         let no_wrap = NoWrap::reading(is_signed(op.ty()));
-        apply(op, eval, Some(integers(no_wrap)), Some(floats(Rounding::NearestEven)))
+        by_element(op, integers(no_wrap), Some(floats(Rounding::NearestEven)))
     }
 }
 
-/// Exporters write `x ** 2` this way, and every backend gives what C does.
+/// Exporters write `x ** 2` this way, and every backend gives what C does. A run warns of it.
 fn evaluate_pow(op: Op, eval: &mut Eval) -> Evaluated {
-    match apply(op, eval, None, Some(FloatOp::StrictPow)) {
+    match broadcasting(FloatOp::StrictPow).evaluate(op, eval) {
         Err(fault @ Fault::Undefined(_)) => {
-            let powers = apply(op, eval, None, Some(FloatOp::Pow))?;
-            eval.machine().warn(op.id(), fault);
+            let powers = broadcasting(FloatOp::Pow).evaluate(op, eval)?;
+            eval.host().warn(op.id(), fault);
             Ok(powers)
         }
         strict => strict,
     }
 }
 
-fn evaluate_right_shift(op: ArithmeticRightShift, eval: &mut Eval) -> Evaluated {
+fn right_shift(op: ArithmeticRightShift) -> Option<ScalarFunction> {
     let signed = is_signed(op.ty());
     let kernel = if op.round() {
         IntOp::RoundingShr { signed }
     } else {
         IntOp::Shr { signed, exact: false }
     };
-    apply(*op, eval, Some(kernel), None)
+    by_element(*op, kernel, None)
 }
 
-fn evaluate_extremum(op: Extremum, eval: &mut Eval) -> Evaluated {
+fn extremum(op: Extremum) -> Option<ScalarFunction> {
     let (signed, nans) = (is_signed(op.ty()), op.nan_mode().into());
     if op.is::<Maximum>() {
-        apply(*op, eval, Some(IntOp::Max { signed }), Some(FloatOp::Max(nans)))
+        by_element(*op, IntOp::Max { signed }, Some(FloatOp::Max(nans)))
     } else {
-        apply(*op, eval, Some(IntOp::Min { signed }), Some(FloatOp::Min(nans)))
+        by_element(*op, IntOp::Min { signed }, Some(FloatOp::Min(nans)))
     }
 }
 

@@ -1,15 +1,16 @@
 //! Conversion between element types.
 
 use foldir_ir::{
-    Axiswise, Bool, Eval, Evaluated, Implied, Latitude, Matched, Rewrite, Since24, Type, Verified,
-    ensure, one, op, same_type,
+    Axiswise, Bool, Eval, Evaluated, Implied, Latitude, Matched, Rewrite, ScalarFunction, Since24,
+    Type, Verified, ensure, op, same_type,
 };
-use foldir_numeric::Fault;
+use foldir_numeric::{Fault, Operation};
 
 use super::peepholes::cast_of_widened;
 use super::verify_same_shape;
 use crate::TOSA;
 use crate::common::axes::elementwise;
+use crate::common::checks::wrong_type;
 use crate::common::constants::fold_splats;
 use crate::common::inference::shaped_like_input;
 use crate::constraints::{FORMAT, TENSOR};
@@ -25,7 +26,11 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::ZeroSigns],
+        interfaces: [
+            ScalarFunction: conversion,
+            Axiswise: elementwise::<1>,
+            Latitude = Latitude::ZeroSigns,
+        ],
         verify: verify_cast,
         infer: shaped_like_input,
         evaluate: evaluate_cast,
@@ -45,14 +50,24 @@ fn verify_cast(op: Cast) -> Verified {
     verify_same_shape(*op)
 }
 
+/// LLVM 22 takes this for a note, but whoever wrote it meant what LLVM 24 does.
+fn has_stray_sign(op: Cast) -> bool {
+    op.discardable().iter().any(|(name, _)| **name == *b"input_unsigned")
+}
+
+fn conversion(op: Cast) -> Option<ScalarFunction> {
+    let (from, to) =
+        op.input().ty().storage().zip(op.ty().storage()).filter(|_| !has_stray_sign(op))?;
+    let from = (from, is_signed(op.input().ty()) && !op.input_unsigned());
+    let cast = foldir_numeric::Cast::tosa(from, (to, is_signed(op.ty())));
+    Some(ScalarFunction::of(Operation::Cast(cast, to)))
+}
+
 fn evaluate_cast(op: Cast, eval: &mut Eval) -> Evaluated {
-    // LLVM 22 takes this for a note, but whoever wrote it meant what LLVM 24 does.
-    if op.discardable().iter().any(|(name, _)| **name == *b"input_unsigned") {
+    if has_stray_sign(op) {
         return Err(Fault::unsupported("'input_unsigned' in LLVM 22"));
     }
-    let ([input], to) = (eval.operands(), eval.element(op.ty())?);
-    let from = (input.element(), is_signed(op.input().ty()) && !op.input_unsigned());
-    one(foldir_numeric::Cast::tosa(from, (to, is_signed(op.ty()))).apply(input, to))
+    conversion(op).ok_or_else(|| wrong_type(*op))?.evaluate(*op, eval)
 }
 
 /// `cast(splat)` → `splat`, between integers and floats

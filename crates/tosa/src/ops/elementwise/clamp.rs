@@ -1,15 +1,14 @@
 //! Clamping to a range.
 
 use foldir_ir::{
-    Attribute, Axiswise, Defaulted, Eval, Evaluated, Latitude, Matched, Rewrite, Verified, ensure,
-    one, op, require,
+    Attribute, Axiswise, Defaulted, Latitude, Matched, Rewrite, ScalarFunction, Verified, ensure,
+    op, require,
 };
-use foldir_numeric::{Element, Extremum, Int, Order, Predicate};
+use foldir_numeric::{Element, Extremum, Int, Operation, Order, Predicate};
 
 use super::peepholes::{bounds_into_clamp, stretch_by_broadcast};
 use super::verify_uniform;
 use crate::common::axes::elementwise;
-use crate::common::checks::wrong_type;
 use crate::common::inference::shaped_like_input;
 use crate::constraints::{FORMAT, TENSOR};
 use crate::types::{is_signed, stored_element};
@@ -23,10 +22,13 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::ZeroSigns],
+        interfaces: [
+            ScalarFunction: clamping,
+            Axiswise: elementwise::<1>,
+            Latitude = Latitude::ZeroSigns,
+        ],
         verify: verify_clamp,
         infer: shaped_like_input,
-        evaluate: evaluate_clamp,
         rules: [clamp_to_whole_range, clamp_of_clamp],
         peepholes: [bounds_into_clamp, stretch_by_broadcast],
     }
@@ -60,9 +62,8 @@ fn verify_clamp(op: Clamp) -> Verified {
     Ok(())
 }
 
-fn evaluate_clamp(op: Clamp, eval: &mut Eval) -> Evaluated {
-    let ([input], (low, high)) = (eval.operands(), op.bounds().ok_or_else(|| wrong_type(*op))?);
-    one(input.clamp(&low, &high, op.order()))
+fn clamping(op: Clamp) -> Option<ScalarFunction> {
+    Some(ScalarFunction::of(Operation::Clamp(op.bounds()?.into(), op.order())))
 }
 
 /// `clamp(x, least, greatest)` → `x`

@@ -1,10 +1,10 @@
 //! Comparisons, and choosing by their results.
 
-use foldir_ir::{Axiswise, Eval, Evaluated, Matched, Op, Rewrite, Verified, one, op, ops, require};
-use foldir_numeric::{Element, Int, Predicate, Tensor};
+use foldir_ir::{Axiswise, Matched, Op, Rewrite, ScalarFunction, Verified, op, ops, require};
+use foldir_numeric::{Element, Int, Operation, Predicate, Tensor};
 
 use super::peepholes::{compare_unwidened, select_whole_side, stretch_by_broadcast};
-use super::{infer_broadcast, operands_of_one_rank, verify_broadcast, verify_elements};
+use super::{broadcasting, infer_broadcast, verify_broadcast, verify_elements};
 use crate::common::axes::elementwise;
 use crate::common::checks::verify_same_elements;
 use crate::common::constants::{fold_splats, splat};
@@ -28,13 +28,13 @@ ops! {
     /// Whether they are equal.
     Equal = "tosa.equal" {
         traits: COMMUTATIVE,
-        evaluate: compare(Predicate::EQ),
+        interfaces: [ScalarFunction: compare(Predicate::EQ)],
         rules: [equal_to_itself],
     }
     /// Whether the left is greater.
-    Greater = "tosa.greater" { evaluate: compare(Predicate::GT), }
+    Greater = "tosa.greater" { interfaces: [ScalarFunction: compare(Predicate::GT)], }
     /// Whether the left is greater or equal.
-    GreaterEqual = "tosa.greater_equal" { evaluate: compare(Predicate::GE), }
+    GreaterEqual = "tosa.greater_equal" { interfaces: [ScalarFunction: compare(Predicate::GE)], }
 }
 
 op! {
@@ -44,10 +44,9 @@ op! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Axiswise: elementwise::<3>],
+        interfaces: [ScalarFunction = broadcasting(Operation::Select), Axiswise: elementwise::<3>],
         verify: verify_select,
         infer: infer_broadcast::<3>,
-        evaluate: evaluate_select,
         rules: [select_known_side, select_on_negation],
         peepholes: [select_whole_side, stretch_by_broadcast],
     }
@@ -64,16 +63,8 @@ fn verify_select(op: Select) -> Verified {
     verify_broadcast(*op)
 }
 
-fn compare(predicate: Predicate) -> impl Fn(Op, &mut Eval) -> Evaluated {
-    move |op, eval| {
-        let [lhs, rhs] = operands_of_one_rank(eval)?;
-        one(predicate.apply(lhs, rhs, is_signed(op.operand(0).ty())))
-    }
-}
-
-fn evaluate_select(_: Select, eval: &mut Eval) -> Evaluated {
-    let [condition, on_true, on_false] = operands_of_one_rank(eval)?;
-    one(condition.select(on_true, on_false))
+fn compare(predicate: Predicate) -> impl Fn(Op) -> ScalarFunction {
+    move |op| broadcasting(Operation::Compare { predicate, signed: is_signed(op.operand(0).ty()) })
 }
 
 /// `x == x` → `true`, for integers

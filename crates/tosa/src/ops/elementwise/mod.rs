@@ -9,9 +9,9 @@ mod peepholes;
 mod unary;
 
 use foldir_ir::{
-    DYNAMIC, Eval, InferredTypes, Op, Shape, Type, Value, Verified, ensure, shapes_agree,
+    DYNAMIC, InferredTypes, Op, ScalarFunction, Shape, Type, Value, Verified, ensure, shapes_agree,
 };
-use foldir_numeric::{Fault, Tensor};
+use foldir_numeric::Operation;
 
 pub use self::binary::*;
 pub use self::cast::*;
@@ -82,13 +82,10 @@ fn infer_broadcast<const N: usize>(op: Op) -> InferredTypes {
     inferred(op.ty(), common)
 }
 
-/// The values of the first `N` operands, which must have one rank.
-fn operands_of_one_rank<'e, const N: usize>(eval: &Eval<'e>) -> Result<&'e [Tensor; N], Fault> {
-    let operands = eval.operands::<N>();
-    if operands.iter().all(|operand| operand.rank() == operands[0].rank()) {
-        return Ok(operands);
-    }
-    Err(Fault::undefined("the operands differ in rank"))
+/// `operation` on operands that broadcast.
+#[inline]
+fn broadcasting(operation: impl Into<Operation>) -> ScalarFunction {
+    ScalarFunction::of(operation).broadcasting()
 }
 
 /// Whether broadcasting `value` with `other` is sure to leave its shape as it is, for a result of

@@ -1,15 +1,16 @@
 //! Multiplication, which may widen or shift.
 
 use foldir_ir::{
-    Axiswise, Eval, Evaluated, Latitude, Matched, Rewrite, Value, Verified, Version, ensure, one,
-    op, require,
+    Axiswise, Eval, Evaluated, Latitude, Matched, Rewrite, ScalarFunction, Value, Verified,
+    Version, ensure, op, require,
 };
-use foldir_numeric::{Element, Fault, FloatOp, Int, Rounding, Tensor};
+use foldir_numeric::{Element, Fault, FloatOp, Int, Operation, Rounding, Tensor};
 
 use super::peepholes::{merge_integer_constants, stretch_by_broadcast};
-use super::{broadcast_shape, infer_broadcast, is_never_stretched, operands_of_one_rank};
+use super::{broadcast_shape, broadcasting, infer_broadcast, is_never_stretched};
 use crate::TOSA;
 use crate::common::axes::elementwise;
+use crate::common::checks::wrong_type;
 use crate::common::checks::{verifies_constants, verify_result};
 use crate::common::constants::{fold_splats, only_element, splat};
 use crate::constraints::{FORMAT, SCALAR_I8, TENSOR};
@@ -23,7 +24,11 @@ op! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Axiswise: elementwise::<2>, Latitude = Latitude::ZeroSigns],
+        interfaces: [
+            ScalarFunction: product,
+            Axiswise: elementwise::<2>,
+            Latitude = Latitude::ZeroSigns,
+        ],
         verify: verify_mul,
         infer: infer_broadcast::<2>,
         evaluate: evaluate_mul,
@@ -53,14 +58,25 @@ fn verify_mul(op: Mul) -> Verified {
     Ok(())
 }
 
+/// The function of an op whose shift is a constant.
+fn product(op: Mul) -> Option<ScalarFunction> {
+    shifted_product(op, &op.shift().constant()?).ok()
+}
+
 fn evaluate_mul(op: Mul, eval: &mut Eval) -> Evaluated {
-    let [lhs, rhs] = operands_of_one_rank(eval)?;
-    let shift = only_element(&eval.all_operands()[2])?.to_i64().unwrap_or(-1);
-    one(match eval.element(op.ty())? {
-        Element::Float(_) if shift != 0 => Err(Fault::undefined("a float product is shifted")),
-        Element::Float(_) => FloatOp::Mul(Rounding::NearestEven).apply(lhs, rhs),
-        product => lhs.scaled_mul(rhs, shift, is_signed(op.lhs().ty()), product),
-    })
+    let [_, _, shift] = eval.operands();
+    shifted_product(op, shift)?.evaluate(*op, eval)
+}
+
+fn shifted_product(op: Mul, shift: &Tensor) -> Result<ScalarFunction, Fault> {
+    let (shift, factors) = (only_element(shift)?.to_i64().unwrap_or(-1), op.lhs().ty());
+    match factors.storage().zip(op.ty().storage()).ok_or_else(|| wrong_type(*op))? {
+        (_, Element::Float(_)) if shift != 0 => Err(Fault::undefined("a float product is shifted")),
+        (_, Element::Float(_)) => Ok(broadcasting(FloatOp::Mul(Rounding::NearestEven))),
+        (factor, product) => {
+            Operation::scaled_mul(factor, shift, is_signed(factors), product).map(broadcasting)
+        }
+    }
 }
 
 /// `x * 0` → `0` for integers, and `x * 1` → `x`, where 1 is two to the shift

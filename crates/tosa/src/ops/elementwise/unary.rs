@@ -1,17 +1,17 @@
 //! Functions of one tensor.
 
 use foldir_ir::{
-    Axiswise, Eval, Evaluated, Latitude, Matched, Op, Rewrite, Value, Verified, ensure, one, op,
-    ops, require,
+    Axiswise, Eval, Evaluated, Latitude, Matched, Op, Rewrite, ScalarFunction, Value, Verified,
+    ensure, op, ops, require,
 };
-use foldir_numeric::{Element, FloatUnary, Int, IntUnary};
+use foldir_numeric::{Element, Fault, FloatUnary, Int, IntUnary, Operation, Tensor};
 
 use super::binary::verify_booleans;
 use super::peepholes::{not_of_not, stretch_by_broadcast};
 use super::{verify_same_shape, verify_uniform};
 use crate::TOSA;
 use crate::common::axes::elementwise;
-use crate::common::checks::{verify_not_block_scaled, verify_same_elements, wrong_type};
+use crate::common::checks::{verify_not_block_scaled, verify_same_elements};
 use crate::common::constants::fold_splats;
 use crate::common::inference::shaped_like_input;
 use crate::common::zero_point::{constant_zero_point, verify_zero_point, zero_point_of};
@@ -32,54 +32,65 @@ ops! {
     }
     /// The magnitude. That of the least integer is undefined.
     Abs = "tosa.abs" {
-        interfaces: [Latitude = Latitude::ZeroSigns],
-        evaluate: evaluate_abs,
+        interfaces: [ScalarFunction: magnitude, Latitude = Latitude::ZeroSigns],
         rules: [abs_of_abs],
     }
     /// The complement of each bit.
     BitwiseNot = "tosa.bitwise_not" {
-        evaluate: on_integers(IntUnary::Not),
+        interfaces: [ScalarFunction = ScalarFunction::of(IntUnary::Not)],
         peepholes: [not_of_not],
     }
     /// The least whole number that is not below.
     Ceil = "tosa.ceil" {
-        interfaces: [Latitude = Latitude::ZeroSigns],
-        evaluate: on_floats(FloatUnary::Ceil),
+        interfaces: [
+            ScalarFunction = ScalarFunction::of(FloatUnary::Ceil),
+            Latitude = Latitude::ZeroSigns,
+        ],
     }
     /// The number of clear bits above the highest set one.
-    Clz = "tosa.clz" { evaluate: on_integers(IntUnary::LeadingZeros), }
+    Clz = "tosa.clz" { interfaces: [ScalarFunction = ScalarFunction::of(IntUnary::LeadingZeros)], }
     /// The cosine.
-    Cos = "tosa.cos" { verify: verify_floats, evaluate: on_floats(FloatUnary::Cos), }
+    Cos = "tosa.cos" {
+        interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Cos)],
+        verify: verify_floats,
+    }
     /// The error function.
-    Erf = "tosa.erf" { evaluate: on_floats(FloatUnary::Erf), }
+    Erf = "tosa.erf" { interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Erf)], }
     /// The natural exponential.
-    Exp = "tosa.exp" { evaluate: on_floats(FloatUnary::Exp), }
+    Exp = "tosa.exp" { interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Exp)], }
     /// The greatest whole number that is not above.
     Floor = "tosa.floor" {
-        interfaces: [Latitude = Latitude::ZeroSigns],
-        evaluate: on_floats(FloatUnary::Floor),
+        interfaces: [
+            ScalarFunction = ScalarFunction::of(FloatUnary::Floor),
+            Latitude = Latitude::ZeroSigns,
+        ],
     }
     /// The natural logarithm.
-    Log = "tosa.log" { evaluate: on_floats(FloatUnary::Log), }
+    Log = "tosa.log" { interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Log)], }
     /// The opposite truth value.
     LogicalNot = "tosa.logical_not" {
+        interfaces: [ScalarFunction = ScalarFunction::of(IntUnary::Not)],
         verify: verify_booleans,
-        evaluate: on_integers(IntUnary::Not),
         peepholes: [not_of_not],
     }
     /// `1 / x`.
     Reciprocal = "tosa.reciprocal" {
-        evaluate: on_floats(FloatUnary::Reciprocal),
+        interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Reciprocal)],
         rules: [fold_splats],
     }
     /// `1 / sqrt(x)`.
-    Rsqrt = "tosa.rsqrt" { evaluate: on_floats(FloatUnary::Rsqrt), }
+    Rsqrt = "tosa.rsqrt" { interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Rsqrt)], }
     /// `1 / (1 + exp(-x))`.
-    Sigmoid = "tosa.sigmoid" { evaluate: on_floats(FloatUnary::Sigmoid), }
+    Sigmoid = "tosa.sigmoid" {
+        interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Sigmoid)],
+    }
     /// The sine.
-    Sin = "tosa.sin" { verify: verify_floats, evaluate: on_floats(FloatUnary::Sin), }
+    Sin = "tosa.sin" {
+        interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Sin)],
+        verify: verify_floats,
+    }
     /// The hyperbolic tangent.
-    Tanh = "tosa.tanh" { evaluate: on_floats(FloatUnary::Tanh), }
+    Tanh = "tosa.tanh" { interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Tanh)], }
 }
 
 op! {
@@ -89,7 +100,11 @@ op! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::ZeroSigns],
+        interfaces: [
+            ScalarFunction: negation,
+            Axiswise: elementwise::<1>,
+            Latitude = Latitude::ZeroSigns,
+        ],
         verify: verify_negate,
         infer: shaped_like_input,
         evaluate: evaluate_negate,
@@ -110,39 +125,31 @@ fn verify_negate(op: Negate) -> Verified {
     verify_zero_point(op.ty(), op.output_zp())
 }
 
-fn on_floats(function: FloatUnary) -> impl Fn(Op, &mut Eval) -> Evaluated {
-    move |op, eval| match eval.operands() {
-        [input] if op.ty().element().is_float() => one(function.apply(input)),
-        _ => Err(wrong_type(op)),
-    }
-}
-
-fn on_integers(function: IntUnary) -> impl Fn(Op, &mut Eval) -> Evaluated {
-    move |op, eval| match eval.operands() {
-        [input] if !op.ty().element().is_float() => one(function.apply(input)),
-        _ => Err(wrong_type(op)),
-    }
-}
-
-fn evaluate_abs(op: Abs, eval: &mut Eval) -> Evaluated {
-    let [input] = eval.operands();
-    one(match input.element() {
-        Element::Float(_) => FloatUnary::Abs.apply(input),
-        Element::Int(_) if is_signed(op.ty()) => IntUnary::Abs.apply(input),
-        Element::Int(_) => Ok(input.clone()),
+fn magnitude(op: Abs) -> Option<ScalarFunction> {
+    Some(match op.ty().storage()? {
+        Element::Float(_) => ScalarFunction::of(FloatUnary::Abs),
+        _ if is_signed(op.ty()) => ScalarFunction::of(IntUnary::Abs),
+        _ => ScalarFunction::of(Operation::Identity),
     })
+}
+
+/// The function of an op whose zero points are constants.
+fn negation(op: Negate) -> Option<ScalarFunction> {
+    negation_about(op, &op.input_zp().constant()?, &op.output_zp().constant()?).ok()
 }
 
 fn evaluate_negate(op: Negate, eval: &mut Eval) -> Evaluated {
-    let [input, input_zp, output_zp] = eval.operands();
-    let (from, to) = (zero_point_of(op.ty(), input_zp)?, zero_point_of(op.ty(), output_zp)?);
-    one(match input.element() {
-        Element::Float(_) => FloatUnary::Neg.apply(input),
-        Element::Int(width) => {
-            let [from, to] = [from, to].map(|point| Int::from_i64(width, point));
-            input.negate_about(&from, &to, is_signed(op.ty()))
-        }
-    })
+    let [_, input_zp, output_zp] = eval.operands();
+    negation_about(op, input_zp, output_zp)?.evaluate(*op, eval)
+}
+
+fn negation_about(op: Negate, from: &Tensor, to: &Tensor) -> Result<ScalarFunction, Fault> {
+    let points = [zero_point_of(op.ty(), from)?, zero_point_of(op.ty(), to)?];
+    let Some(Element::Int(width)) = op.ty().storage() else {
+        return Ok(ScalarFunction::of(FloatUnary::Neg));
+    };
+    let [from, to] = points.map(|point| Int::from_i64(width, point));
+    Operation::negate_about(&from, &to, is_signed(op.ty())).map(ScalarFunction::of)
 }
 
 /// `abs(abs(x))` → `abs(x)`

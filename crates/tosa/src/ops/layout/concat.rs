@@ -69,7 +69,7 @@ fn infer_concat(op: Concat) -> InferredTypes {
 
 fn evaluate_concat(op: Concat, eval: &mut Eval) -> Evaluated {
     let parts: Vec<&Tensor> = eval.all_operands().iter().collect();
-    one(Tensor::concat(&parts, axis_in(op.axis(), parts[0].rank())?))
+    one(Tensor::concat(&parts, axis_in(op.axis(), parts[0].rank())?, eval.context()))
 }
 
 /// `concat(concat(a, b), c)` → `concat(a, b, c)`

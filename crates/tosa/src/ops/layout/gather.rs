@@ -124,7 +124,7 @@ fn coordinates(values: &Tensor, indices: &Tensor) -> Result<Tensor, Fault> {
 
 fn evaluate_gather(_: Gather, eval: &mut Eval) -> Evaluated {
     let [values, indices] = eval.operands();
-    one(values.gather(&coordinates(values, indices)?, ROWS))
+    one(values.gather(&coordinates(values, indices)?, ROWS, eval.context()))
 }
 
 fn evaluate_row_gather(_: RowGather, eval: &mut Eval) -> Evaluated {
@@ -133,13 +133,13 @@ fn evaluate_row_gather(_: RowGather, eval: &mut Eval) -> Evaluated {
     let run = only_element(row_count)?.to_i64().and_then(|run| usize::try_from(run).ok());
     let run = run.filter(|run| (1..=values.shape()[1]).contains(run));
     let run = run.ok_or(Fault::undefined("a run of rows is empty, or longer than all rows"))?;
-    eval.machine().charge((firsts.len() as u64).saturating_mul(run as u64))?;
+    eval.charge((firsts.len() as u64).saturating_mul(run as u64))?;
     let steps = (0..run).map(|step| Int::from_u64(64, step as u64));
     let steps = Tensor::from_ints(element, &[1, 1, run], steps)?;
-    let firsts = Cast::Extend { signed: true }.apply(&firsts, element)?;
-    let rows = IntOp::Add(NoWrap::reading(true)).apply_strictly(&firsts, &steps)?;
+    let firsts = Cast::Extend { signed: true }.apply(&firsts, element, eval.context())?;
+    let rows = IntOp::Add(NoWrap::reading(true)).apply_strictly(&firsts, &steps, eval.context())?;
     let [batches, count] = [0, 1].map(|axis| indices.shape()[axis]);
-    one(values.gather(&rows.reshape(&[batches, count * run, 1])?, ROWS))
+    one(values.gather(&rows.reshape(&[batches, count * run, 1])?, ROWS, eval.context()))
 }
 
 fn evaluate_scatter(_: Scatter, eval: &mut Eval) -> Evaluated {
@@ -148,5 +148,5 @@ fn evaluate_scatter(_: Scatter, eval: &mut Eval) -> Evaluated {
     if input.shape() != [indices.shape()[0], indices.shape()[1], values.shape()[2]] {
         return Err(Fault::undefined("the input does not have one row for each index"));
     }
-    one(values.scatter(&coordinates, input, ROWS))
+    one(values.scatter(&coordinates, input, ROWS, eval.context()))
 }

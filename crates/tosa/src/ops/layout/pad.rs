@@ -79,7 +79,7 @@ fn evaluate_pad(_: Pad, eval: &mut Eval) -> Evaluated {
     if padding.len() != input.rank() * 2 || padding.iter().any(|&side| side < 0) {
         return Err(Fault::undefined("the padding is negative, or does not match the rank"));
     }
-    one(input.pad(padding.as_chunks().0, fill))
+    one(input.pad(padding.as_chunks().0, fill, eval.context()))
 }
 
 /// `pad(x, 0)` → `x`

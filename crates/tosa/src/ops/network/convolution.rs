@@ -241,9 +241,9 @@ fn evaluate(op: Op<'_>, eval: &mut Eval<'_>) -> Evaluated {
     let (accumulator, output) = (eval.element(parts.accumulator)?, signed_element(op.ty())?);
     signed_element(parts.bias)?;
     let kernel = Convolution { kind, pad, stride, dilation, accumulator, output };
-    eval.machine().charge(kernel.work(input.shape(), weight.shape()))?;
+    eval.charge(kernel.work(input.shape(), weight.shape()))?;
     let input = quantized(parts.input, input, input_zp)?;
-    one(kernel.apply(input, quantized(parts.weight, weight, weight_zp)?, bias))
+    one(kernel.apply(input, quantized(parts.weight, weight, weight_zp)?, bias, eval.context()))
 }
 
 /// `conv(pad(x, zero point))` → `conv(x)` with more padding of its own

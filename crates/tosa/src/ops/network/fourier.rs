@@ -103,13 +103,13 @@ fn infer_real(op: Rfft2d) -> InferredTypes {
 fn evaluate_complex(op: Fft2d, eval: &mut Eval) -> Evaluated {
     let [real, imaginary] = eval.operands();
     let kernel = Fourier { inverse: op.inverse(), local_bound: op.local_bound() };
-    eval.machine().charge(kernel.work(real.shape()))?;
-    Ok(kernel.complex(real, imaginary)?.into_iter().collect())
+    eval.charge(kernel.work(real.shape()))?;
+    Ok(kernel.complex(real, imaginary, eval.context())?.into_iter().collect())
 }
 
 fn evaluate_real(op: Rfft2d, eval: &mut Eval) -> Evaluated {
     let [input] = eval.operands();
     let kernel = Fourier { inverse: false, local_bound: op.local_bound() };
-    eval.machine().charge(kernel.work(input.shape()))?;
-    Ok(kernel.real(input)?.into_iter().collect())
+    eval.charge(kernel.work(input.shape()))?;
+    Ok(kernel.real(input, eval.context())?.into_iter().collect())
 }

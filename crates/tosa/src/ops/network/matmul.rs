@@ -94,9 +94,13 @@ fn in_one_batch(operand: &Tensor, batches: &[usize]) -> Result<Tensor, Fault> {
 fn evaluate(op: MatrixProduct, eval: &mut Eval) -> Evaluated {
     let [a, b, a_zp, b_zp] = eval.operands();
     let kernel = foldir_numeric::MatMul { output: signed_element(op.ty())? };
-    let mut multiply = |a: &Tensor, b: &Tensor| {
-        eval.machine().charge(kernel.work(a.shape(), b.shape()))?;
-        kernel.apply(quantized(op.a().ty(), a, a_zp)?, quantized(op.b().ty(), b, b_zp)?)
+    let multiply = |a: &Tensor, b: &Tensor| {
+        eval.charge(kernel.work(a.shape(), b.shape()))?;
+        kernel.apply(
+            quantized(op.a().ty(), a, a_zp)?,
+            quantized(op.b().ty(), b, b_zp)?,
+            eval.context(),
+        )
     };
     if op.version() == Version::Llvm22 {
         return one(multiply(a, b));

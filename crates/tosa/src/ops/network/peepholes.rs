@@ -27,10 +27,14 @@ pub(crate) fn offset_into_bias(op: Binary, rewrite: &mut Rewrite) -> Matched {
     let (signed, nearest) = (NoWrap::reading(true), Rounding::NearestEven);
     let new = match (old.element(), op.is::<Add>()) {
         (Element::Float(format), _) if !format.is_zero(&old.splat_value()?) => return None,
-        (Element::Float(_), true) => FloatOp::Add(nearest).apply(&old, &offset),
-        (Element::Float(_), false) => FloatOp::Sub(nearest).apply(&old, &offset),
-        (Element::Int(_), true) => IntOp::Add(signed).apply_strictly(&old, &offset),
-        (Element::Int(_), false) => IntOp::Sub(signed).apply_strictly(&old, &offset),
+        (Element::Float(_), true) => FloatOp::Add(nearest).apply(&old, &offset, rewrite.context()),
+        (Element::Float(_), false) => FloatOp::Sub(nearest).apply(&old, &offset, rewrite.context()),
+        (Element::Int(_), true) => {
+            IntOp::Add(signed).apply_strictly(&old, &offset, rewrite.context())
+        }
+        (Element::Int(_), false) => {
+            IntOp::Sub(signed).apply_strictly(&old, &offset, rewrite.context())
+        }
     };
     let new = new.ok()?;
     let mut biased = convolution.to_new();

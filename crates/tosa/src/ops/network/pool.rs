@@ -201,12 +201,12 @@ fn infer(op: Op<'_>, pooling: Option<Pooling>) -> InferredTypes {
 }
 
 /// Accounts for the work of a pool, which must keep its input's type.
-fn prepare(op: Op<'_>, pooling: Pooling, eval: &mut Eval) -> Result<(), Fault> {
+fn prepare(op: Op<'_>, pooling: Pooling, eval: &Eval) -> Result<(), Fault> {
     if stored_element(op.operand(0).ty()) != stored_element(op.ty()) {
         return Err(Fault::undefined("a pool cannot change the type of its elements"));
     }
     let [input] = eval.operands();
-    eval.machine().charge(pooling.work(input.shape()))
+    eval.charge(pooling.work(input.shape()))
 }
 
 fn evaluate_average(op: Op<'_>, pooling: Pooling, sum: Type, eval: &mut Eval) -> Evaluated {
@@ -214,7 +214,7 @@ fn evaluate_average(op: Op<'_>, pooling: Pooling, sum: Type, eval: &mut Eval) ->
     prepare(op, pooling, eval)?;
     let output_zero_point = zero_point_of(op.ty(), output_zp)?;
     let pool = AveragePool { pooling, accumulator: eval.element(sum)?, output_zero_point };
-    one(pool.apply(quantized(op.operand(0).ty(), input, input_zp)?))
+    one(pool.apply(quantized(op.operand(0).ty(), input, input_zp)?, eval.context()))
 }
 
 fn evaluate_maximum(
@@ -226,7 +226,7 @@ fn evaluate_maximum(
     let [input] = eval.operands();
     prepare(op, pooling, eval)?;
     let order = Order { signed: is_signed(op.ty()), nans: nans.into() };
-    one(MaxPool { pooling, order }.apply(input))
+    one(MaxPool { pooling, order }.apply(input, eval.context()))
 }
 
 /// `max_pool2d(x)` → `x`, if both are one pixel

@@ -92,8 +92,8 @@ fn evaluate(op: Resize, eval: &mut Eval) -> Evaluated {
     };
     let (output, unsigned) = (eval.element(op.ty())?, !is_signed(op.input().ty()));
     let kernel = numeric::Resize { mode, scale, offset, border, output, unsigned };
-    eval.machine().charge(kernel.work(input.shape()))?;
-    one(kernel.apply(input))
+    eval.charge(kernel.work(input.shape()))?;
+    one(kernel.apply(input, eval.context()))
 }
 
 /// `resize(x, n / n)` → `x`, unless floats are weighted: a neighbour times 0 may be NaN

@@ -154,7 +154,7 @@ fn evaluate_rescale(op: Rescale, eval: &mut Eval) -> Evaluated {
     ];
     match errors.into_iter().find(|&(holds, _)| holds) {
         Some((_, cause)) => Err(Fault::undefined(cause)),
-        None => one(kernel.apply(input, multiplier, shift)),
+        None => one(kernel.apply(input, multiplier, shift, eval.context())),
     }
 }
 
@@ -180,5 +180,5 @@ fn evaluate_apply_scale(op: ApplyScale, eval: &mut Eval) -> Evaluated {
     require_signed(*op)?;
     let [value, multiplier, shift] = eval.operands();
     let double_round = op.rounding_mode() == RoundingMode::Double;
-    one(value.apply_scale(multiplier, shift, double_round, eval.element(op.ty())?))
+    one(value.apply_scale(multiplier, shift, double_round, eval.element(op.ty())?, eval.context()))
 }

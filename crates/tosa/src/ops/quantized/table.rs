@@ -36,5 +36,5 @@ fn verify_table(op: Table) -> Verified {
 fn evaluate_table(op: Table, eval: &mut Eval) -> Evaluated {
     require_signed(*op)?;
     let [input, table] = eval.operands();
-    one(input.look_up(table))
+    one(input.look_up(table, eval.context()))
 }

@@ -1,7 +1,7 @@
 //! Casts that lose nothing, and so tell nothing new.
 
 use foldir_ir::{Matched, Op, Rewrite, Type, Value, require};
-use foldir_numeric::{Element, FloatFormat, Tensor};
+use foldir_numeric::{Context, Element, FloatFormat, Tensor};
 
 use crate::types::is_signed;
 use crate::{Cast, Comparison};
@@ -62,7 +62,7 @@ pub(crate) fn compare_unwidened<'a>(op: Comparison<'a>, rewrite: &mut Rewrite<'a
             Some(input) => input.id(),
             None => {
                 let ty = operand.ty().with_element(element);
-                rewrite.constant(ty, narrowed(operand, ty)?)?.id()
+                rewrite.constant(ty, narrowed(operand, ty, rewrite.context())?)?.id()
             }
         };
     }
@@ -70,11 +70,12 @@ pub(crate) fn compare_unwidened<'a>(op: Comparison<'a>, rewrite: &mut Rewrite<'a
 }
 
 /// The numbers of a constant as those of a tensor of type `ty`, if it can hold them all.
-fn narrowed(constant: Value, ty: Type) -> Option<Tensor> {
+fn narrowed(constant: Value, ty: Type, context: &Context) -> Option<Tensor> {
     let (wide, narrow) =
         ((constant.ty().storage()?, is_signed(constant.ty())), (ty.storage()?, true));
     let numbers = constant.constant()?;
-    let narrowed = foldir_numeric::Cast::tosa(wide, narrow).apply(&numbers, narrow.0).ok()?;
-    let back = foldir_numeric::Cast::tosa(narrow, wide).apply(&narrowed, wide.0).ok()?;
+    let narrowed =
+        foldir_numeric::Cast::tosa(wide, narrow).apply(&numbers, narrow.0, context).ok()?;
+    let back = foldir_numeric::Cast::tosa(narrow, wide).apply(&narrowed, wide.0, context).ok()?;
     (back == numbers).then_some(narrowed)
 }

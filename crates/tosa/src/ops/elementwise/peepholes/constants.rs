@@ -83,7 +83,7 @@ pub(crate) fn merge_integer_constants(op: Op, rewrite: &mut Rewrite) -> Matched 
     require(
         a.rank() == b.rank() && (covers(a.shape(), b.shape()) || covers(b.shape(), a.shape())),
     )?;
-    let both = kernel.apply_strictly(&a, &b).ok()?;
+    let both = kernel.apply_strictly(&a, &b, rewrite.context()).ok()?;
     let both = rewrite.constant(first.ty().with_extents(both.shape())?, both)?;
     let mut merged = inner.to_new();
     merged.operands[..2].copy_from_slice(&[input.id(), both.id()]);

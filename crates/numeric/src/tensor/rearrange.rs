@@ -1,10 +1,11 @@
 //! Rearrangements that share their operand's storage.
 
+use super::lanes::has_room;
 use super::layout::{Axes, Axis, Layout};
-use super::room::checked_len;
-use super::view::View;
+use super::strided::View;
 use super::{Shape, Tensor, element_count};
-use crate::Fault;
+use crate::context::too_much_memory;
+use crate::{Context, Fault, Limits};
 
 /// The indices `start`, `start + step`, ... that a slice takes along one dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,8 +190,8 @@ impl Tensor {
             let Some(view) = tensor.view().filter(|_| !shape.contains(&0)) else {
                 return Ok(Self::splat(tensor.element, shape, tensor.get(0)));
             };
-            if let Err(too_large) = checked_len(tensor.element, shape, operands) {
-                let value = tensor.splat_value().ok_or(too_large)?;
+            if !has_room(tensor.element, shape, operands, Limits::RUN) {
+                let value = tensor.splat_value().ok_or_else(|| too_much_memory(Limits::RUN))?;
                 return Ok(Self::splat(tensor.element, shape, value));
             }
             let dims = view.layout.split(&tensor.shape);
@@ -199,7 +200,7 @@ impl Tensor {
                     let view = View::new(view.cells.clone(), strides.into_layout());
                     Ok(Self::from_view(tensor.element, shape, view))
                 }
-                None => tensor.copied()?.restrided(shape, change),
+                None => tensor.copied(&Context::default())?.restrided(shape, change),
             }
         })
     }

@@ -36,6 +36,8 @@ pub(super) struct Memo {
     pub(super) sample: OnceLock<(Int, Option<u64>)>,
     /// Whether other elements with the same sample have turned out to differ.
     pub(super) has_lookalike: AtomicBool,
+    /// How many are not zero, if they are booleans.
+    pub(super) true_count: OnceLock<usize>,
     /// A hash of them all.
     pub(super) digest: OnceLock<u64>,
     /// How many kernels have had to decode or rearrange them.
@@ -60,6 +62,17 @@ impl View {
         let bytes = self.cells.byte_range(offset + range.start..offset + range.end);
         self.cells.blob.release(bytes.clone());
         Some(&lanes[bytes])
+    }
+
+    /// All the lanes, if they lie in order in memory that nothing else refers to. What was known
+    /// about them is forgotten.
+    pub(super) fn unshared_lanes(&mut self) -> Option<&mut [u8]> {
+        (self.is_decoded() && self.layout.is_contiguous()).then_some(())?;
+        let bytes =
+            self.cells.byte_range(self.layout.offset..self.layout.offset + self.layout.len());
+        let lanes = self.cells.blob.unshared()?;
+        self.memo = Memo::default();
+        Some(&mut lanes[bytes])
     }
 
     /// Whether the elements are read without decoding.

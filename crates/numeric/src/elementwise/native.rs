@@ -15,8 +15,8 @@ use crate::int::low_mask;
 use crate::{Element, FloatFormat, Rounding};
 
 /// A type that vector loops read and write.
-pub(crate) trait Machine: Pod + PartialOrd + Send + Sync {
-    /// The loop from an element's lanes to this type, unless they are alike. It never doubts.
+pub(crate) trait Native: Pod + PartialOrd + Send + Sync {
+    /// The loop from an element's lanes to this type, unless they are alike. It never defers.
     fn decoder(_: Element) -> Option<Stage<'static>> {
         None
     }
@@ -30,7 +30,7 @@ pub(crate) trait Machine: Pod + PartialOrd + Send + Sync {
 /// A machine integer. It is read sign-extended, which keeps both the signed and the unsigned order,
 /// and its excess bits are dropped when it is written.
 pub(crate) trait Word:
-    Machine
+    Native
     + PrimInt
     + WrappingAdd
     + WrappingSub
@@ -78,7 +78,7 @@ pub(crate) trait Word:
 
 /// A machine float. It is read exactly, and rounded when it is written. What the hardware makes of
 /// a NaN differs between CPUs, so a loop must write none that is not [settled](Self::settled).
-pub(crate) trait Real: Machine + Float + AsPrimitive<f32> + AsPrimitive<f64> {
+pub(crate) trait Real: Native + Float + AsPrimitive<f32> + AsPrimitive<f64> {
     /// The integer of the same size.
     type Bits: Word;
 
@@ -163,7 +163,7 @@ macro_rules! machine_words {
             }
         }
 
-        impl Machine for $word {
+        impl Native for $word {
             fn decoder(element: Element) -> Option<Stage<'static>> {
                 let width = element.width();
                 (width != Self::BITS).then(|| match element.lane_bytes() {
@@ -199,7 +199,7 @@ fn truncate<W: Word + AsPrimitive<L>, L: Pod>(width: u32) -> Stage<'static> {
 }
 
 /// A boolean, as 0 or 1.
-impl Machine for u8 {}
+impl Native for u8 {}
 
 macro_rules! machine_reals {
     ($($real:ty: $bits:ty, quiet_nan = $nan:literal, power = $power:path;)*) => {$(
@@ -227,7 +227,7 @@ machine_reals! {
     f64: i64, quiet_nan = 0x7FF8_0000_0000_0000, power = libm::pow;
 }
 
-impl Machine for f32 {
+impl Native for f32 {
     fn decoder(element: Element) -> Option<Stage<'static>> {
         let narrow = narrow::<Self>(element, Rounding::NearestEven)?;
         Some(match element {
@@ -247,7 +247,7 @@ impl Machine for f32 {
     }
 }
 
-impl Machine for f64 {
+impl Native for f64 {
     fn decoder(element: Element) -> Option<Stage<'static>> {
         narrow::<Self>(element, Rounding::NearestEven).map(|narrow| match element.lane_bytes() {
             1 => narrow.decoder::<u8>(),
