@@ -10,13 +10,13 @@ use super::value::{positions, shape_of};
 use super::{Outcome, Scalar, Value, require, undefined};
 
 pub(super) fn evaluate(step: &Step<'_>) -> Outcome<Vec<Value>> {
-    let (machine, operands) = (step.frame.machine, &step.operands);
+    let (execution, operands) = (step.frame.execution, &step.operands);
     let symbol = |name| match step.attribute(name)? {
         Attribute::Symbol(symbol) => Ok(symbol),
         _ => Err(step.unreadable(name)),
     };
     match step.op.name() {
-        "func.call" => machine.call(&symbol("callee")?, operands.clone()),
+        "func.call" => execution.call(&symbol("callee")?, operands.clone()),
         // A function as a value is the bytes of its name.
         "func.constant" => {
             let (name, byte) = (symbol("value")?, Element::Int(8));
@@ -25,7 +25,7 @@ pub(super) fn evaluate(step: &Step<'_>) -> Outcome<Vec<Value>> {
         }
         "func.call_indirect" => {
             let name: Vec<_> = operands[0].to_i64s()?.into_iter().map(|byte| byte as u8).collect();
-            machine.call(&name, operands[1..].to_vec())
+            execution.call(&name, operands[1..].to_vec())
         }
         "cf.assert" => require(holds(&operands[0])?, "it fails").map(|()| Vec::new()),
         "scf.execute_region" => step.run(0, Vec::new()),

@@ -19,9 +19,10 @@
 
 mod arith;
 mod control;
+mod execution;
 mod format;
-mod machine;
 mod real;
+mod refinement;
 mod scalar;
 mod step;
 mod tensor;
@@ -32,7 +33,8 @@ use std::fmt;
 
 use foldir_ir::Module;
 
-use self::machine::Machine;
+use self::execution::Execution;
+pub use self::refinement::Call;
 pub use self::scalar::{Latitude, Scalar};
 pub use self::value::Value;
 
@@ -91,7 +93,7 @@ pub fn run_within(
     function: &str,
     arguments: &[Value],
 ) -> Result<Vec<Value>, Stop> {
-    Machine::new(module, steps)?.call(function.as_bytes(), arguments.to_vec())
+    Execution::new(module, steps)?.call(function.as_bytes(), arguments.to_vec())
 }
 
 /// Whether a program that gave `before` may give `after` instead.

@@ -3,7 +3,7 @@
 use foldir_ir::numeric::Element;
 use foldir_ir::{Attribute, DYNAMIC, Op, Type};
 
-use super::machine::Frame;
+use super::execution::Frame;
 use super::value::{count, positions, shape_of};
 use super::{Outcome, Scalar, Stop, Value, unsupported};
 
@@ -19,7 +19,7 @@ impl Step<'_> {
     }
 
     pub(super) fn charge(&self, steps: u64) -> Outcome<()> {
-        self.frame.machine.charge(steps)
+        self.frame.execution.charge(steps)
     }
 
     /// The first `N` operands.

@@ -10,6 +10,7 @@ use foldir_control::SCF;
 use foldir_ir::{Diagnostic, Module, Registry, RewriteOptions, Rewriter, Values};
 use foldir_numeric::{Fault, Tensor};
 use foldir_passes::{Budget, FoldOptions, Interpreter, fold_constants};
+use foldir_reference::{Call, DEFAULT_STEPS, Value};
 use foldir_tosa::TOSA;
 
 /// Reads `text`. The ops of the dialect `t` stand for any that foldir knows nothing about.
@@ -79,6 +80,20 @@ pub fn listing(module: &Module) -> String {
 pub fn run(module: &Module, arguments: &[Tensor]) -> Result<Values, Fault> {
     let mut interpreter = Interpreter::new(module).with_step_limit(1 << 24);
     interpreter.call("main", arguments.to_vec()).map_err(|trap| trap.fault)
+}
+
+/// Checks against the reference that canonicalizing `text` refines its `@main`, and says on how
+/// many of `inputs` there was a result to compare.
+#[track_caller]
+#[must_use = "nothing has been checked if that is none"]
+pub fn count_refined(text: &str, inputs: impl IntoIterator<Item = Vec<Tensor>>) -> usize {
+    let (before, after) = (parse(text), canonicalize(text));
+    let is_compared = |input: &Vec<Tensor>| {
+        let call =
+            Call::run(DEFAULT_STEPS, &before, "main", input.iter().map(Value::from).collect());
+        call.check_refined(&after).unwrap_or_else(|difference| panic!("{text}\n{difference}"))
+    };
+    inputs.into_iter().filter(is_compared).count()
 }
 
 /// `items`, with commas between them.

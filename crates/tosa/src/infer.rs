@@ -6,7 +6,7 @@ use foldir_ir::{
 
 use crate::common::checks::is_tosa;
 use crate::common::inference::either;
-use crate::{CondIf, WhileLoop};
+use crate::{ApplyScale, CondIf, WhileLoop};
 
 /// The most loops in one another whose arguments are refined. Each multiplies the work.
 const MAX_LOOP_DEPTH: usize = 6;
@@ -111,7 +111,11 @@ fn refined(current: Type, inferred: Type) -> Type {
 /// Whether `user` takes a tensor of any shape.
 fn takes_refined_type(user: Op) -> bool {
     use foldir_tensor::{Dim, Extract, Rank};
-    is_tosa(user) || user.is::<Dim>() || user.is::<Extract>() || user.is::<Rank>()
+    // The result of `apply_scale` is not inferred, and must keep the rank of its operands.
+    (is_tosa(user) && !user.is::<ApplyScale>())
+        || user.is::<Dim>()
+        || user.is::<Extract>()
+        || user.is::<Rank>()
 }
 
 /// Casts `id` to its `old` type for the users that need that.

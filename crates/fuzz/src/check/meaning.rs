@@ -5,7 +5,7 @@ use foldir_ir::func::Func;
 use foldir_ir::{Attribute, Module, Op};
 use foldir_numeric::{Fault, Tensor};
 use foldir_passes::Interpreter;
-use foldir_reference::{Stop, Value, refines, run_within};
+use foldir_reference::{Call, Stop, Value, refines};
 
 use super::{Checker, Event, Finding};
 use crate::generate::INPUTS;
@@ -13,14 +13,6 @@ use crate::generate::INPUTS;
 /// The reference is slow, and a function of this much work is rare.
 const REFERENCE_STEPS: u64 = 1 << 14;
 const INTERPRETER_STEPS: u64 = 1 << 30;
-
-/// One call, and what the reference makes of it.
-pub(super) struct Run {
-    function: String,
-    inputs: Vec<Tensor>,
-    arguments: Vec<Value>,
-    outcome: Result<Vec<Value>, Stop>,
-}
 
 /// The arguments of each call of `function`, from the attributes of its parameters.
 fn inputs(function: Func<'_>) -> Option<Vec<Vec<Tensor>>> {
@@ -35,33 +27,9 @@ fn inputs(function: Func<'_>) -> Option<Vec<Vec<Tensor>>> {
     (lists.len() == function.signature().0.len()).then(|| (0..count).map(call).collect())?
 }
 
-impl Run {
-    fn mismatch(&self, check: String, actual: impl std::fmt::Debug) -> Finding {
-        let Self { function, arguments, outcome, .. } = self;
-        Finding::new(
-            check,
-            format!("@{function} on {arguments:?}\nexpected {outcome:?}\ngot {actual:?}"),
-        )
-    }
-
-    /// Checks that the call gives as much in `output`, which `pipeline` made.
-    pub(super) fn check_refined(&self, output: &Module, pipeline: &str) -> Result<(), Finding> {
-        let Ok(before) = &self.outcome else { return Ok(()) };
-        match run_within(2 * REFERENCE_STEPS, output, &self.function, &self.arguments) {
-            Ok(after) if refines(&after, before) => Ok(()),
-            Err(Stop::Unsupported(_) | Stop::Limit(_)) => Ok(()),
-            after => {
-                let mut finding = self.mismatch(format!("{pipeline} changes the meaning"), after);
-                finding.detail = format!("{}\n{output}", finding.detail);
-                Err(finding)
-            }
-        }
-    }
-}
-
 impl Checker {
     /// Runs each public function on its inputs, with the reference and with the interpreter.
-    pub(super) fn runs(&self, module: &Module) -> Result<Vec<Run>, Finding> {
+    pub(super) fn runs(&self, module: &Module) -> Result<Vec<Call>, Finding> {
         let mut runs = Vec::new();
         let ops = || {
             module.body().regions().flat_map(|region| region.entry()).flat_map(|block| block.ops())
@@ -72,11 +40,10 @@ impl Checker {
                 .ok_or_else(|| Finding::invalid(format!("@{name} has no inputs")))?;
             let (total, mut defined, mut agreed) = (calls.len(), 0, false);
             for inputs in calls {
-                let arguments: Vec<Value> = inputs.iter().map(Value::from).collect();
-                let outcome = run_within(REFERENCE_STEPS, module, &name, &arguments);
-                let run = Run { function: name.to_string(), inputs, arguments, outcome };
+                let arguments = inputs.iter().map(Value::from).collect();
+                let run = Call::run(REFERENCE_STEPS, module, &name, arguments);
                 defined += usize::from(run.outcome.is_ok());
-                agreed |= self.interpret(module, &run)?;
+                agreed |= self.interpret(module, &run, inputs)?;
                 runs.push(run);
             }
             self.note(Event::Function);
@@ -103,13 +70,12 @@ impl Checker {
     }
 
     /// Holds the interpreter to the reference, and says whether both gave results.
-    fn interpret(&self, module: &Module, run: &Run) -> Result<bool, Finding> {
+    fn interpret(&self, module: &Module, run: &Call, inputs: Vec<Tensor>) -> Result<bool, Finding> {
         let mut interpreter = Interpreter::new(module).with_step_limit(INTERPRETER_STEPS);
-        let stopped = match (&run.outcome, interpreter.call(&run.function, run.inputs.clone())) {
+        let stopped = match (&run.outcome, interpreter.call(&run.function, inputs)) {
             (Err(Stop::Undefined(_)), Ok(_)) => {
-                return Err(
-                    run.mismatch("the interpreter misses undefined behaviour".into(), "results")
-                );
+                let check = "the interpreter misses undefined behaviour";
+                return Err(Finding::new(check, run.mismatch("results")));
             }
             (Err(stop @ Stop::Undefined(why)), Err(_)) if why.contains(Unreachable::DEF.name) => {
                 self.note(Event::Evaluator(Unreachable::DEF));
@@ -118,11 +84,11 @@ impl Checker {
             (Err(stop), _) => stop.to_string(),
             (Ok(expected), Ok(results)) => {
                 let results: Vec<Value> = results.iter().map(Value::from).collect();
-                let differs = || run.mismatch("the interpreter differs".into(), &results);
+                let differs = || Finding::new("the interpreter differs", run.mismatch(&results));
                 return refines(&results, expected).then_some(true).ok_or_else(differs);
             }
             (Ok(_), Err(trap)) if matches!(trap.fault, Fault::Undefined(_)) => {
-                return Err(run.mismatch("the interpreter traps".into(), trap.fault));
+                return Err(Finding::new("the interpreter traps", run.mismatch(trap.fault)));
             }
             (Ok(_), Err(trap)) => format!("in the interpreter, {}", trap.fault),
         };

@@ -8,7 +8,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foldir_ir::{Module, PrintOptions, Registry, RewriteOptions, SourceFile};
+use foldir_ir::{Module, PrintOptions, Registry, RewriteOptions, Rewriter, SourceFile};
 use rayon::ThreadPoolBuilder;
 
 use self::pipelines::{PIPELINES, Pipeline};
@@ -51,6 +51,7 @@ pub struct Checker {
     registry: Registry,
     top_down: RewriteOptions,
     bottom_up: RewriteOptions,
+    peepholes: RewriteOptions,
     tally: Arc<Mutex<Tally>>,
 }
 
@@ -77,12 +78,27 @@ impl Checker {
     /// A checker that canonicalizes with other rules than foldir's own.
     pub fn with_rules(options: impl Fn() -> RewriteOptions) -> Self {
         let tally = Arc::new(Mutex::new(Tally::default()));
-        let [top_down, bottom_up] = [false, true].map(|bottom_up| {
+        let observed = |bottom_up, peepholes| {
             let tally = tally.clone();
             let observer = move |def, name| lock(&tally).add(Event::Rule(def, name), 1);
-            RewriteOptions { bottom_up, observer: Some(Box::new(observer)), ..options() }
-        });
-        Self { registry: foldir::registry(), top_down, bottom_up, tally }
+            RewriteOptions { bottom_up, peepholes, observer: Some(Box::new(observer)), ..options() }
+        };
+        Self {
+            registry: foldir::registry(),
+            top_down: observed(false, false),
+            bottom_up: observed(true, false),
+            peepholes: observed(false, true),
+            tally,
+        }
+    }
+
+    /// Whether rewriting `text` applies one of `rules`, or fails. This is far quicker than a check.
+    pub fn applies(&self, text: &str, rules: &[Event<'_>]) -> bool {
+        let count = || rules.iter().map(|&rule| lock(&self.tally).count(rule)).sum::<u64>();
+        let rewrite =
+            |mut module: Module| Rewriter::new(&self.peepholes).run_all(module.body_mut());
+        let before = count();
+        Module::parse(text, &self.registry).and_then(rewrite).is_err() || count() > before
     }
 
     /// What the programs so far have exercised.
@@ -122,7 +138,9 @@ impl Checker {
                 self.check_threads(pipeline, text, &printed)?;
             }
             if !texts.contains(&printed) {
-                runs.iter().try_for_each(|run| run.check_refined(&output, name))?;
+                let differs = |why| Finding::new(format_args!("{name} changes the meaning"), why);
+                runs.iter()
+                    .try_for_each(|run| run.check_refined(&output).map(drop).map_err(differs))?;
                 self.check_syntax(&output, &printed, name)?;
                 texts.push(printed.clone());
             }

@@ -11,6 +11,7 @@ pub(super) const PIPELINES: &[Pipeline] = &[
     Pipeline::new("canonicalize from the bottom", |checker, module| {
         rewrite(module, &checker.bottom_up)
     }),
+    Pipeline::new("peepholes", |checker, module| rewrite(module, &checker.peepholes)),
     Pipeline::passes("fold-constants"),
     // Like MLIR's, it peels only one layer of unused ops.
     Pipeline::passes("cse").unsettled(),

@@ -66,7 +66,7 @@ impl Tally {
             for &def in dialect.ops {
                 let rules = def.all_rules().filter(|rule| !has_applied(rule.name));
                 unreached.extend(rules.map(|rule| Event::Rule(def, rule.name)));
-                if def.evaluate.is_some() && self.count(Event::Evaluator(def)) == 0 {
+                if def.has_evaluator() && self.count(Event::Evaluator(def)) == 0 {
                     unreached.push(Event::Evaluator(def));
                 }
             }

@@ -1,39 +1,40 @@
-//! Steps of the arith dialect.
+//! Steps of the arith dialect, for the chains and operands that declarations do not tell.
 
 use foldir_numeric::FloatFormat;
 use itertools::Itertools;
 
+use super::declared::{cast, on_floats, on_integers};
 use super::numbers::Domain;
 use super::program::Value;
 use super::types::{BOOL, Container, Scalar, Type};
 use super::{Generator, Size, Step};
 
 pub(super) const INTEGERS: &[Step] = &[
+    on_integers,
+    on_integers,
+    on_integers,
+    on_integers,
+    on_integers,
     ring,
     ring,
     ring,
-    bitwise,
-    bitwise,
     divide,
     shift,
-    extremum,
-    extended,
-    compare_ints,
     compare_ints,
     select,
     select,
 ];
 pub(super) const FLOATS: &[Step] =
-    &[float_arithmetic, float_arithmetic, float_extremum, float_unary, compare_floats, select];
+    &[on_floats, on_floats, on_floats, on_floats, negations, compare_converted, select];
 pub(super) const CASTS: &[Step] = &[
+    cast,
+    cast,
+    cast,
     resize_int,
     resize_int,
     resize_int,
     resize_float,
     resize_float,
-    int_to_float,
-    float_to_int,
-    index_cast,
     bitcast,
     scale,
     broadcast,
@@ -54,23 +55,30 @@ impl Generator {
                 suits(ty.element) && !matches!(ty.container, Container::Shape | Container::Unranked)
             },
             |this| {
-                let (element, shape) = (fresh(this), this.any_shape(0));
-                match this.dice.below(10) {
-                    _ if this.leanings.size == Size::LargeTensors => this.blurred(element, &shape),
-                    0..6 => Type::scalar(element),
-                    6 if !shape.contains(&0) && element.width() > 0 => {
-                        Type { container: Container::Vector, ..Type::tensor(element, &shape) }
-                    }
-                    _ => this.blurred(element, &shape),
-                }
+                let element = fresh(this);
+                this.arith_type(element)
             },
         )
     }
 
+    pub(super) fn arith_type(&mut self, element: Scalar) -> Type {
+        let shape = self.any_shape(0);
+        match self.dice.below(10) {
+            _ if self.leanings.size == Size::LargeTensors => self.blurred(element, &shape),
+            0..6 => Type::scalar(element),
+            6 if !shape.contains(&0) && element.width() > 0 => {
+                Type { container: Container::Vector, ..Type::tensor(element, &shape) }
+            }
+            _ => self.blurred(element, &shape),
+        }
+    }
+
+    pub(super) fn integer_element(&mut self) -> Scalar {
+        if self.dice.chance(12) { Scalar::Index } else { self.int_element() }
+    }
+
     fn integer(&mut self) -> Value {
-        self.arith_subject(Scalar::is_int_or_index, |this| {
-            if this.dice.chance(12) { Scalar::Index } else { this.int_element() }
-        })
+        self.arith_subject(Scalar::is_int_or_index, Self::integer_element)
     }
 
     fn fixed_width_integer(&mut self) -> Value {
@@ -82,7 +90,7 @@ impl Generator {
     }
 
     /// `value` and another of its type, in either order.
-    fn pair(&mut self, value: Value) -> [Value; 2] {
+    pub(super) fn pair(&mut self, value: Value) -> [Value; 2] {
         let mut other = self.companion(&value);
         if value.ty.element.is_int_or_index() && self.dice.chance(8) {
             let (name, ty) = (self.dice.pick(&["xori", "muli"]), &value.ty);
@@ -110,7 +118,6 @@ impl Generator {
         self.flag(&[" overflow<nsw>", " overflow<nuw>", " overflow<nsw, nuw>"])
     }
 
-    /// Not the flags that allow results which no reference can list.
     fn fastmath(&mut self) -> &'static str {
         self.flag(&[
             "",
@@ -155,18 +162,6 @@ fn ring(g: &mut Generator) {
     }
 }
 
-fn bitwise(g: &mut Generator) {
-    let (name, value) = (g.dice.habit(&["andi", "ori", "xori"]), g.integer());
-    let operands = g.pair(value);
-    g.binary(name, operands, "");
-}
-
-fn extremum(g: &mut Generator) {
-    let (name, value) = (g.dice.habit(&["maxsi", "maxui", "minsi", "minui"]), g.integer());
-    let operands = g.pair(value);
-    g.binary(name, operands, "");
-}
-
 fn divide(g: &mut Generator) {
     let names = ["divsi", "divui", "ceildivsi", "ceildivui", "floordivsi", "remsi", "remui"];
     let (name, mut lhs) = (g.dice.pick(&names), g.integer());
@@ -194,36 +189,12 @@ fn shift(g: &mut Generator) {
     }
 }
 
-fn extended(g: &mut Generator) {
-    let names = ["mulsi", "mului", "addui", "subui"];
-    let (name, value) = (g.dice.pick(&names[..3 + usize::from(g.leanings.llvm_24)]), g.integer());
-    let [lhs, rhs] = g.pair(value);
-    let (ty, carry) = (&lhs.ty, lhs.ty.of(BOOL));
-    let op = format!("arith.{name}_extended {lhs}, {rhs} : {ty}");
-    match name.starts_with("mul") {
-        true => g.emit_all([ty, ty], op),
-        false => g.emit_all([ty, &carry], format!("{op}, {carry}")),
-    };
-    g.forget_some(2);
-}
-
 fn compare_ints(g: &mut Generator) {
     let predicates =
         ["eq", "ne", "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
     let (predicate, value) = (g.dice.pick(&predicates), g.integer());
     let [lhs, rhs] = g.pair(value);
     g.emit(&lhs.ty.of(BOOL), format!("arith.cmpi {predicate}, {lhs}, {rhs} : {}", lhs.ty));
-}
-
-fn compare_floats(g: &mut Generator) {
-    let order = g.dice.pick(&["eq", "gt", "ge", "lt", "le", "ne"]);
-    let predicate = match g.dice.below(8) {
-        0 => g.dice.pick(&["false", "true", "ord", "uno"]).to_owned(),
-        _ => format!("{}{order}", g.dice.pick(&["o", "u"])),
-    };
-    let value = g.float();
-    let ([lhs, rhs], flags) = (g.pair(value), g.fastmath());
-    g.emit(&lhs.ty.of(BOOL), format!("arith.cmpf {predicate}, {lhs}, {rhs}{flags} : {}", lhs.ty));
 }
 
 fn select(g: &mut Generator) {
@@ -245,32 +216,23 @@ fn select(g: &mut Generator) {
     g.emit(&ty, format!("arith.select {condition}, {yes}, {no} : {types}"));
 }
 
-fn float_arithmetic(g: &mut Generator) {
-    let (name, value) = (g.dice.habit(&["addf", "subf", "mulf", "divf", "remf"]), g.float());
-    let rounding = if g.leanings.llvm_24 && name != "remf" { g.rounding() } else { "" };
-    let (operands, flags) = (g.pair(value), g.fastmath());
-    g.binary(name, operands, &format!("{rounding}{flags}"));
-}
-
-fn float_extremum(g: &mut Generator) {
-    let names = ["maximumf", "minimumf", "maxnumf", "minnumf", "maximumnumf", "minimumnumf"];
-    let (name, value) = (g.dice.habit(&names[..if g.leanings.llvm_24 { 6 } else { 4 }]), g.float());
-    let (operands, flags) = (g.pair(value), g.fastmath());
+/// Arithmetic on two negated operands.
+fn negations(g: &mut Generator) {
+    let (value, flags) = (g.float(), g.fastmath());
+    let negated = g.emit(&value.ty, format!("arith.negf {value}{flags} : {}", value.ty));
+    let (name, operands) = (g.dice.pick(&["addf", "subf", "mulf", "divf"]), g.pair(negated));
     g.binary(name, operands, flags);
 }
 
-fn float_unary(g: &mut Generator) {
-    let (value, flags) = (g.float(), g.fastmath());
-    let op = match g.leanings.llvm_24 && g.dice.chance(40) {
-        true => format!("arith.flush_denormals {value} : {}", value.ty),
-        false => format!("arith.negf {value}{flags} : {}", value.ty),
-    };
-    let negated = g.emit(&value.ty, op);
-    if g.dice.chance(30) {
-        let name = g.dice.pick(&["addf", "subf", "mulf", "divf"]);
-        let operands = g.pair(negated);
-        g.binary(name, operands, flags);
-    }
+/// Compares an integer, as a float, with a constant.
+fn compare_converted(g: &mut Generator) {
+    let (name, value, to) =
+        (g.dice.pick(&["sitofp", "uitofp"]), g.fixed_width_integer(), g.float_element());
+    let float = g.convert(name, &value, "", to);
+    let (bound, ty) = (g.leaf(&float.ty, Domain::Any), &float.ty);
+    let (nans, order) =
+        (g.dice.pick(&["o", "u"]), g.dice.pick(&["eq", "gt", "ge", "lt", "le", "ne"]));
+    g.emit(&ty.of(BOOL), format!("arith.cmpf {nans}{order}, {float}, {bound} : {ty}"));
 }
 
 fn resize_int(g: &mut Generator) {
@@ -305,24 +267,8 @@ fn resize_float(g: &mut Generator) {
     } else if to != from && g.leanings.llvm_24 {
         g.convert("convertf", &value, &rounded, to);
     } else {
-        float_unary(g);
+        on_floats(g);
     }
-}
-
-fn int_to_float(g: &mut Generator) {
-    let (name, value) = (g.dice.pick(&["sitofp", "uitofp"]), g.fixed_width_integer());
-    let (to, flags) = (g.float_element(), g.nneg(name == "uitofp"));
-    g.convert(name, &value, flags, to);
-}
-
-fn float_to_int(g: &mut Generator) {
-    let (name, value, to) = (g.dice.pick(&["fptosi", "fptoui"]), g.float(), g.int_element());
-    g.convert(name, &value, "", to);
-}
-
-fn index_cast(g: &mut Generator) {
-    let value = g.integer();
-    cast_index(g, &value);
 }
 
 /// Casts an integer to `index`, or an `index` to an integer.

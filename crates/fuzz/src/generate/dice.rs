@@ -62,6 +62,20 @@ impl Dice {
         options[chooser.u64(..options.len() as u64) as usize].clone()
     }
 
+    /// Like [`Dice::habit`], but one more option either wins or changes nothing.
+    pub(super) fn habit_by_name<T: Copy>(
+        &mut self,
+        options: &[T],
+        name: fn(T) -> &'static str,
+    ) -> T {
+        let favourite = self.salt ^ (self.rng.u64(..2 + self.salt % 2) << 40);
+        let (bits, is_random) = (self.bits(), self.chance(10));
+        let mix = |state: u64, byte| Rng::with_seed(state ^ u64::from(byte)).u64(..);
+        let lot =
+            |option: &T| name(*option).bytes().fold(if is_random { bits } else { favourite }, mix);
+        options.iter().copied().max_by_key(lot).expect("there is an option")
+    }
+
     /// Picks an option, most often one near the end.
     pub(super) fn recent<T: Clone>(&mut self, options: &[T]) -> Option<T> {
         let latest = options.iter().rev().find(|_| self.chance(65));

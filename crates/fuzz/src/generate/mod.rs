@@ -4,14 +4,17 @@
 //! every extent at run time, and every number that stands for a size or a position, however little
 //! of that the types and constants show. So it can stay within bounds while the folder must guess.
 //!
-//! It writes text, and uses none of foldir's IR: a wrong verifier cannot hide a program from it.
+//! It writes text, so a wrong verifier cannot hide a program from it. Only the steps in `declared`
+//! ask foldir what is valid.
 
 mod arith;
 mod calls;
 mod control;
+mod declared;
 mod dice;
 mod numbers;
 mod operands;
+mod probe;
 mod program;
 mod tensor;
 mod themes;

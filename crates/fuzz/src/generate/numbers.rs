@@ -160,7 +160,7 @@ impl Generator {
     }
 }
 
-fn from_i64(element: Element, value: i64) -> Int {
+pub(super) fn from_i64(element: Element, value: i64) -> Int {
     match element {
         Element::Int(width) => Int::from_i64(width, value),
         Element::Float(format) => format.from_f64(value as f64).unwrap_or_else(|| format.largest()),

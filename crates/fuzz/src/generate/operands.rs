@@ -186,14 +186,12 @@ impl Generator {
         op = op.replacen(&sources[0].name, &value.name, 1);
         if let [_, other] = &sources[..]
             && is_replaceable(other)
+            && other.name != sources[0].name
             && other.ty.container != Container::Shape
             && self.dice.chance(40)
         {
-            op = op.replacen(
-                &format!("{other} "),
-                &format!("{} ", self.leaf(&value.ty, Domain::NonZero)),
-                1,
-            );
+            let (at, leaf) = (op.rfind(&other.name), self.leaf(&value.ty, Domain::NonZero));
+            at.into_iter().for_each(|at| op.replace_range(at..at + other.name.len(), &leaf.name));
         }
         self.emit(&value.ty, op);
     }

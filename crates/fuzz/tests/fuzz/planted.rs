@@ -1,7 +1,7 @@
 //! Wrong rules, of kinds that folders have shipped. The fuzzer must catch each.
 
-use foldir_fuzz::{Checker, Program, Size, shrink};
-use foldir_ir::{ExtraRule, Matched, Op, Rewrite, RewriteOptions, Value, require};
+use foldir_fuzz::{Checker, Event, Program, Size, shrink};
+use foldir_ir::{ExtraRule, Matched, Op, OpDef, Rewrite, RewriteOptions, Value, require};
 
 /// A rule has escaped if this many programs do not catch it.
 const PROGRAMS: u64 = 200_000;
@@ -125,10 +125,13 @@ fn exp_undoes_log<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
 }
 
 impl Planted {
+    fn def(&self) -> &'static OpDef {
+        foldir::registry().op(self.op.as_bytes()).unwrap()
+    }
+
     fn checker(&self) -> Checker {
-        let def = foldir::registry().op(self.op.as_bytes()).unwrap();
         Checker::with_rules(|| RewriteOptions {
-            extra_rules: vec![ExtraRule::new(def, "planted", self.rule)],
+            extra_rules: vec![ExtraRule::new(self.def(), "planted", self.rule)],
             disabled: vec![self.instead_of.into()],
             ..RewriteOptions::default()
         })
@@ -136,10 +139,11 @@ impl Planted {
 
     /// The first seed from `start` on whose program fails through this rule alone.
     fn catch(&self, start: u64) -> u64 {
-        let checker = self.checker();
+        let (checker, rule) = (self.checker(), Event::Rule(self.def(), "planted"));
         let is_caught = |&seed: &u64| {
             let text = Program::generate(seed, Size::Small).to_string();
             text.contains(self.op)
+                && checker.applies(&text, &[rule])
                 && is_miscompiled(&checker, &text)
                 && Checker::default().check(&text).is_ok()
         };

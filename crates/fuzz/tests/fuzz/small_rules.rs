@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use foldir_ir::{Module, Registry, RewriteOptions, Rewriter};
 use foldir_numeric::{Element, Int, Tensor};
-use foldir_reference::{Stop, Value, refines, run};
+use foldir_reference::{Call, DEFAULT_STEPS, Stop, Value};
 use rayon::prelude::*;
 
 const ARGUMENTS: [(&str, u32); 7] =
@@ -123,19 +123,12 @@ fn check(text: &str, registry: &Registry, options: &RewriteOptions) {
             bits >>= width;
             Value::from(&Tensor::scalar(Element::Int(width), value))
         };
-        let inputs: Vec<Value> = widths.clone().map(next).collect();
-        match run(&before, "f", &inputs) {
-            Ok(expected) => {
-                let holds =
-                    run(&after, "f", &inputs).is_ok_and(|actual| refines(&actual, &expected));
-                assert!(holds, "on {inputs:?},\n{text}\nbecomes\n{after}");
-            }
-            // The dialect does not say whether poison divided by -1 is undefined.
-            Err(stop) => assert!(
-                matches!(stop, Stop::Undefined(_)) || stop.to_string().contains("by -1"),
-                "{stop}\n{text}"
-            ),
-        }
+        let call = Call::run(DEFAULT_STEPS, &before, "f", widths.clone().map(next).collect());
+        let is_compared = call.check_refined(&after).unwrap_or_else(|why| panic!("{text}\n{why}"));
+        // The dialect does not say whether poison divided by -1 is undefined.
+        let is_open =
+            |stop: Stop| matches!(stop, Stop::Undefined(_)) || stop.to_string().contains("by -1");
+        assert!(is_compared || call.outcome.is_err_and(is_open), "{text}");
     }
 }
 

@@ -173,7 +173,7 @@ fn bitwise(kind: Kind, name: &str, rounds: bool, a: &Scalar, b: &Scalar) -> Outc
         "logical_right_shift" => a.unsigned() >> distance()?,
         "arithmetic_right_shift" => {
             let by = distance()?;
-            (a.signed() >> by) + u8::from(rounds && by > 0 && a.unsigned().bit((by - 1).into()))
+            (kind.int(a) >> by) + u8::from(rounds && by > 0 && a.unsigned().bit((by - 1).into()))
         }
         _ => return Err(unsupported(name)),
     }))

@@ -24,13 +24,14 @@ impl Kind {
         Self { element, is_unsigned: false }
     }
 
-    /// The elements of `ty`. A quantized type is the integer that stores it.
+    /// The elements of `ty`. A quantized type is the integer that stores it, and `true` is 1.
     pub(super) fn of(ty: Type) -> Outcome<Self> {
         let stored = match ty.element().kind() {
             TypeKind::Dialect(ty) => ty.def.storage.and_then(|storage| storage(&ty.parameters)),
             _ => None,
         };
-        let is_unsigned = stored.unwrap_or(ty.element()).is_unsigned();
+        let stored = stored.unwrap_or(ty.element());
+        let is_unsigned = stored.is_unsigned() || stored == Type::BOOL;
         Ok(Self { element: element_of(ty)?, is_unsigned })
     }
 
@@ -93,7 +94,6 @@ impl Kind {
 
     /// The specification's `CAST`.
     pub(super) fn cast(self, x: &Scalar, from: Self) -> Outcome<Scalar> {
-        let from = from.unsigned_if(from.is_int(1));
         Scalar::derive(self.element, &[x], || match from.real(x) {
             real if self.is_int(1) => Ok(Scalar::bool(!real.is_zero())),
             real if self.is_float() => Ok(self.round(&real)),

@@ -74,11 +74,11 @@ fn while_loop(step: &Step<'_>) -> Outcome<Vec<Value>> {
 }
 
 fn variable(step: &Step<'_>, name: &str) -> Outcome<Vec<Value>> {
-    let machine = step.frame.machine;
-    let mut variables = machine.variables.borrow_mut();
+    let execution = step.frame.execution;
+    let mut variables = execution.variables.borrow_mut();
     let key = step.attribute(if name == "variable" { "sym_name" } else { "name" })?;
     let Attribute::String(key, _) = key else { return Err(step.unreadable("name")) };
-    let declaration = if name == "variable" { Some(step.op) } else { machine.symbols.get(&key) };
+    let declaration = if name == "variable" { Some(step.op) } else { execution.symbols.get(&key) };
     if !variables.contains_key(&key)
         && let Some(initial) = declaration.and_then(|op| op.attribute("initial_value"))
     {

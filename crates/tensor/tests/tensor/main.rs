@@ -2,7 +2,6 @@
 
 mod building;
 mod evaluation;
-mod refinement;
 mod rules;
 mod support;
 mod syntax;

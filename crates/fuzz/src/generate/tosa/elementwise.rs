@@ -1,30 +1,32 @@
-//! Elementwise ops, casts and reductions.
+//! The elementwise ops whose declarations do not tell how to use them, casts and reductions.
 
 use foldir_numeric::{Element, Int};
 use itertools::Itertools;
 
 use super::{ANY, FLOATS, INTS, NUMBERS};
+use crate::generate::declared::on_tensors;
 use crate::generate::numbers::{Domain, literal};
 use crate::generate::program::Value;
 use crate::generate::types::{BF16, BOOL, Extent, F16, F32, I8, I16, I32, I48, I64, Scalar, Type};
 use crate::generate::{Generator, Step};
 
 pub(in crate::generate) const ELEMENTWISE: &[Step] = &[
-    arithmetic,
-    arithmetic,
-    arithmetic,
-    arithmetic,
-    arithmetic,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
+    on_tensors,
     multiply,
     multiply,
-    divide,
-    shift,
-    bitwise,
-    logical,
-    compare,
     select,
-    function,
-    unary,
+    inverses,
     negate,
     clamp,
     clamp,
@@ -54,13 +56,12 @@ impl Generator {
         self.blurred(element, &own)
     }
 
-    /// Two operands, of which the second lies in `domain`, and the type of their result.
-    fn tosa_pair(
+    /// `lhs` and a tensor in `domain` that broadcasts with it, and the type of the two together.
+    pub(in crate::generate) fn broadcast_with(
         &mut self,
-        elements: &[Scalar],
-        domain: fn(Scalar) -> Domain,
+        mut lhs: Value,
+        domain: Domain,
     ) -> ([Value; 2], Type) {
-        let mut lhs = self.tosa_tensor(elements, 0);
         // Nothing tells whether a dynamic extent is 1, and so is stretched.
         if lhs.ty.shape().contains(&1) && self.dice.chance(15 + self.leanings.dynamic) {
             let hide = |size| Extent { size, is_static: size != 1 };
@@ -71,7 +72,7 @@ impl Generator {
         let mut shape = lhs.ty.shape();
         // The verifier infers the result from the ranked operands alone.
         let ty = self.broadcasting(lhs.ty.element, &mut shape, lhs.ty.is_ranked_tensor());
-        let pair = match domain(ty.element) {
+        let pair = match domain {
             Domain::Any if self.dice.chance(20) => {
                 [lhs, self.constant(&ty.to_static(), &Domain::Between(0, 0))]
             }
@@ -83,41 +84,14 @@ impl Generator {
         (pair, Type::tensor(ty.element, &shape))
     }
 
-    fn tosa_binary(
-        &mut self,
-        name: &str,
-        elements: &[Scalar],
-        domain: fn(Scalar) -> Domain,
-        attributes: &str,
-    ) {
-        let ([lhs, rhs], ty) = self.tosa_pair(elements, domain);
-        self.tosa(name, &[&lhs, &rhs], attributes, &ty);
-    }
-}
-
-fn any(_: Scalar) -> Domain {
-    Domain::Any
-}
-
-/// Integer overflow is an error in TOSA.
-fn modest(element: Scalar) -> Domain {
-    if element.is_float() { Domain::Any } else { Domain::Between(0, 1) }
-}
-
-fn arithmetic(g: &mut Generator) {
-    let domain = g.dice.pick(&[any, any, modest]);
-    match g.dice.habit(&["add", "sub", "add", "sub", "maximum", "minimum", "pow"]) {
-        "pow" => g.tosa_binary("pow", FLOATS, |_| Domain::Between(1, 3), ""),
-        name @ ("add" | "sub") => g.tosa_binary(name, NUMBERS, domain, ""),
-        name => {
-            let nan_mode = g.nan_mode();
-            g.tosa_binary(name, ORDERED, any, nan_mode);
-        }
+    fn tosa_pair(&mut self, elements: &[Scalar]) -> ([Value; 2], Type) {
+        let lhs = self.tosa_tensor(elements, 0);
+        self.broadcast_with(lhs, Domain::Any)
     }
 }
 
 fn multiply(g: &mut Generator) {
-    let ([lhs, mut rhs], mut ty) = g.tosa_pair(NUMBERS, any);
+    let ([lhs, mut rhs], mut ty) = g.tosa_pair(NUMBERS);
     let shift = if ty.element == I32 { g.dice.pick(&[0, 0, 0, 1, 3, 30, 31, 32, 63]) } else { 0 };
     if shift < 31 && g.dice.chance(25) {
         rhs = g.leaf(&rhs.ty, Domain::Between(1 << shift, 1 << shift));
@@ -129,43 +103,8 @@ fn multiply(g: &mut Generator) {
     g.tosa("mul", &[&lhs, &rhs, &shift], "", &ty);
 }
 
-fn divide(g: &mut Generator) {
-    g.tosa_binary("intdiv", &[I32, I32, I64], |_| Domain::NonZero, "");
-}
-
-fn shift(g: &mut Generator) {
-    let (name, attributes) = g.dice.pick(&[
-        ("logical_left_shift", ""),
-        ("logical_right_shift", ""),
-        ("arithmetic_right_shift", "round = false"),
-        ("arithmetic_right_shift", "round = true"),
-    ]);
-    g.tosa_binary(
-        name,
-        INTS,
-        |element| Domain::Between(0, i64::from(element.width()) - 1),
-        attributes,
-    );
-}
-
-fn bitwise(g: &mut Generator) {
-    let name = g.dice.habit(&["bitwise_and", "bitwise_or", "bitwise_xor"]);
-    g.tosa_binary(name, INTS, any, "");
-}
-
-fn logical(g: &mut Generator) {
-    let name = g.dice.habit(&["logical_and", "logical_or", "logical_xor"]);
-    g.tosa_binary(name, &[BOOL], any, "");
-}
-
-fn compare(g: &mut Generator) {
-    let name = g.dice.pick(&["equal", "greater", "greater_equal"]);
-    let ([lhs, rhs], ty) = g.tosa_pair(ORDERED, any);
-    g.tosa(name, &[&lhs, &rhs], "", &ty.of(BOOL));
-}
-
 fn select(g: &mut Generator) {
-    let ([yes, no], ty) = g.tosa_pair(ANY, any);
+    let ([yes, no], ty) = g.tosa_pair(ANY);
     let mut shape = ty.shape();
     let condition =
         g.broadcasting(BOOL, &mut shape, yes.ty.is_ranked_tensor() && no.ty.is_ranked_tensor());
@@ -176,42 +115,11 @@ fn select(g: &mut Generator) {
     g.tosa("select", &[&condition, &yes, &no], "", &Type::tensor(ty.element, &shape));
 }
 
-fn function(g: &mut Generator) {
-    let names = [
-        "exp",
-        "log",
-        "reciprocal",
-        "rsqrt",
-        "sin",
-        "cos",
-        "tanh",
-        "erf",
-        "sigmoid",
-        "ceil",
-        "floor",
-    ];
-    let (name, input) = (g.dice.habit(&names), g.tosa_tensor(FLOATS, 0));
-    let output = g.tosa(name, &[&input], "", &input.ty);
-    let inverse = match name {
-        "exp" => "log",
-        "log" => "exp",
-        _ => return,
-    };
-    if g.dice.chance(40) {
-        g.tosa(inverse, &[&output], "", &input.ty);
+fn inverses(g: &mut Generator) {
+    let mut value = g.tosa_tensor(FLOATS, 0);
+    for name in g.dice.pick(&[["exp", "log"], ["log", "exp"]]) {
+        value = g.tosa(name, &[&value], "", &value.ty);
     }
-}
-
-fn unary(g: &mut Generator) {
-    let (name, elements) = g.dice.habit(&[
-        ("abs", NUMBERS),
-        ("bitwise_not", INTS),
-        ("clz", &[I32, I64]),
-        ("logical_not", &[BOOL]),
-        ("identity", ANY),
-    ]);
-    let input = g.tosa_tensor(elements, 0);
-    g.tosa(name, &[&input], "", &input.ty);
 }
 
 fn negate(g: &mut Generator) {

@@ -19,7 +19,7 @@ use super::types::{BF16, BOOL, F8E4M3, F8E5M2, F16, F32, I8, I16, I32, I64, Scal
 const FLOATS: &[Scalar] = &[F32, F32, F16, BF16];
 const INTS: &[Scalar] = &[I8, I16, I32, I32, I64];
 const NUMBERS: &[Scalar] = &[F32, F32, F16, BF16, I8, I16, I32, I32, I64];
-const ANY: &[Scalar] =
+pub(super) const ANY: &[Scalar] =
     &[F32, F32, F16, BF16, F8E4M3, F8E5M2, I8, I16, I32, I32, I64, BOOL, Scalar::Unsigned(8)];
 
 fn signed(numbers: &[usize]) -> Vec<i64> {

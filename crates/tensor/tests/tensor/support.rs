@@ -1,7 +1,5 @@
 //! Tensors and indices to compute with, and listings.
 
-pub(crate) mod program;
-
 use foldir_numeric::{Element, Int, Tensor};
 use foldir_testing::{canonicalize, listing};
 

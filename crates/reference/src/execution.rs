@@ -12,7 +12,7 @@ use super::{Outcome, Stop, Value, arith, control, require, tensor, tosa, unsuppo
 const MAX_DEPTH: u32 = 64;
 
 /// The state of a whole run.
-pub(super) struct Machine<'a> {
+pub(super) struct Execution<'a> {
     pub(super) symbols: SymbolTable<'a>,
     /// The variables that have been written.
     pub(super) variables: RefCell<HashMap<Text, Value>>,
@@ -20,7 +20,7 @@ pub(super) struct Machine<'a> {
     depth: Cell<u32>,
 }
 
-impl<'a> Machine<'a> {
+impl<'a> Execution<'a> {
     pub(super) fn new(module: &'a Module, steps: u64) -> Outcome<Self> {
         let symbols = SymbolTable::new(module.op());
         Ok(Self { symbols, variables: <_>::default(), steps_left: steps.into(), depth: 0.into() })
@@ -38,13 +38,13 @@ impl<'a> Machine<'a> {
         let Some(body) = body.filter(|body| !body.is_empty()) else {
             return Err(unsupported(format_args!("@{} has no body", name.escape_ascii())));
         };
-        Frame { machine: self, values: RefCell::default() }.run(body, arguments)
+        Frame { execution: self, values: RefCell::default() }.run(body, arguments)
     }
 }
 
 /// The state of one call.
 pub(super) struct Frame<'a> {
-    pub(super) machine: &'a Machine<'a>,
+    pub(super) execution: &'a Execution<'a>,
     values: RefCell<HashMap<ValueId, Value>>,
 }
 
@@ -52,13 +52,13 @@ impl<'a> Frame<'a> {
     /// Runs `region`, and gives the operands of the terminator that leaves it.
     pub(super) fn run(&self, region: Region<'a>, arguments: Vec<Value>) -> Outcome<Vec<Value>> {
         let Some(entry) = region.entry() else { return Ok(Vec::new()) };
-        let depth = self.machine.depth.get();
+        let depth = self.execution.depth.get();
         if depth == MAX_DEPTH {
             return Err(Stop::Limit("calls and regions nest too deeply".into()));
         }
-        self.machine.depth.set(depth + 1);
+        self.execution.depth.set(depth + 1);
         let results = self.run_from(entry, arguments);
-        self.machine.depth.set(depth);
+        self.execution.depth.set(depth);
         results
     }
 
@@ -81,7 +81,7 @@ impl<'a> Frame<'a> {
 
     /// `op` with the current values of its operands.
     pub(super) fn step(&self, op: Op<'a>) -> Outcome<Step<'_>> {
-        self.machine.charge(1)?;
+        self.execution.charge(1)?;
         let values = self.values.borrow();
         let operands: Option<_> = op.operands().ids().map(|id| values.get(&id).cloned()).collect();
         let operands = operands.ok_or_else(|| unsupported("a use before its definition"))?;
