@@ -40,7 +40,9 @@ mod pipeline;
 mod process;
 mod registry;
 mod settings;
+mod shapes;
 mod stats;
+mod target;
 mod values;
 
 pub use {
@@ -51,13 +53,15 @@ pub use {
 pub use self::check::{CheckOptions, Counterexample, Verdict, check};
 pub use self::commands::foldir_main;
 pub use self::error::Error;
-pub use self::fold::{Size, Summary, fold};
+pub use self::fold::{FoldOptions, SignatureChange, Size, Summary, fold, fold_with};
 pub use self::input::{map_module, read_module};
 pub use self::npy::{read_npy, write_npy};
 pub use self::opt::opt_main;
 pub use self::output::{Format, write_module, write_output};
 pub use self::pipeline::Pipeline;
 pub use self::registry::{DIALECTS, registry};
+pub use self::shapes::ArgumentShape;
+pub use self::target::Target;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

@@ -11,6 +11,27 @@ pub(crate) fn functions(module: &Module) -> impl Iterator<Item = (String, Func<'
     functions.map(|function| (function.sym_name().to_string_lossy().into(), function))
 }
 
+/// The function called `entry`, or else `main` or the only one, with its name.
+pub(crate) fn entry_function<'m>(
+    module: &'m Module,
+    entry: Option<&str>,
+) -> Result<(String, Func<'m>), String> {
+    const MAX_LISTED: usize = 10;
+    let mut functions: Vec<_> = functions(module).collect();
+    let wanted = entry.map_or("main", |name| name.trim_start_matches('@'));
+    let only = (entry.is_none() && functions.len() == 1).then_some(0);
+    if let Some(found) = only.or(functions.iter().position(|(name, _)| name == wanted)) {
+        return Ok(functions.swap_remove(found));
+    }
+    let names = functions.iter().take(MAX_LISTED).map(|(name, _)| format!("{name:?}"));
+    Err(match Vec::from_iter(names).join(", ") {
+        none if none.is_empty() => "the module has no function with a body".into(),
+        names => {
+            format!("there is no function {wanted:?}; --entry can name one such as {names}")
+        }
+    })
+}
+
 /// The builtin type of the numbers in a value of `ty`: for a quantized type, its storage type.
 pub(crate) fn number_type(ty: Type) -> Option<Type> {
     match ty.element().kind() {

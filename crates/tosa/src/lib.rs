@@ -21,10 +21,11 @@
 
 mod attributes;
 mod common;
+pub mod conform;
 mod constraints;
 mod history;
-mod infer;
 mod ops;
+mod shapes;
 mod syntax;
 mod types;
 
@@ -34,8 +35,8 @@ use foldir_tensor::TENSOR;
 use self::attributes::target;
 pub use self::attributes::*;
 pub use self::common::constants::{materialize, shape_constant};
-pub use self::infer::infer_shapes;
 pub use self::ops::*;
+pub use self::shapes::{SHAPE_INFERENCE, infer_and_fold_shapes, infer_shapes, static_size_rules};
 use self::types::{block_scaled, quant};
 pub use self::types::{shape_rank, shape_type};
 

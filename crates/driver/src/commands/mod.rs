@@ -1,5 +1,6 @@
 //! The `foldir` binary: one module for each of its commands.
 
+mod changes;
 mod check;
 mod fold;
 mod progress;

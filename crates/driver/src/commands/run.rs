@@ -4,14 +4,13 @@ use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use foldir_ir::func::Func;
 use foldir_ir::{Module, Type, Values};
 use foldir_numeric::Tensor;
 use foldir_passes::Interpreter;
 
 use super::{Context, counted, leave_to_exit, print};
 use crate::error::note;
-use crate::values::{describe_poison, functions, literal, parse_literal};
+use crate::values::{describe_poison, entry_function, literal, parse_literal};
 use crate::{Error, read_npy, write_npy};
 
 /// How deep calls and regions may nest, and the stack that this takes at most.
@@ -43,7 +42,7 @@ impl Run {
     pub(super) fn run(&self, context: &Context) -> Result<(), Error> {
         context.progress.show("reading", 0, 2);
         let module = context.files.read_module(&self.file, &context.registry)?;
-        let (name, function) = self.entry(&module)?;
+        let (name, function) = entry_function(&module, self.entry.as_deref())?;
         let (inputs, outputs) = function.signature();
         check_count(&name, "argument", inputs, "--input", &self.inputs)?;
         if !self.outputs.is_empty() {
@@ -72,23 +71,6 @@ impl Run {
         }
         leave_to_exit(module);
         Ok(())
-    }
-
-    fn entry<'m>(&self, module: &'m Module) -> Result<(String, Func<'m>), String> {
-        const MAX_LISTED: usize = 10;
-        let mut functions: Vec<_> = functions(module).collect();
-        let wanted = self.entry.as_deref().map_or("main", |name| name.trim_start_matches('@'));
-        let only = (self.entry.is_none() && functions.len() == 1).then_some(0);
-        if let Some(found) = only.or(functions.iter().position(|(name, _)| name == wanted)) {
-            return Ok(functions.swap_remove(found));
-        }
-        let names = functions.iter().take(MAX_LISTED).map(|(name, _)| format!("{name:?}"));
-        Err(match Vec::from_iter(names).join(", ") {
-            none if none.is_empty() => "the module has no function with a body".into(),
-            names => {
-                format!("there is no function {wanted:?}; --entry can name one such as {names}")
-            }
-        })
     }
 }
 

@@ -127,7 +127,10 @@ impl Pipeline {
 
 impl Step {
     fn pass(&self) -> Option<&dyn Pass> {
-        if let Action::Rewrite(pass) = &self.action { Some(&**pass) } else { None }
+        match &self.action {
+            Action::Rewrite(pass) | Action::RewriteAndRetype(pass) => Some(&**pass),
+            _ => None,
+        }
     }
 
     pub(crate) fn run(&self, module: &mut Module, budget: &mut Budget) -> Result<(), Diagnostic> {
@@ -137,6 +140,11 @@ impl Step {
         };
         match (&self.action, &self.scope[..]) {
             (Action::Rewrite(pass), scope) => run_in(scope, &**pass),
+            (Action::RewriteAndRetype(pass), scope) => {
+                run_in(scope, &**pass)?;
+                self.refine_results(module);
+                Ok(())
+            }
             (Action::StripLocations, []) => {
                 module.strip_locations();
                 Ok(())
@@ -156,6 +164,21 @@ impl Step {
                 Ok(())
             }
         }
+    }
+
+    /// A function's type is kept in the body around it, and its callers may be anywhere.
+    fn refine_results(&self, module: &mut Module) {
+        let targets = self.targets(module);
+        let mut pending: Vec<&Body> =
+            targets.iter().filter_map(|(_, op)| op.isolated_body()).collect();
+        let mut chosen = foldhash::HashSet::default();
+        while let Some(body) = pending.pop() {
+            chosen.insert(std::ptr::from_ref(body));
+            pending.extend(body.nested());
+        }
+        foldir_tosa::SHAPE_INFERENCE.refine_results(module.body_mut(), |function| {
+            function.isolated_body().is_some_and(|own| chosen.contains(&std::ptr::from_ref(own)))
+        });
     }
 
     /// Whether the step can make valid IR invalid, were it faulty.

@@ -3,7 +3,7 @@
 use foldir_ir::func::Func;
 use foldir_ir::{Body, Op, RewriteOptions};
 use foldir_passes::{
-    Budget, Canonicalize, ChooseLayouts, FoldConstants, FoldOptions, Inline, Pass,
+    Budget, Canonicalize, ChooseLayouts, FastMath, FoldConstants, FoldOptions, Inline, Pass,
 };
 
 use super::{Options, switch};
@@ -13,6 +13,8 @@ use crate::stats::{op_counts_as_json, op_counts_as_table};
 /// What a step of a pipeline does.
 pub(super) enum Action {
     Rewrite(Box<dyn Pass>),
+    /// The same, after which the functions that it ran on get the result types that they return.
+    RewriteAndRetype(Box<dyn Pass>),
     StripLocations,
     /// Gives text for stderr.
     Report(Box<dyn Fn(Op<'_>) -> String + Send + Sync>),
@@ -46,6 +48,8 @@ pub(crate) static PASSES: &[PassDef] = passes! {
     "choose-layouts", "ChooseLayouts", "Move transposes and reshapes until they cancel or merge"
         => |_| Ok(ChooseLayouts::default().into());
     "cse", "CSE", "Merge ops that compute the same thing" => |_| Ok(plain(|body| _ = foldir_passes::cse(body)));
+    "fast-math", "FastMath", "Merge scales and offsets into weights, and narrow what was only widened"
+        => |_| Ok(FastMath.into());
     "fold-constants", "FoldConstants", "Evaluate whole constant subgraphs, within the growth budget"
         => |_| Ok(FoldConstants(FoldOptions::default()).into());
     "inline", "Inliner", "Replace calls by the code that they run" => inline;
@@ -62,7 +66,7 @@ pub(crate) static PASSES: &[PassDef] = passes! {
         => |_| Ok(Action::StripLocations);
     "symbol-dce", "SymbolDCE", "Remove private symbols that nothing uses" => symbol_dce;
     "tosa-infer-shapes", "TosaInferShapesPass", "Make the types of TOSA's results more static"
-        => |_| Ok(plain(infer_shapes));
+        => infer_shapes;
     "tosa-layerwise-constant-fold", "TosaLayerwiseConstantFoldPass",
         "--fold-constants, for TOSA ops alone" => fold_tosa;
     "tosa-reduce-transposes", "TosaReduceTransposes", "--choose-layouts, under MLIR's name"
@@ -108,12 +112,26 @@ fn fold_tosa(options: &mut Options<'_>) -> Result<Action, String> {
     Ok(FoldConstants(FoldOptions { dialect: Some(foldir_tosa::TOSA.name) }).into())
 }
 
-fn infer_shapes(body: &mut Body) {
-    if body.owner() == Func::DEF {
-        foldir_tosa::infer_shapes(body);
-    } else {
-        body.nested_mut().for_each(infer_shapes);
+fn infer_shapes(options: &mut Options<'_>) -> Result<Action, String> {
+    fn in_functions(body: &mut Body, infer: fn(&mut Body)) {
+        if body.owner() == Func::DEF {
+            infer(body);
+        } else {
+            body.nested_mut().for_each(|nested| in_functions(nested, infer));
+        }
     }
+    let infer = match options.take("fold-shape-expressions", switch)? {
+        Some(true) => foldir_tosa::infer_and_fold_shapes,
+        _ => foldir_tosa::infer_shapes,
+    };
+    let pass = Box::new(move |body: &mut Body, _: &mut Budget| {
+        in_functions(body, infer);
+        Ok(())
+    });
+    Ok(match options.take("convert-function-boundaries", switch)? {
+        Some(true) => Action::RewriteAndRetype(pass),
+        _ => Action::Rewrite(pass),
+    })
 }
 
 fn inline(options: &mut Options<'_>) -> Result<Action, String> {

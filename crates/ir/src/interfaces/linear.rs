@@ -1,11 +1,13 @@
 //! Ops that are linear in their operands, so that a scale or an offset can pass through them.
 
-use smallvec::{SmallVec, smallvec};
+use foldir_numeric::{Cast, FloatOp, FloatUnary, Operation, Rounding};
+use smallvec::SmallVec;
 
-use crate::{Op, Rearranges, Shape, Type, interface};
+use crate::{Op, Rearranges, ScalarFunction, Shape, Type, interface};
 
 /// An op whose one result is a sum of products of its operands, as in an einsum: an addition, a
-/// convolution, a transpose, a conversion between floats. It is asked only about floats.
+/// convolution, a transpose, a conversion between floats. It is asked only about floats, through
+/// [`Linear::of`].
 ///
 /// The op's loops are numbered. A product is summed over those that the result lacks.
 #[derive(Clone, Debug)]
@@ -86,43 +88,41 @@ impl Linear {
         Self { result, terms: terms.into_iter().collect() }
     }
 
-    /// An op that gives each element of its first operand, perhaps in another format.
-    pub fn copy(op: Op<'_>) -> Option<Self> {
-        Self::elementwise(op, &[&[0]])
+    /// How `op` is linear: as it says itself, or as follows from its [`ScalarFunction`] or from how
+    /// it [`Rearranges`].
+    pub fn of(op: Op<'_>) -> Option<Self> {
+        op.interface::<Self>().or_else(|| Self::arithmetic(op)).or_else(|| Self::rearrangement(op))
     }
 
-    /// An op that negates its first operand.
-    pub fn negation(op: Op<'_>) -> Option<Self> {
-        Self::copy(op).map(|copy| copy.negating(0))
-    }
-
-    /// An op that adds its first two operands.
-    pub fn sum(op: Op<'_>) -> Option<Self> {
-        Self::elementwise(op, &[&[0], &[1]])
-    }
-
-    /// An op that subtracts its second operand from its first.
-    pub fn difference(op: Op<'_>) -> Option<Self> {
-        Self::sum(op).map(|sum| sum.negating(1))
-    }
-
-    /// An op that multiplies its first two operands.
-    pub fn product(op: Op<'_>) -> Option<Self> {
-        Self::elementwise(op, &[&[0, 1]])
-    }
-
-    /// An op that gives the elements of its first operand in the same order, in another shape.
-    pub fn reshape(op: Op<'_>) -> Option<Self> {
-        let shape = op.ty().shape()?;
+    fn arithmetic(op: Op<'_>) -> Option<Self> {
+        use Rounding::NearestEven;
+        let (terms, negated): (&[&[usize]], _) = match op.interface::<ScalarFunction>()?.as_one()? {
+            Operation::Cast(Cast::Float(NearestEven), _) => (&[&[0]], None),
+            Operation::FloatUnary(FloatUnary::Neg) => (&[&[0]], Some(0)),
+            Operation::Float(FloatOp::Add(NearestEven)) => (&[&[0], &[1]], None),
+            Operation::Float(FloatOp::Sub(NearestEven)) => (&[&[0], &[1]], Some(1)),
+            Operation::Float(FloatOp::Mul(NearestEven)) => (&[&[0, 1]], None),
+            _ => return None,
+        };
+        let shape = op.ty().tensor_shape()?;
         let axes = Subscripts::by(0..shape.len());
-        Some(Self::new(axes.clone(), [Summand::of([(0, axes.reshaped(shape))])]))
+        let factor = |&position: &usize| (position, axes.clone().stretched(shape));
+        let term = |(index, positions): (usize, &&[usize])| Summand {
+            is_negated: negated == Some(index),
+            ..Summand::of(positions.iter().map(factor))
+        };
+        Some(Self::new(axes.clone(), terms.iter().enumerate().map(term)))
     }
 
-    /// An op that [`Rearranges`] its first operand in another order.
-    pub fn transpose(op: Op<'_>) -> Option<Self> {
-        let order = op.interface::<Rearranges>()?.order?;
-        let input = Subscripts::by(0..order.len());
-        Some(Self::new(Subscripts::by(order), [Summand::of([(0, input)])]))
+    fn rearrangement(op: Op<'_>) -> Option<Self> {
+        let Rearranges { input, order, .. } = op.interface::<Rearranges>()?;
+        let (shape, position) = (op.ty().shape()?, op.operands().position(|own| own == input)?);
+        let axes = Subscripts::by(0..shape.len());
+        let (result, input) = match order {
+            Some(order) => (Subscripts::by(order), axes),
+            None => (axes.clone(), axes.reshaped(shape)),
+        };
+        Some(Self::new(result, [Summand::of([(position, input)])]))
     }
 
     /// An op that picks or averages elements of its first operand, along the axes without a loop.
@@ -142,7 +142,7 @@ impl Linear {
     }
 
     /// An op each of whose elements comes from one of the operands at `positions`. Along an axis
-    /// that keeps its static extent, they keep their places.
+    /// that keeps its extent, they keep their places.
     pub fn pieces(op: Op<'_>, positions: &[usize]) -> Option<Self> {
         let (shape, has_gaps) = (op.ty().shape()?, positions.len() > 1);
         let piece = |&position: &usize| {
@@ -162,19 +162,6 @@ impl Linear {
         Some(Self::new(result, [Summand::of([(0, Subscripts::by(axes))])]))
     }
 
-    fn elementwise(op: Op<'_>, terms: &[&[usize]]) -> Option<Self> {
-        let shape = op.ty().tensor_shape()?;
-        let axes = Subscripts::by(0..shape.len());
-        let factor = |&position: &usize| (position, axes.clone().stretched(shape));
-        let term = |positions: &&[usize]| Summand::of(positions.iter().map(factor));
-        Some(Self::new(axes.clone(), terms.iter().map(term)))
-    }
-
-    fn negating(mut self, term: usize) -> Self {
-        self.terms[term].is_negated = true;
-        self
-    }
-
     /// Each factor, with its term.
     pub fn factors(&self) -> impl Iterator<Item = (&Summand, &(usize, Subscripts))> {
         self.terms.iter().flat_map(|term| term.factors.iter().map(move |factor| (term, factor)))
@@ -190,10 +177,8 @@ impl Linear {
 
     /// The axes of a factor along which it is summed.
     pub fn summed_axes(&self, factor: &Subscripts) -> SmallVec<[usize; 4]> {
-        let mut axes = smallvec![];
-        for (axis, index) in factor.loops.iter().enumerate() {
-            axes.extend(index.filter(|&index| !self.result.has_loop(index)).map(|_| axis));
-        }
-        axes
+        let is_summed =
+            |&axis: &usize| factor.loops[axis].is_some_and(|own| !self.result.has_loop(own));
+        (0..factor.loops.len()).filter(is_summed).collect()
     }
 }

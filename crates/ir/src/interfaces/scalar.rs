@@ -100,6 +100,14 @@ impl ScalarFunction {
         Self { broadcasts: true, ..self }
     }
 
+    /// Its operation, if it is one step on the op's first operands in order.
+    pub fn as_one(&self) -> Option<&Operation> {
+        let [(operation, terms)] = &self.steps[..] else { return None };
+        let is_in_place =
+            |(at, term): (u8, &Term)| matches!(*term, Term::Operand(own) if own == at);
+        (0..).zip(&terms[..operation.arity()]).all(is_in_place).then_some(operation)
+    }
+
     /// The operations of its steps, in order.
     pub fn operations(&self) -> impl Iterator<Item = &Operation> {
         self.steps.iter().map(|(operation, _)| operation)

@@ -46,7 +46,7 @@ impl ExtraRule {
     /// A rule called `name` for ops of every kind.
     pub fn for_any_op(
         name: &'static str,
-        apply: for<'a> fn(Op<'a>, &mut Rewrite<'a>) -> Matched,
+        apply: impl for<'a> Fn(Op<'a>, &mut Rewrite<'a>) -> Matched + Send + Sync + 'static,
     ) -> Self {
         Self { def: None, name, apply: Box::new(apply) }
     }

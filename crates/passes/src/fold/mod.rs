@@ -116,7 +116,7 @@ pub(crate) fn is_cast_constant(op: Op<'_>) -> bool {
 }
 
 /// How many ops refer to each resource, by its address.
-type ResourceUses = HashMap<usize, usize>;
+pub(crate) type ResourceUses = HashMap<usize, usize>;
 
 pub(crate) fn address(resource: &Arc<Resource>) -> usize {
     Arc::as_ptr(resource).addr()

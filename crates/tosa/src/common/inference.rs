@@ -1,6 +1,6 @@
 //! The result types that ops infer.
 
-use foldir_ir::{DYNAMIC, InferredTypes, Op, Shape, Type, TypeKind};
+use foldir_ir::{InferredTypes, Op, Type, TypeKind};
 use smallvec::smallvec;
 
 /// The result of an op that has one: a tensor like `ty`, of `shape` or unranked without one.
@@ -26,12 +26,5 @@ pub(crate) fn either(
     a: impl Iterator<Item = Type>,
     b: impl Iterator<Item = Type>,
 ) -> InferredTypes {
-    let common = |(a, b): (Type, Type)| {
-        let shapes = a.shape().zip(b.shape()).filter(|(a, b)| a.len() == b.len());
-        let shape: Option<Shape> = shapes.map(|(a, b)| {
-            a.iter().zip(b).map(|(a, b)| if a == b { *a } else { DYNAMIC }).collect()
-        });
-        tensor_like(a, shape.as_deref())
-    };
-    Some(a.zip(b).map(common).collect())
+    Some(a.zip(b).map(|(a, b)| foldir_passes::common_type(a, b)).collect())
 }

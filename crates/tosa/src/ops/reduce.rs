@@ -1,8 +1,8 @@
 //! Reductions along one axis.
 
 use foldir_ir::{
-    Axiswise, Defaulted, Eval, Evaluated, I32, InferredTypes, Latitude, Matched, Op, Rewrite,
-    Shape, Type, Verified, ensure, one, ops, require,
+    Axiswise, Defaulted, Eval, Evaluated, I32, InferredTypes, Latitude, Linear, Matched, Op,
+    Rewrite, Shape, Type, Verified, ensure, one, ops, require,
 };
 use foldir_numeric::{
     Cast, Element, Extremum, Fault, FloatUnary, IntUnary, NoWrap, Order, Reduction, Tensor,
@@ -42,6 +42,7 @@ ops! {
     }
     /// The sum. Integer overflow is undefined.
     ReduceSum = "tosa.reduce_sum" {
+        interfaces: [Linear: |op: Op| Linear::sum_along(op, axis_of(op) as usize)],
         evaluate: |op: Op, eval: &mut Eval| {
             one(reduce(op, eval, Reduction::Sum { signed: is_signed(op.ty()) }))
         },

@@ -1,8 +1,8 @@
 //! Joining tensors.
 
 use foldir_ir::{
-    Axiswise, DYNAMIC, Eval, Evaluated, I32, InferredTypes, Matched, Rewrite, Shape, Type, Value,
-    Verified, ensure, extents_agree, one, op, require,
+    Axiswise, DYNAMIC, Eval, Evaluated, I32, InferredTypes, Linear, Matched, Rewrite, Shape, Type,
+    Value, Verified, ensure, extents_agree, one, op, require,
 };
 use foldir_numeric::Tensor;
 use foldir_tensor::cast_to;
@@ -26,7 +26,7 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Axiswise: along_axis],
+        interfaces: [Axiswise: along_axis, Linear: Linear::concatenation],
         verify: verify_concat,
         infer: infer_concat,
         evaluate: evaluate_concat,

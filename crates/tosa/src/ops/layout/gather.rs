@@ -1,6 +1,8 @@
 //! Reading and writing rows by index.
 
-use foldir_ir::{DYNAMIC, Eval, Evaluated, InferredTypes, Type, Value, Verified, ensure, one, op};
+use foldir_ir::{
+    DYNAMIC, Eval, Evaluated, InferredTypes, Linear, Type, Value, Verified, ensure, one, op,
+};
 use foldir_numeric::{Cast, Element, Fault, Indexing, Int, IntOp, NoWrap, Tensor};
 
 use super::peepholes::{gather_in_order, gather_single_rows};
@@ -18,6 +20,7 @@ op! {
         results: (output: TENSOR_3D),
         traits: PURE,
         format: FORMAT,
+        interfaces: [Linear = Linear::keeping([Some(0), None, Some(2)])],
         verify: verify_gather,
         infer: infer_gather,
         evaluate: evaluate_gather,

@@ -1,8 +1,8 @@
 //! Padding.
 
 use foldir_ir::{
-    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure,
-    one, op, require,
+    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Linear, Matched, Rewrite, Shape, Verified,
+    ensure, one, op, require,
 };
 use foldir_numeric::Fault;
 
@@ -23,7 +23,7 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Axiswise: pad_axes],
+        interfaces: [Axiswise: pad_axes, Linear: |op: Pad| Linear::pieces(*op, &[0, 2])],
         verify: verify_pad,
         infer: infer_pad,
         evaluate: evaluate_pad,

@@ -1,8 +1,8 @@
 //! Repeating a tensor.
 
 use foldir_ir::{
-    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Matched, Rewrite, Shape, Verified, ensure,
-    one, op, require,
+    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Linear, Matched, Rewrite, Shape, Verified,
+    ensure, one, op, require,
 };
 use foldir_numeric::Fault;
 
@@ -23,7 +23,7 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Axiswise: tile_axes],
+        interfaces: [Axiswise: tile_axes, Linear: Linear::selection],
         verify: verify_tile,
         infer: infer_tile,
         evaluate: evaluate_tile,

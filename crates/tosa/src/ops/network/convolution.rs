@@ -1,12 +1,13 @@
 //! Convolutions.
 
 use foldir_ir::{
-    Attribute, Bool, DYNAMIC, Eval, Evaluated, Implied, InferredTypes, Latitude, Matched, Op,
-    Rewrite, Shape, Type, Verified, Version, ensure, extents_agree, one, op, ops, require,
+    Attribute, Bool, DYNAMIC, Eval, Evaluated, Implied, InferredTypes, Latitude, Linear, Matched,
+    Op, Rewrite, Shape, Type, Verified, Version, ensure, extents_agree, one, op, ops, require,
 };
 use foldir_numeric::{Convolution, ConvolutionKind, FloatFormat};
 use smallvec::smallvec;
 
+use super::linear;
 use crate::common::checks::{verify_accumulator, verify_at_least};
 use crate::common::extent::{extent, first_known, known};
 use crate::common::inference::inferred;
@@ -39,7 +40,7 @@ ops! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::Rounding],
+        interfaces: [Latitude = Latitude::Rounding, Linear: linear::convolution],
         verify: verify,
         infer: infer,
         evaluate: evaluate,
@@ -71,7 +72,7 @@ op! {
         results: (output: TENSOR_5D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::Rounding],
+        interfaces: [Latitude = Latitude::Rounding, Linear: linear::convolution],
         verify: verify,
         infer: infer,
         evaluate: evaluate,
@@ -98,7 +99,7 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::Rounding],
+        interfaces: [Latitude = Latitude::Rounding, Linear: linear::convolution],
         verify: verify,
         infer: infer,
         evaluate: evaluate,

@@ -1,11 +1,12 @@
 //! Matrix multiplication.
 
 use foldir_ir::{
-    Eval, Evaluated, InferredTypes, Latitude, Shape, Verified, Version, ensure, one, ops,
+    Eval, Evaluated, InferredTypes, Latitude, Linear, Shape, Verified, Version, ensure, one, ops,
 };
 use foldir_numeric::{Fault, Tensor};
 use smallvec::smallvec;
 
+use super::linear;
 use crate::TOSA;
 use crate::common::checks::verify_result;
 use crate::common::extent::{broadcast_extent, common_extent, extent, first_known};
@@ -22,7 +23,7 @@ ops! {
         results: (output: TENSOR),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::Rounding],
+        interfaces: [Latitude = Latitude::Rounding, Linear: linear::matrix_product],
         verify: verify,
         infer: infer,
         evaluate: evaluate,

@@ -2,6 +2,7 @@
 
 mod convolution;
 mod fourier;
+mod linear;
 mod matmul;
 pub(crate) mod peepholes;
 mod pool;

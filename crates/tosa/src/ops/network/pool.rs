@@ -1,8 +1,8 @@
 //! Pooling.
 
 use foldir_ir::{
-    DYNAMIC, Defaulted, Eval, Evaluated, InferredTypes, Latitude, Matched, Op, Rewrite, Shape,
-    Type, Verified, Version, ensure, one, op, require,
+    DYNAMIC, Defaulted, Eval, Evaluated, InferredTypes, Latitude, Linear, Matched, Op, Rewrite,
+    Shape, Type, Verified, Version, ensure, one, op, require,
 };
 use foldir_numeric::{AveragePool, Fault, FloatFormat, MaxPool, Order, Pooling};
 
@@ -30,7 +30,10 @@ op! {
         results: (output: TENSOR_4D),
         traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Latitude = Latitude::Rounding],
+        interfaces: [
+            Latitude = Latitude::Rounding,
+            Linear = Linear::keeping([Some(0), None, None, Some(3)]),
+        ],
         verify: |op: AvgPool2d| {
             verify_window(*op, op.pooling())?;
             verify_average(*op, op.acc_type())
