@@ -105,7 +105,8 @@ pub(crate) fn is_worth_mapping(file: &Metadata) -> bool {
 #[expect(unsafe_code, reason = "the caller vouches for the file")]
 pub(crate) unsafe fn map_if_large(mut file: File) -> io::Result<Source> {
     if is_worth_mapping(&file.metadata()?) && file.stream_position()? == 0 {
-        Source::map(&file)
+        // SAFETY: the caller keeps the file unchanged.
+        unsafe { Source::map(&file) }
     } else {
         copy(file)
     }

@@ -176,13 +176,15 @@ fn runs_of_hex_that_an_earlier_scan_has_passed_end_in_the_right_place() {
 }
 
 #[test]
+#[expect(unsafe_code, reason = "it tests a mapped file")]
 fn a_large_mapped_document_is_written_in_order() {
     let (rows, columns) = (515, 900);
     let counting: Vec<u8> = (0..(rows * columns) as u32).flat_map(u32::to_le_bytes).collect();
     let hex = const_hex::encode_upper(&counting);
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(format!("{hex} ").repeat(4).as_bytes()).unwrap();
-    let source = Source::map(&file).unwrap();
+    // SAFETY: the file has no name by which another program could reach it.
+    let source = unsafe { Source::map(&file) }.unwrap();
     let (blob, _) = Blob::scan_hex(&source, hex.len() + 1);
     source.release(0..source.bytes().len());
 

@@ -1,8 +1,13 @@
 //! How far an implementation may stray from what an op's evaluator gives.
 
+use foldir_numeric::{FloatOp, FloatUnary, Operation};
+
+use super::ScalarFunction;
 use crate::{Op, interface};
 
 /// What may differ in the floats that an op gives. Each allows all that the earlier ones do.
+///
+/// An op declares it only where its dialect allows more than follows from its [`ScalarFunction`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Latitude {
     /// Nothing.
@@ -16,11 +21,32 @@ pub enum Latitude {
 }
 interface!(Latitude);
 
+impl Latitude {
+    /// What any implementation of `operation` needs.
+    fn of(operation: &Operation) -> Self {
+        use FloatUnary::{Abs, Ceil, Floor, FlushDenormal, Neg, Reciprocal};
+        match operation {
+            Operation::FloatUnary(Neg | Abs) => Self::Exact,
+            Operation::FloatUnary(Ceil | Floor | FlushDenormal | Reciprocal) => Self::NanBits,
+            // IEEE 754 does not prescribe how the other functions are rounded.
+            Operation::FloatUnary(_) | Operation::Float(FloatOp::Pow | FloatOp::StrictPow) => {
+                Self::Rounding
+            }
+            Operation::Float(_) => Self::NanBits,
+            _ => Self::Exact,
+        }
+    }
+}
+
 impl Op<'_> {
-    /// The op's [`Latitude`]. One that declares none is held to every bit, so that no wrong result
-    /// passes for it.
+    /// The [`Latitude`] that the op declares, or that its [`ScalarFunction`] needs if that is more.
+    /// An op that has neither is held to every bit, so that no wrong result passes for it.
     pub fn latitude(self) -> Latitude {
-        let gives_floats = self.results().any(|result| result.ty().element().is_float());
-        self.interface::<Latitude>().filter(|_| gives_floats).unwrap_or(Latitude::Exact)
+        if !self.results().any(|result| result.ty().element().is_float()) {
+            return Latitude::Exact;
+        }
+        let declared = self.interface::<Latitude>().unwrap_or(Latitude::Exact);
+        let function = self.interface::<ScalarFunction>().unwrap_or_default();
+        function.operations().map(Latitude::of).fold(declared, Latitude::max)
     }
 }

@@ -36,10 +36,13 @@ struct Passed {
 }
 
 impl Source {
-    /// Maps a file. Nothing may change or truncate it while this source, or a blob or tensor taken
-    /// from it, is alive; to write to the same path, rename a new file over it.
-    pub fn map(file: &File) -> io::Result<Self> {
-        // SAFETY: the map is read-only, and the file stays unchanged as documented above.
+    /// Maps a file.
+    ///
+    /// # Safety
+    /// Nothing may change or truncate the file while this source, or a blob or tensor taken from it,
+    /// is alive. To write to the same path, rename a new file over it.
+    pub unsafe fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: the map is read-only, and the caller keeps the file unchanged.
         let map = unsafe { Mmap::map(file)? };
         Ok(Self::new(Bytes::Mapped { map, passed: Box::default() }))
     }

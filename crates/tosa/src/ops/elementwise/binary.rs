@@ -52,7 +52,7 @@ ops! {
     }
     /// The power. Where TOSA leaves it undefined, as for a negative base, it is C's.
     Pow = "tosa.pow" {
-        interfaces: [ScalarFunction = broadcasting(FloatOp::Pow), Latitude = Latitude::Rounding],
+        interfaces: [ScalarFunction = broadcasting(FloatOp::Pow)],
         evaluate: evaluate_pow,
     }
     /// The bitwise and.

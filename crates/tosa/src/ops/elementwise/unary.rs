@@ -25,14 +25,14 @@ ops! {
         results: (output: TENSOR),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::Rounding],
+        interfaces: [Axiswise: elementwise::<1>, Latitude = Latitude::ZeroSigns],
         verify: verify_uniform,
         infer: shaped_like_input,
         peepholes: [stretch_by_broadcast],
     }
     /// The magnitude. That of the least integer is undefined.
     Abs = "tosa.abs" {
-        interfaces: [ScalarFunction: magnitude, Latitude = Latitude::ZeroSigns],
+        interfaces: [ScalarFunction: magnitude],
         rules: [abs_of_abs],
     }
     /// The complement of each bit.
@@ -42,10 +42,7 @@ ops! {
     }
     /// The least whole number that is not below.
     Ceil = "tosa.ceil" {
-        interfaces: [
-            ScalarFunction = ScalarFunction::of(FloatUnary::Ceil),
-            Latitude = Latitude::ZeroSigns,
-        ],
+        interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Ceil)],
     }
     /// The number of clear bits above the highest set one.
     Clz = "tosa.clz" { interfaces: [ScalarFunction = ScalarFunction::of(IntUnary::LeadingZeros)], }
@@ -60,10 +57,7 @@ ops! {
     Exp = "tosa.exp" { interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Exp)], }
     /// The greatest whole number that is not above.
     Floor = "tosa.floor" {
-        interfaces: [
-            ScalarFunction = ScalarFunction::of(FloatUnary::Floor),
-            Latitude = Latitude::ZeroSigns,
-        ],
+        interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Floor)],
     }
     /// The natural logarithm.
     Log = "tosa.log" { interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Log)], }
@@ -75,7 +69,10 @@ ops! {
     }
     /// `1 / x`.
     Reciprocal = "tosa.reciprocal" {
-        interfaces: [ScalarFunction = ScalarFunction::of(FloatUnary::Reciprocal)],
+        interfaces: [
+            ScalarFunction = ScalarFunction::of(FloatUnary::Reciprocal),
+            Latitude = Latitude::Rounding,
+        ],
         rules: [fold_splats],
     }
     /// `1 / sqrt(x)`.
