@@ -1,9 +1,8 @@
 //! The main job: fold all that can be, and clean up.
 
-use foldir_ir::{Body, Diagnostic, Module, Op, Type};
-use foldir_numeric::Fault;
+use foldir_ir::{Body, Diagnostic, Module, Type};
 use foldir_passes::{
-    Budget, ChooseLayouts, FastMath, FoldReport, Inline, Pass, Reason, Simplifier, Unfolded, Work,
+    Budget, ChooseLayouts, FastMath, FoldReport, Inline, Pass, Simplifier, Unfolded, Work,
     constant_bytes,
 };
 use foldir_tosa::conform::Losses;
@@ -46,6 +45,8 @@ pub struct Summary {
     pub left: Vec<Unfolded>,
     /// About how many bytes the folds that the budget did not allow would add.
     pub withheld_bytes: u64,
+    /// Whether it met its limit on rounds while it was still finding more to do.
+    pub is_cut_short: bool,
     /// The public functions that [`FoldOptions::shapes`] or a target gave another type.
     pub signatures: Vec<SignatureChange>,
     /// What the target cost in precision or range.
@@ -81,7 +82,7 @@ pub struct FoldOptions {
 }
 
 /// Evaluates the constant subgraphs of `module`, simplifies it and chooses its layouts, all under
-/// one `budget`. Without one, the constants may grow by 1 MiB plus 1%.
+/// one `budget`. Without one, that is [`Budget::for_constant_bytes`].
 ///
 /// # Errors
 /// If the rules do not converge, or one of them gives invalid IR.
@@ -103,8 +104,7 @@ pub fn fold_with(module: &mut Module, mut options: FoldOptions) -> Result<Summar
     let report = job.run(module, &options).map_err(|error| error.in_file(module.file()))?;
     module.verify()?;
 
-    let FoldReport { mut left, withheld_bytes, .. } = report;
-    module.body().walk_all(&mut |op| left.extend(unknown_work(op)));
+    let FoldReport { left, withheld_bytes, is_cut_short, .. } = report;
     let (after, work_after) = (Size::of(module), Work::of(module.body()));
     let signatures = signature_changes(old_types, module);
     let fast_math_does_more = !options.fast_math && FastMath::would_change(module.body());
@@ -115,6 +115,7 @@ pub fn fold_with(module: &mut Module, mut options: FoldOptions) -> Result<Summar
         work_after,
         left,
         withheld_bytes,
+        is_cut_short,
         signatures,
         losses: job.losses,
         fast_math_does_more,
@@ -159,10 +160,11 @@ impl Job {
             let has_changed = ChooseLayouts::default().improve(body, budget)
                 || (fast_math && FastMath::improve(body, budget));
             if !has_changed {
-                break;
+                return Ok(report);
             }
             report = simplifier.run(body, budget)?;
         }
+        report.is_cut_short = true;
         Ok(report)
     }
 }
@@ -179,17 +181,4 @@ fn signature_changes(old_types: Vec<(String, Type)>, module: &Module) -> Vec<Sig
     let changes =
         changes.map(|((function, before), after)| SignatureChange { function, before, after });
     changes.filter(|change| change.before != change.after).collect()
-}
-
-/// An op that no dialect declares is never a candidate for folding, but may look like one.
-fn unknown_work(op: Op<'_>) -> Option<Unfolded> {
-    let is_work = !op.def().is_registered()
-        && op.results().len() > 0
-        && !op.operands().is_empty()
-        && op.operands().all(|operand| operand.constant_attribute().is_some());
-    is_work.then(|| Unfolded {
-        name: op.name(),
-        origin: op.origin(),
-        reason: Reason::Fault(Fault::unsupported("foldir does not know this op")),
-    })
 }

@@ -12,7 +12,7 @@ const UNLIMITED: u64 = u64::MAX;
 #[derive(clap::Args)]
 pub(crate) struct MaxGrowth {
     /// How much folding may add to the constants: 0, 64MiB, 2GB or unlimited
-    /// [default: 1 MiB plus 1% of them]
+    /// [default: 1% of them plus 64 KiB, but nothing for widened weights or broadcasts]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_growth: Option<u64>,
 }

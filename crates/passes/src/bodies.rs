@@ -3,6 +3,8 @@
 use foldir_ir::{Body, Callable};
 use rayon::prelude::*;
 
+use crate::analysis::BodyIndex;
+
 /// Many runs of bodies for each thread even out their work.
 const RUNS_PER_THREAD: usize = 32;
 
@@ -46,8 +48,16 @@ fn visit<S, T: Send>(
 
 /// Runs `job` on each body in turn, in the order of [`map_bodies`].
 pub(crate) fn for_each_body(body: &mut Body, job: &mut impl FnMut(&mut Body)) {
-    body.nested_mut().for_each(|nested| for_each_body(nested, job));
-    job(body);
+    for_each_numbered_body(body, &mut |_, body| job(body));
+}
+
+/// [`for_each_body`], with the position of each.
+pub(crate) fn for_each_numbered_body(body: &mut Body, job: &mut impl FnMut(BodyIndex, &mut Body)) {
+    fn visit(body: &mut Body, next: &mut BodyIndex, job: &mut impl FnMut(BodyIndex, &mut Body)) {
+        body.nested_mut().for_each(|nested| visit(nested, next, job));
+        job(std::mem::replace(next, *next + 1), body);
+    }
+    visit(body, &mut 0, job);
 }
 
 /// Each body, in the order of [`map_bodies`].

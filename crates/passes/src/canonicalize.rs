@@ -2,7 +2,7 @@
 
 use foldir_ir::{Body, Diagnostic, Registry, RewriteOptions, Rewriter};
 
-use crate::bodies::{for_each_body, map_bodies};
+use crate::bodies::{for_each_numbered_body, map_bodies};
 use crate::{Budget, Pass};
 
 /// [`canonicalize`] as a pass.
@@ -36,7 +36,7 @@ pub fn canonicalize(
 ) -> Result<(), Diagnostic> {
     // Threads cannot share a budget without their timing showing in the output. So they put off
     // whatever would draw on it, and the bodies that did are then finished one by one.
-    let is_unlimited = matches!(budget, Budget::Unlimited);
+    let is_unlimited = budget.is_unlimited();
     let outcomes = map_bodies(body, &|| Rewriter::new(options), &|rewriter, body| {
         let mut is_finished = true;
         let outcome = rewriter.run(body, &mut |_| {
@@ -49,10 +49,9 @@ pub fn canonicalize(
     if !are_finished.contains(&false) {
         return Ok(());
     }
-    let mut are_finished = are_finished.into_iter();
     let (mut rewriter, mut outcome) = (Rewriter::new(options), Ok(()));
-    for_each_body(body, &mut |body| {
-        if are_finished.next() != Some(true) && outcome.is_ok() {
+    for_each_numbered_body(body, &mut |index, body| {
+        if !are_finished[index] && outcome.is_ok() {
             outcome = rewriter.run(body, &mut |growth| budget.spend(growth));
         }
     });

@@ -1,7 +1,7 @@
 //! Rules for ops of every kind, which `foldir fold` tries after an op's own.
 
 use foldir_ir::{
-    Folder, Growth, Matched, Op, Rewrite, Traits, Value, Values, require, stored_bytes,
+    Attribute, Folder, Growth, Matched, Op, Rewrite, Traits, Value, Values, require, stored_bytes,
 };
 use foldir_numeric::Tensor;
 use smallvec::SmallVec;
@@ -27,7 +27,8 @@ pub(crate) fn fold_small_constants(op: Op<'_>, rewrite: &mut Rewrite<'_>) -> Mat
     require(op.has(Traits::PURE) && !op.has(Traits::TERMINATOR) && !op.has_regions())?;
     require(!crate::fold::is_cast_constant(op))?;
     let is_small = |value: &Value<'_>| {
-        value.constant_attribute().is_some_and(|own| own.stored_bytes() <= MAX_CHEAP_BYTES)
+        let own = value.constant_attribute().and_then(Attribute::as_elements);
+        own.is_none_or(|own| own.resource().is_none() && own.stored_bytes() <= MAX_CHEAP_BYTES)
     };
     let operands = op.operands().map(|value| Some(value).filter(is_small)?.constant());
     let values = evaluate_if_cheap(op, &operands.collect::<Option<SmallVec<[_; 3]>>>()?)?;

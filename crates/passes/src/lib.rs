@@ -17,6 +17,7 @@ mod narrowing;
 mod pass;
 mod shapes;
 mod simplify;
+mod stored;
 mod structure;
 mod symbol_dce;
 
@@ -27,7 +28,7 @@ pub use self::cse::cse;
 pub use self::fast_math::FastMath;
 pub use self::flow::{Inline, hoist_loop_invariants, propagate_constants, remove_dead_values};
 pub use self::fold::{
-    FoldConstants, FoldOptions, FoldReport, Reason, Unfolded, constant_bytes, fold_constants,
+    ConstantFolder, FoldConstants, FoldOptions, FoldReport, Reason, Unfolded, fold_constants,
 };
 pub use self::interpret::{Disturbance, Interpreter, Trap};
 pub use self::layout::ChooseLayouts;
@@ -35,4 +36,5 @@ pub use self::narrowing::Narrowing;
 pub use self::pass::Pass;
 pub use self::shapes::{ShapeInference, common_type};
 pub use self::simplify::Simplifier;
+pub use self::stored::constant_bytes;
 pub use self::symbol_dce::{require_symbol_table, symbol_dce};

@@ -2,13 +2,14 @@
 
 use foldhash::HashSet;
 use foldir_ir::{Body, CallSite, Diagnostic, ExtraRule, Op, RewriteOptions, Text};
+use foldir_numeric::Context;
 
 use crate::analysis::CallGraph;
 use crate::common_rules::{fold_small_constants, skip_vague_casts};
 use crate::cse::cse_with_rules;
 use crate::symbol_dce::erase_unused_symbols;
 use crate::{
-    Budget, FoldOptions, FoldReport, canonicalize, cse, fold_constants, propagate_constants,
+    Budget, ConstantFolder, FoldOptions, FoldReport, canonicalize, cse, propagate_constants,
     remove_dead_values,
 };
 
@@ -20,7 +21,7 @@ const VISITS_PER_OP: usize = 32;
 /// Folds constants, carries them through control flow, applies the rules, merges equal ops and
 /// drops what is unused, until none of these finds more. Keep one for all runs on a module.
 pub struct Simplifier {
-    folding: FoldOptions,
+    folder: ConstantFolder,
     rewriting: RewriteOptions,
     /// The private functions that were called. Once nothing calls one, it goes.
     called: HashSet<Text>,
@@ -33,7 +34,7 @@ impl Default for Simplifier {
             ExtraRule::for_any_op("skip_vague_casts", skip_vague_casts),
         ];
         Self {
-            folding: FoldOptions::default(),
+            folder: ConstantFolder::new(FoldOptions::default(), Context::default()),
             rewriting: RewriteOptions { peepholes: true, extra_rules, ..RewriteOptions::default() },
             called: HashSet::default(),
         }
@@ -48,7 +49,7 @@ impl Simplifier {
     pub fn run(&mut self, body: &mut Body, budget: &mut Budget) -> Result<FoldReport, Diagnostic> {
         let mut visits_left = LEAST_VISITS + VISITS_PER_OP * body.op_count();
         self.note_called(body);
-        fold_constants(body, &self.folding, budget);
+        self.folder.run(body, budget);
         if has_flow(body) {
             propagate_constants(body, budget);
         }
@@ -64,7 +65,7 @@ impl Simplifier {
                 has_changed |= propagate_constants(body, budget) | remove_dead_values(body);
             }
             has_changed |= self.erase_uncalled(body);
-            let mut report = fold_constants(body, &self.folding, budget);
+            let mut report = self.folder.run(body, budget);
             has_changed |= report.folded > 0;
             match visits_left.checked_sub(body.op_count()) {
                 Some(left) if has_changed => visits_left = left,

@@ -15,7 +15,7 @@ op! {
     Broadcast = "vector.broadcast" in VECTOR {
         operands: (source: ANY),
         results: (vector: VECTORS),
-        traits: PURE,
+        traits: PURE | REPEATS,
         format: "$source attr-dict `:` type($source) `to` type($vector)",
         verify: verify_broadcast,
         evaluate: broadcast,

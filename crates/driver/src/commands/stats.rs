@@ -115,7 +115,7 @@ impl Contents {
         lines.push(format!("After foldir fold\n{}", unfolded::sizes(summary)));
         lines.push(unfolded::work(summary));
         lines.extend(unfolded::as_lines(module, summary, usize::MAX));
-        if summary.left.is_empty() {
+        if summary.left.is_empty() && !summary.is_cut_short {
             lines.push("No op on constants is left.".into());
         }
         harmless(&lines.join("\n"))

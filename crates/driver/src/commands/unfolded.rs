@@ -74,6 +74,7 @@ pub(super) fn as_json(module: &Module, summary: &Summary) -> Value {
         "after": size(summary.after, summary.work_after),
         "left": left,
         "withheld_bytes": summary.withheld_bytes,
+        "cut_short": summary.is_cut_short,
     })
 }
 
@@ -91,11 +92,13 @@ pub(super) fn work(Summary { work_before: before, work_after: after, .. }: &Summ
 
 /// A line for each of the first `max_lines` ops that are left, and the flag that would fold more.
 pub(super) fn as_lines(module: &Module, summary: &Summary, max_lines: usize) -> Vec<String> {
-    let left = &summary.left;
-    if left.is_empty() {
-        return Vec::new();
+    let (left, mut lines) = (&summary.left, Vec::new());
+    if summary.is_cut_short {
+        lines.push("the limit on rounds was met, so folding the result again would do more".into());
     }
-    let mut lines = vec![format!("{} on constants left:", counted(left.len(), "op"))];
+    if !left.is_empty() {
+        lines.push(format!("{} on constants left:", counted(left.len(), "op")));
+    }
     for Unfolded { name, origin, reason } in left.iter().take(max_lines) {
         let (place, name) = (place(module, origin), name.escape_debug());
         lines.push(format!("  {place}: {name}: {}", explanation(reason)));

@@ -141,10 +141,14 @@ impl Elements {
         ))
     }
 
-    /// The same dense value as a new resource, named after the one that it was computed from.
-    pub fn as_resource_like(&self, origin: &Resource) -> Option<Self> {
+    /// The same dense value as a new resource, named after the one that it was computed from, or as
+    /// that one if an earlier fold has put this very value there.
+    pub fn as_resource_like(&self, origin: &Arc<Resource>) -> Option<Self> {
         const SUFFIX: &[u8] = b"_folded";
         let ElementsData::Dense(value) = &self.data else { return None };
+        if matches!(origin.data(), Some(ResourceData::Computed(held)) if held == value) {
+            return Some(Self::new(self.ty, ElementsData::Resource(origin.clone())));
+        }
         let stem = origin.name().strip_suffix(SUFFIX).unwrap_or(origin.name());
         let resource = Resource::declare([stem, SUFFIX].concat().as_slice().into());
         resource.define(ResourceData::Computed(value.clone()));
@@ -213,11 +217,7 @@ impl Elements {
             ElementsData::Sparse { indices, values } => {
                 indices.stored_bytes().saturating_add(values.stored_bytes())
             }
-            ElementsData::Resource(resource) => match resource.data() {
-                Some(ResourceData::Blob { bytes, .. }) => bytes.len() as u64,
-                Some(ResourceData::Computed(value)) => stored_bytes(value),
-                None => 0,
-            },
+            ElementsData::Resource(resource) => resource.stored_bytes(),
         }
     }
 }

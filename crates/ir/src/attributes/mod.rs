@@ -305,6 +305,29 @@ impl Attribute {
         self.as_elements().map_or(0, Elements::stored_bytes)
     }
 
+    /// Calls `visit` on each tensor constant that this attribute is or holds.
+    #[inline]
+    pub fn for_each_elements(&self, visit: &mut dyn FnMut(&Elements)) {
+        let mut inner = |attribute: &Self| attribute.for_each_elements(visit);
+        match self {
+            Self::Elements(elements) => visit(elements),
+            Self::Array(items) => items.iter().for_each(inner),
+            Self::Dictionary(entries) => entries.iter().for_each(|entry| inner(&entry.1)),
+            Self::Distinct(distinct) => inner(&distinct.contents),
+            Self::Dialect(own) => own.parameters.iter().for_each(inner),
+            Self::Type(ty) => {
+                let (inputs, results) = ty.signature().unwrap_or_default();
+                inputs
+                    .iter()
+                    .chain(results)
+                    .chain([ty])
+                    .filter_map(|ty| ty.encoding())
+                    .for_each(inner);
+            }
+            _ => {}
+        }
+    }
+
     /// The bytes that another copy of this attribute would add. A resource is stored once.
     pub fn inline_bytes(&self) -> u64 {
         let inline = self.as_elements().filter(|elements| elements.resource().is_none());

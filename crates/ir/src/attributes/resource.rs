@@ -62,6 +62,15 @@ impl Resource {
         self.data().is_none() && *self.name == *b"__elided__"
     }
 
+    /// The bytes that it adds to a module.
+    pub fn stored_bytes(&self) -> u64 {
+        match self.data() {
+            Some(ResourceData::Blob { bytes, .. }) => bytes.len() as u64,
+            Some(ResourceData::Computed(value)) => crate::stored_bytes(value),
+            None => 0,
+        }
+    }
+
     /// The data, unless it is elided.
     pub fn data(&self) -> Option<&ResourceData> {
         self.data.get()

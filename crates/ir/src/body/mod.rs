@@ -21,6 +21,8 @@ mod tables;
 mod target;
 mod value;
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use self::arena::{Arena, Span};
@@ -35,7 +37,7 @@ pub(crate) use self::relocate::Workspace;
 pub(crate) use self::renumber::Renumbering;
 pub use self::tables::{IdSet, Key, SideTable};
 pub use self::value::{Operands, Use, Value};
-use crate::{Attribute, Dictionary, Location, OpDef, Origin, Text, Type, Version};
+use crate::{Attribute, Dictionary, Location, OpDef, Origin, Resource, Text, Type, Version};
 
 const NO_OFFSET: usize = usize::MAX;
 
@@ -144,6 +146,7 @@ pub struct Body {
     owner: &'static OpDef,
     roots: SmallVec<[RegionId; 2]>,
     owner_attributes: Option<Dictionary>,
+    pub(crate) kept_resources: Box<[Arc<Resource>]>,
     index_width: u32,
     /// Whether an op that is not isolated gives the ops in it a width of `index`.
     has_inner_layouts: bool,
@@ -169,6 +172,7 @@ impl Body {
             owner,
             roots: SmallVec::new(),
             owner_attributes: None,
+            kept_resources: Box::default(),
             index_width: 64,
             has_inner_layouts: false,
             version: Version::default(),
@@ -218,6 +222,11 @@ impl Body {
     /// The attributes that the owner has and does not declare, if it is a table of symbols.
     pub fn owner_attributes(&self) -> &[(Text, Attribute)] {
         self.owner_attributes.as_deref().unwrap_or_default()
+    }
+
+    /// In the body of a whole module, its [kept resources](crate::Module::kept_resources).
+    pub fn kept_resources(&self) -> &[Arc<Resource>] {
+        &self.kept_resources
     }
 
     /// The bits in an `index` here: 64 unless a module's data layout says otherwise. An op around

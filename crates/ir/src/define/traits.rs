@@ -32,6 +32,8 @@ traits! {
     VIEW,
     /// The op gives a tensor whose elements are unspecified, which takes no work.
     UNINITIALIZED,
+    /// The op gives the elements of its first operand over and over, as a fill or a broadcast does.
+    REPEATS,
     /// The op ends a block.
     TERMINATOR,
     /// The op's regions use no value from outside. It has no operands or results.

@@ -55,7 +55,6 @@ pub struct Module {
     top: Body,
     file: Option<SourceFile>,
     resource_groups: Vec<ResourceGroup>,
-    kept_resources: Vec<Arc<Resource>>,
     dialect_versions: Vec<(Text, Text)>,
     /// Whether the input left out the module op.
     is_implicit: bool,
@@ -133,8 +132,8 @@ impl Module {
         body.set_root(region);
         body.settle_index_widths();
         body.separate_elided_constants();
-        let (kept_resources, dialect_versions) = Default::default();
-        Self { top: body, file, resource_groups, kept_resources, dialect_versions, is_implicit }
+        let dialect_versions = Default::default();
+        Self { top: body, file, resource_groups, dialect_versions, is_implicit }
     }
 
     /// The `builtin.module` op.
@@ -165,15 +164,18 @@ impl Module {
 
     /// The resources that are written under their own names even if no constant refers to them.
     pub fn kept_resources(&self) -> &[Arc<Resource>] {
-        &self.kept_resources
+        self.body().kept_resources()
     }
 
     /// Sets the [kept resources](Self::kept_resources): those that an unknown dialect's type or
     /// attribute names in its text.
     pub fn keep_resources(&mut self, resources: impl IntoIterator<Item = Arc<Resource>>) {
-        self.kept_resources = resources.into_iter().collect();
-        self.kept_resources.sort_by(|a, b| a.name().cmp(b.name()));
-        self.kept_resources.dedup();
+        let mut kept: Vec<_> = resources.into_iter().collect();
+        kept.sort_by(|a, b| a.name().cmp(b.name()));
+        kept.dedup();
+        if let Some(body) = self.top.nested_mut().next() {
+            body.kept_resources = kept.into();
+        }
     }
 
     /// The dialects to which bytecode gave a version, each with that in its own encoding. Their

@@ -100,7 +100,8 @@ impl Plan {
                 && value.users().all(|user| erased.clone().any(|op| op == user))
         };
         let dying = erased.clone().flat_map(Op::operands).filter(|value| dies(value));
-        let freed = dying.filter_map(Value::constant_attribute).map(Attribute::stored_bytes).sum();
+        // Other ops may name a resource too, which cannot be seen from here.
+        let freed = dying.filter_map(Value::constant_attribute).map(Attribute::inline_bytes).sum();
         (added > freed).then_some((added, freed))
     }
 

@@ -10,6 +10,7 @@ pub(crate) mod liveness;
 mod solver;
 pub(crate) mod symbols;
 
+pub(crate) use self::calls::has_only_effects;
 pub use self::calls::{BodyIndex, CallGraph, Function, Site};
 pub use self::graph::{FlowGraph, Lane, Passage, Side};
 pub use self::solver::{Analysis, Direction, Fact, Facts, Solver};

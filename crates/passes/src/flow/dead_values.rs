@@ -5,17 +5,16 @@ use foldir_ir::{Attribute, BlockId, Body, Op, OpId, Type};
 
 use crate::analysis::liveness::Liveness;
 use crate::analysis::{FlowGraph, Passage};
-use crate::bodies::for_each_body;
+use crate::bodies::for_each_numbered_body;
 
 /// Removes all that no effect and no result of a function that can be seen from outside depends
 /// on, in `body` and all that is nested in it. Says whether there was any.
 ///
 /// A private function whose calls are all known loses the arguments and results that none needs.
 pub fn remove_dead_values(body: &mut Body) -> bool {
-    let edits = plan(&FlowGraph::of(body));
+    let mut edits = plan(&FlowGraph::of(body));
     let has_changed = edits.iter().any(|edits| !edits.is_empty());
-    let mut edits = edits.into_iter();
-    for_each_body(body, &mut |body| edits.next().into_iter().for_each(|own| own.apply(body)));
+    for_each_numbered_body(body, &mut |index, body| std::mem::take(&mut edits[index]).apply(body));
     has_changed
 }
 

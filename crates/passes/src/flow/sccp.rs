@@ -11,7 +11,7 @@ use foldir_numeric::Tensor;
 use crate::Budget;
 use crate::analysis::constants::{Constant, find_constants};
 use crate::analysis::{BodyIndex, FlowGraph};
-use crate::bodies::for_each_body;
+use crate::bodies::for_each_numbered_body;
 use crate::common_rules::use_refined;
 
 /// Carries constants into and out of branches, loops and functions, in `body` and all that is
@@ -20,11 +20,11 @@ use crate::common_rules::use_refined;
 /// A function's arguments are replaced only if it is private and all its calls are known. Inline
 /// data that goes to another function is stored twice unless it moves, so that asks `budget`.
 pub fn propagate_constants(body: &mut Body, budget: &mut Budget) -> bool {
-    let mut plans = plan(&FlowGraph::of(body), budget).into_iter();
+    let mut plans = plan(&FlowGraph::of(body), budget);
     let (options, mut has_changed) = (RewriteOptions::default(), false);
     let mut rewriter = Rewriter::new(&options);
-    for_each_body(body, &mut |body| {
-        let replacements = plans.next().unwrap_or_default();
+    for_each_numbered_body(body, &mut |index, body| {
+        let replacements = std::mem::take(&mut plans[index]);
         if !replacements.is_empty() {
             has_changed |= replace_all(body, replacements, &mut rewriter);
         }

@@ -1,27 +1,29 @@
 //! `--fold-constants`: evaluates whole constant subgraphs, and stores only the values that other
 //! ops use.
 //!
-//! Each body's subgraph is found ([`graph`]) and evaluated ([`evaluate`]). Knowing the sizes, the
-//! ops to fold are chosen ([`select`]), and then replaced ([`store`]). Only the choice among folds
-//! that grow the module looks at all bodies together; the rest runs on each body in parallel.
+//! The subgraph is found ([`build`]) and evaluated ([`evaluate`]). Knowing the sizes, the ops to
+//! fold are chosen ([`select`]), and then replaced ([`store`]).
+//!
+//! Bodies whose folds are all small and free are taken in parallel. The others share the budget,
+//! the limit on work and their resources, so they make one graph, and the kernels use the threads.
 
+mod build;
 mod evaluate;
 mod graph;
+mod history;
+mod report;
 mod select;
 mod store;
 
-use std::fmt;
-use std::sync::Arc;
+use foldir_ir::{Body, Diagnostic, RewriteOptions, Rewriter};
+use foldir_numeric::Context;
 
-use foldhash::{HashMap, HashSet};
-use foldir_ir::{
-    Body, Diagnostic, Elements, Op, Origin, Resource, RewriteOptions, Rewriter, Traits,
-};
-use foldir_numeric::Fault;
-
-use self::graph::Graph;
-use crate::bodies::{all_bodies, for_each_body, map_bodies};
-use crate::budget::Allowance;
+pub(crate) use self::build::is_cast_constant;
+use self::build::{build_large, build_small};
+use self::evaluate::{Evaluator, Work};
+use self::history::History;
+pub use self::report::{FoldReport, Reason, Unfolded};
+use crate::bodies::{all_bodies, for_each_numbered_body, map_bodies};
 use crate::{Budget, Pass};
 
 /// Which ops [`fold_constants`] evaluates.
@@ -46,153 +48,102 @@ impl Pass for FoldConstants {
     }
 }
 
-/// Why an op whose operands are all constant was left.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reason {
-    /// Its result would grow the module by this many bytes, which the budget does not allow.
-    OverBudget(u64),
-    /// It is undefined, not supported, or too much work.
-    Fault(Fault),
-    /// Its result holds poison.
-    Poison,
-    /// An operand's data is elided, or is not dense numbers.
-    Elided,
-    /// No constant can have its type, or a user would reject the constant.
-    Unstorable,
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OverBudget(bytes) => write!(f, "over the budget: it would add {bytes} bytes"),
-            Self::Fault(fault) => fault.fmt(f),
-            Self::Poison => f.write_str("its result holds poison"),
-            Self::Elided => f.write_str("an operand is elided, or is not dense numbers"),
-            Self::Unstorable => f.write_str("no constant of its type would be valid here"),
-        }
-    }
-}
-
-/// An op on constants that was left.
-#[derive(Clone, Debug)]
-pub struct Unfolded {
-    /// The op's name.
-    pub name: &'static str,
-    /// Where it came from.
-    pub origin: Origin,
-    /// Why it was left.
-    pub reason: Reason,
-}
-
-/// What [`fold_constants`] did.
-#[derive(Clone, Debug, Default)]
-pub struct FoldReport {
-    /// How many ops it evaluated and removed.
-    pub folded: usize,
-    /// The ops on constants that it left.
-    pub left: Vec<Unfolded>,
-    /// About how many bytes the folds that the budget did not allow would add. A chain counts once.
-    pub withheld_bytes: u64,
-    /// Whether a [`Simplifier`](crate::Simplifier) met its limit on rounds while it was still finding
-    /// more to do.
-    pub is_cut_short: bool,
-    /// Whether it removed an op from inside another, which that may have kept from folding.
-    has_changed_region: bool,
-}
-
-impl FoldReport {
-    fn absorb(&mut self, mut other: Self) {
-        self.folded += other.folded;
-        self.has_changed_region |= other.has_changed_region;
-        self.withheld_bytes = self.withheld_bytes.saturating_add(other.withheld_bytes);
-        self.left.append(&mut other.left);
-    }
-}
-
-/// Whether `op` only gives a constant a type that no constant can have. That is what folding it
-/// would make again.
-pub(crate) fn is_cast_constant(op: Op<'_>) -> bool {
-    op.has(Traits::SHAPE_CAST) && !op.ty().has_static_shape() && op.operand(0).is_constant()
-}
-
-/// How many ops refer to each resource, by its address.
-pub(crate) type ResourceUses = HashMap<usize, usize>;
-
-pub(crate) fn address(resource: &Arc<Resource>) -> usize {
-    Arc::as_ptr(resource).addr()
-}
-
-pub(crate) fn resource_uses(body: &Body) -> ResourceUses {
-    let mut uses = ResourceUses::default();
-    body.for_each_attribute(&mut |attribute| {
-        if let Some(resource) = attribute.as_elements().and_then(Elements::resource) {
-            *uses.entry(address(resource)).or_default() += 1;
-        }
-    });
-    uses
-}
-
-/// The bytes of constant tensor data in `body` and all that is nested in it. A splat counts as one
-/// element, and a resource once.
-pub fn constant_bytes(body: &Body) -> u64 {
-    let (mut seen, mut bytes) = (HashSet::default(), 0u64);
-    body.for_each_attribute(&mut |attribute| {
-        let resource = attribute.as_elements().and_then(Elements::resource);
-        if resource.is_none_or(|resource| seen.insert(address(resource))) {
-            bytes = bytes.saturating_add(attribute.stored_bytes());
-        }
-    });
-    bytes
-}
-
-/// A body after the folds that do not grow it have been chosen.
-enum Progress {
-    Done(FoldReport),
-    /// These groups of ops would grow it.
-    Waiting(Graph, Vec<select::Group>),
-}
-
-/// Folds every pure op whose operands are constant, in `body` and all that is nested in it.
+/// Folds every op without effects whose operands are constant, calls and loops too, in `body` and
+/// all that is nested in it.
 ///
 /// What does not grow the module is always folded. The rest is folded cheapest first, as far as
 /// `budget` allows.
 pub fn fold_constants(body: &mut Body, options: &FoldOptions, budget: &mut Budget) -> FoldReport {
-    let mut folded = 0;
-    loop {
-        let report = fold_once(body, options, budget);
-        folded += report.folded;
-        if !report.has_changed_region {
-            return FoldReport { folded, ..report };
-        }
-    }
+    ConstantFolder::new(options.clone(), Context::default()).run(body, budget)
 }
 
-fn fold_once(body: &mut Body, options: &FoldOptions, budget: &mut Budget) -> FoldReport {
-    let resource_uses = resource_uses(body);
-    let (rewriting, allowance) = (RewriteOptions::default(), budget.allowance());
-    let mut progress = map_bodies(body, &|| Rewriter::new(&rewriting), &|rewriter, body| {
-        let mut graph = Graph::evaluated(body, options, &resource_uses, allowance);
-        let growing = graph.select_free(allowance == Allowance::Unlimited);
-        Some(if growing.is_empty() {
-            Progress::Done(graph.store(body, rewriter))
-        } else {
-            Progress::Waiting(graph, growing)
-        })
-    });
+/// Runs [`fold_constants`] on one module as often as needed, with one limit on the work of all runs.
+/// It does not compute again what an earlier run had to leave.
+pub struct ConstantFolder {
+    options: FoldOptions,
+    context: Context,
+    history: History,
+}
 
-    let waiting =
-        progress.iter_mut().zip(all_bodies(body)).filter_map(|(progress, body)| match progress {
-            Progress::Waiting(graph, groups) => Some((body, graph, std::mem::take(groups))),
-            Progress::Done(_) => None,
+impl ConstantFolder {
+    /// A folder whose kernels share the memory of `context`, and stop when that is cancelled.
+    pub fn new(options: FoldOptions, context: Context) -> Self {
+        Self { options, context, history: History::default() }
+    }
+
+    /// Folds `body` and all that is nested in it.
+    pub fn run(&mut self, body: &mut Body, budget: &mut Budget) -> FoldReport {
+        let mut folded = 0;
+        loop {
+            let report = self.run_once(body, budget);
+            folded += report.folded;
+            if !report.has_uncovered_more {
+                return FoldReport { folded, ..report };
+            }
+        }
+    }
+
+    fn run_once(&mut self, root: &mut Body, budget: &mut Budget) -> FoldReport {
+        let (rewriting, is_unlimited) = (RewriteOptions::default(), budget.is_unlimited());
+        let mut reports = map_bodies(root, &|| Rewriter::new(&rewriting), &|rewriter, body| {
+            Some(self.fold_small(body, is_unlimited, rewriter))
         });
-    select::within_budget(waiting, budget);
+        if reports.iter().any(Option::is_none) {
+            self.fold_large(root, &mut reports, budget, &mut Rewriter::new(&rewriting));
+        }
+        reports.into_iter().flatten().sum()
+    }
 
-    let (mut report, mut rewriter) = (FoldReport::default(), Rewriter::new(&rewriting));
-    let mut progress = progress.into_iter();
-    for_each_body(body, &mut |body| match progress.next() {
-        Some(Progress::Done(done)) => report.absorb(done),
-        Some(Progress::Waiting(graph, _)) => report.absorb(graph.store(body, &mut rewriter)),
-        None => {}
-    });
-    report
+    /// Folds `body` by itself, unless it has a fold that is large or would draw on the budget.
+    fn fold_small(
+        &self,
+        body: &mut Body,
+        is_unlimited: bool,
+        rewriter: &mut Rewriter<'_>,
+    ) -> Option<FoldReport> {
+        let mut graph = build_small(body, &self.options)?;
+        if graph.nodes.is_empty() {
+            return Some(FoldReport::default());
+        }
+        graph.evaluate_all(&mut Evaluator::new(&[body], &self.context, Work::Small), is_unlimited);
+        (!graph.has_met_limit() && graph.select_free(is_unlimited).is_empty()).then_some(())?;
+        loop {
+            graph.restore(&mut Evaluator::new(&[body], &self.context, Work::Repeated));
+            if graph.store(0, body, rewriter) {
+                return Some(graph.report(0, body));
+            }
+        }
+    }
+
+    /// Folds the bodies that have no report yet.
+    fn fold_large(
+        &mut self,
+        root: &mut Body,
+        reports: &mut [Option<FoldReport>],
+        budget: &mut Budget,
+        rewriter: &mut Rewriter<'_>,
+    ) {
+        let waiting: Vec<bool> = reports.iter().map(Option::is_none).collect();
+        let mut graph = build_large(root, &waiting, &self.options, &mut self.history);
+        let bodies = all_bodies(root);
+        if let Some(bytes) = budget.bytes_left() {
+            graph.mark_unaffordable(&bodies, bytes);
+        }
+        let mut evaluator = Evaluator::new(&bodies, &self.context, Work::Shared(&mut self.history));
+        graph.evaluate_all(&mut evaluator, budget.is_unlimited());
+        let growing = graph.select_free(budget.is_unlimited());
+        graph.select_within(&bodies, growing, budget);
+
+        let mut is_stored = false;
+        while !is_stored {
+            graph.restore(&mut Evaluator::new(&all_bodies(root), &self.context, Work::Repeated));
+            is_stored = true;
+            for_each_numbered_body(root, &mut |index, body| {
+                is_stored &= graph.store(index, body, rewriter)
+            });
+        }
+        for (index, body) in all_bodies(root).into_iter().enumerate() {
+            reports[index].get_or_insert_with(|| graph.report(index, body));
+        }
+    }
 }

@@ -10,9 +10,10 @@ use foldhash::HashMap;
 use foldir_ir::{Body, Growth};
 use petgraph::unionfind::UnionFind;
 
+use super::Reason;
 use super::graph::{Graph, State};
-use super::{Reason, address};
 use crate::Budget;
+use crate::stored::address;
 
 /// In a larger group, a chain of ops that ends too large is given up at once. Weighing the rest
 /// again after each op would take quadratic time.
@@ -27,6 +28,8 @@ struct Cost {
     freed: u64,
     /// Whether a value that cannot be a constant would have to be one.
     is_impossible: bool,
+    /// Whether it would store data over again, repeated or in wider elements.
+    is_expansion: bool,
 }
 
 impl Cost {
@@ -58,18 +61,44 @@ impl Graph {
         growing
     }
 
+    /// Selects among `groups`, cheapest first, as far as `budget` allows.
+    pub(super) fn select_within(
+        &mut self,
+        bodies: &[&Body],
+        groups: Vec<Group>,
+        budget: &mut Budget,
+    ) {
+        let keyed = |graph: &Self, group: Group| ((graph.cost(&group).growth(), group[0]), group);
+        let mut queue: BTreeMap<_, _> = groups.into_iter().map(|own| keyed(self, own)).collect();
+        loop {
+            // What is sure not to fit is split first, so that its cheap parts get their turn.
+            let is_too_dear = |growth: u64| budget.bytes_left().is_some_and(|left| growth > left);
+            let dearest = queue.last_entry().filter(|entry| is_too_dear(entry.key().0));
+            let next = dearest.map(|entry| entry.remove_entry()).or_else(|| queue.pop_first());
+            let Some((_, group)) = next else { return };
+            let cost @ Cost { added, freed, is_impossible, is_expansion } = self.cost(&group);
+            let growth = Growth::new(self.nodes[group[group.len() - 1]].op(bodies), added, freed);
+            if cost.growth() == 0 || (!is_impossible && budget.spend_on(growth, is_expansion)) {
+                self.select(&group);
+            } else {
+                let parts = self.split(group, is_impossible || budget.bytes_left().is_some());
+                queue.extend(parts.into_iter().map(|part| keyed(self, part)));
+            }
+        }
+    }
+
     /// Whether a node and its inputs are all too small to matter.
     fn is_trivial(&self, index: usize) -> bool {
         let node = &self.nodes[index];
-        let mut all = node.inputs.iter().map(|&input| &self.nodes[input as usize]).chain([node]);
+        let mut all = node.inputs().map(|input| &self.nodes[input]).chain([node]);
         all.all(|node| node.weight() == 0 && node.obstacle.is_none())
     }
 
     fn select(&mut self, group: &[usize]) {
         for &index in group {
             self.nodes[index].state = State::Selected;
-            for input in self.nodes[index].inputs.clone() {
-                self.nodes[input as usize].uses -= 1;
+            for input in self.nodes[index].inputs() {
+                self.nodes[input].uses -= self.nodes[index].op_count;
             }
         }
     }
@@ -77,8 +106,8 @@ impl Graph {
     /// How many uses `group` makes of each node.
     fn uses_by(&self, group: &[usize]) -> HashMap<usize, usize> {
         let mut uses = HashMap::default();
-        for &input in group.iter().flat_map(|&index| &self.nodes[index].inputs) {
-            *uses.entry(input as usize).or_default() += 1;
+        for node in group.iter().map(|&index| &self.nodes[index]) {
+            node.inputs().for_each(|input| *uses.entry(input).or_default() += node.op_count);
         }
         uses
     }
@@ -90,6 +119,7 @@ impl Graph {
             if node.uses > inner_uses.get(&index).copied().unwrap_or(0) {
                 cost.added = cost.added.saturating_add(node.weight());
                 cost.is_impossible |= node.obstacle.is_some();
+                cost.is_expansion |= node.is_expansion && node.weight() > 0;
             }
         }
         // A resource goes only with the last op that refers to it.
@@ -99,13 +129,11 @@ impl Graph {
             .map(|(&index, uses)| (&self.nodes[index], uses))
             .filter(|(node, uses)| node.uses == **uses)
         {
-            let dies = match (&node.state, &node.resource) {
+            let dies = match (&node.state, &node.ancestry.resource) {
                 (State::Source, Some((resource, uses))) => {
-                    *dying_uses
-                        .entry(address(resource))
-                        .and_modify(|count| *count += 1)
-                        .or_insert(1)
-                        == *uses
+                    let dying = dying_uses.entry(address(resource)).or_default();
+                    *dying += node.op_count;
+                    *dying == *uses
                 }
                 (state, _) => matches!(state, State::Source | State::Selected),
             };
@@ -119,11 +147,9 @@ impl Graph {
         let mut sets = UnionFind::new(nodes.len());
         let mut first_to_touch = HashMap::default();
         for (position, &index) in nodes.iter().enumerate() {
-            for touched in
-                self.nodes[index].inputs.iter().map(|&input| input as usize).chain([index])
-            {
+            for touched in self.nodes[index].inputs().chain([index]) {
                 let node = &self.nodes[touched];
-                let key = match (&node.state, &node.resource) {
+                let key = match (&node.state, &node.ancestry.resource) {
                     _ if node.weight() == 0 && node.obstacle.is_none() => continue,
                     (State::Source, Some((resource, _))) => Err(address(resource)),
                     _ => Ok(touched),
@@ -159,7 +185,7 @@ impl Graph {
     /// An open input of a node that is as impossible to store as that, or as large.
     fn no_better_input(&self, index: usize) -> Option<usize> {
         let node = &self.nodes[index];
-        node.inputs.iter().map(|&input| input as usize).find(|&input| {
+        node.inputs().find(|&input| {
             let input = &self.nodes[input];
             let is_as_large = node.obstacle.is_none() && input.weight() >= node.weight();
             input.state == State::Open && (input.obstacle.is_some() || is_as_large)
@@ -176,7 +202,7 @@ impl Graph {
         let mut prefix = Group::new();
         for &index in group {
             let node = &self.nodes[index];
-            let inputs = || node.inputs.iter().map(|&input| input as usize);
+            let inputs = || node.inputs();
             let is_ready = |input: usize| {
                 self.nodes[input].state != State::Open || prefix.binary_search(&input).is_ok()
             };
@@ -203,8 +229,8 @@ impl Graph {
             let is_inner = inner_uses.get(&index) == Some(&self.nodes[index].uses);
             *exit =
                 exits_of_users.get(&index).copied().flatten().filter(|_| is_inner).unwrap_or(index);
-            for &input in &self.nodes[index].inputs {
-                let shared = exits_of_users.entry(input as usize).or_insert(Some(*exit));
+            for input in self.nodes[index].inputs() {
+                let shared = exits_of_users.entry(input).or_insert(Some(*exit));
                 *shared = shared.filter(|shared| shared == exit);
             }
         }
@@ -219,38 +245,4 @@ fn group_by(nodes: &[usize], labels: Vec<usize>) -> Vec<Group> {
         .chunk_by(|a, b| a.0 == b.0)
         .map(|run| run.iter().map(|&(_, node)| node).collect())
         .collect()
-}
-
-/// Selects among the groups of all bodies, cheapest first, as far as `budget` allows.
-pub(super) fn within_budget<'a>(
-    waiting: impl Iterator<Item = (&'a Body, &'a mut Graph, Vec<Group>)>,
-    budget: &mut Budget,
-) {
-    let (mut graphs, mut queue) = (Vec::new(), BTreeMap::new());
-    let keyed = |graph: &Graph, owner: usize, group: Group| {
-        ((graph.cost(&group).growth(), owner, group[0]), group)
-    };
-    for (body, graph, groups) in waiting {
-        queue.extend(groups.into_iter().map(|group| keyed(graph, graphs.len(), group)));
-        graphs.push((body, graph));
-    }
-    loop {
-        // What is sure not to fit is split first, so that its cheap parts get their turn.
-        let is_hopeless = |growth: u64| matches!(*budget, Budget::Bytes(left) if growth > left);
-        let dearest = queue.last_entry().filter(|entry| is_hopeless(entry.key().0));
-        let Some(((_, owner, _), group)) =
-            dearest.map(|entry| entry.remove_entry()).or_else(|| queue.pop_first())
-        else {
-            return;
-        };
-        let (body, graph) = &mut graphs[owner];
-        let cost @ Cost { added, freed, is_impossible } = graph.cost(&group);
-        let op = body.op(graph.nodes[group[group.len() - 1]].op);
-        if cost.growth() == 0 || (!is_impossible && budget.spend(Growth { op, added, freed })) {
-            graph.select(&group);
-        } else {
-            let parts = graph.split(group, is_impossible || matches!(budget, Budget::Bytes(_)));
-            queue.extend(parts.into_iter().map(|part| keyed(graph, owner, part)));
-        }
-    }
 }

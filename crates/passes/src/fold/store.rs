@@ -1,89 +1,90 @@
 //! Replaces the selected ops by constants.
 
-use foldir_ir::{Body, Rewriter};
+use foldir_ir::{Body, Op, OpId, Rewriter, Traits, Value, ValueId};
+use smallvec::SmallVec;
 
 use super::graph::{Graph, State};
-use super::{FoldReport, Reason, Unfolded};
+use crate::analysis::BodyIndex;
+use crate::common_rules::skip_vague_casts;
 
 impl Graph {
-    /// Goes from the last op to the first, so that one used only by folded ops is never stored.
-    pub(super) fn store(mut self, body: &mut Body, rewriter: &mut Rewriter<'_>) -> FoldReport {
-        let is_stored = |&index: &usize| {
-            self.nodes[index].state == State::Selected && self.nodes[index].uses > 0
-        };
-        let stored: Vec<usize> = (0..self.nodes.len()).filter(is_stored).collect();
-        self.restore(body, stored);
-        let mut report = FoldReport::default();
-        for index in (0..self.nodes.len()).rev() {
-            let id = self.nodes[index].op;
-            if body.op(id).is_erased() {
+    /// Goes from the last op of a body to the first, so that one used only by folded ops is never
+    /// stored. Says whether it is done: if not, values must be restored for another go.
+    pub(super) fn store(
+        &mut self,
+        index: BodyIndex,
+        body: &mut Body,
+        rewriter: &mut Rewriter,
+    ) -> bool {
+        let mut members = std::mem::take(&mut self.members[index]);
+        let lacking = self.lacking.len();
+        for member in members.iter_mut().rev() {
+            let (op, node) = (body.op(member.op), &self.nodes[member.node]);
+            if op.is_erased() || member.is_unstorable {
                 continue;
             }
-            let is_inside = body.op(id).parent().is_some();
-            if body.op(id).is_unused() {
-                body.erase(id);
-            } else if self.nodes[index].state == State::Selected {
-                // One with an obstacle was selected along with its users, of which one has stayed.
-                if let Some(reason) = self.nodes[index].obstacle.take() {
-                    self.nodes[index].state = State::Left(reason);
-                } else if !self.replace(body, index, rewriter) {
-                    self.nodes[index].state = State::Left(Some(Reason::Unstorable));
-                }
+            let is_inside = op.parent().is_some() && node.state != State::Source;
+            // An op that was evaluated has shown that it has no effect.
+            if op.is_dead() || (op.is_unused() && node.state == State::Selected) {
+                body.erase(member.op);
+            } else if node.state != State::Selected || node.obstacle.is_some() {
+                continue;
+            } else if node.values.is_none() {
+                self.lacking.push(member.node);
+            } else {
+                member.is_unstorable = !self.replace(body, member.op, member.node, rewriter);
             }
-            let (op, node) = (body.op(id), &mut self.nodes[index]);
-            node.values = None;
-            match &node.state {
-                State::Source => {}
-                _ if op.is_erased() => {
-                    report.folded += 1;
-                    report.has_changed_region |= is_inside;
-                }
-                State::Left(Some(reason)) => {
-                    report.left.push(Unfolded {
-                        name: op.name(),
-                        origin: op.origin(),
-                        reason: reason.clone(),
-                    });
-                }
-                _ => {}
+            if body.op(member.op).is_erased() {
+                self.has_uncovered_more |= is_inside;
+                let node = &mut self.nodes[member.node];
+                node.op_count -= 1;
+                // A node that lacks its values may need these to get them.
+                node.values.take_if(|_| node.op_count == 0 && self.lacking.is_empty());
             }
         }
-        report.left.reverse();
-        report.withheld_bytes = self.withheld_bytes();
-        report
+        self.members[index] = members;
+        self.lacking.len() == lacking
     }
 
-    /// The growth of the nodes over the budget, but for those that only lead to others of them.
-    fn withheld_bytes(&mut self) -> u64 {
-        let mut bytes = 0u64;
-        for index in (0..self.nodes.len()).rev() {
-            let node = &self.nodes[index];
-            if let State::Left(Some(Reason::OverBudget(growth))) = node.state {
-                bytes = bytes.saturating_add(if node.uses > 0 { growth } else { 0 });
-                node.inputs
-                    .clone()
-                    .into_iter()
-                    .for_each(|input| self.nodes[input as usize].uses -= 1);
-            }
-        }
-        bytes
-    }
-
-    fn replace(&mut self, body: &mut Body, index: usize, rewriter: &mut Rewriter<'_>) -> bool {
-        self.restore(body, [index]);
-        let node = &mut self.nodes[index];
-        let Some(values) = node.values.take() else { return false };
-        rewriter.apply(body, node.op, &mut |_| true, |op, rewrite| {
-            if let Some((resource, _)) = &node.resource {
+    fn replace(&mut self, body: &mut Body, op: OpId, node: usize, rewriter: &mut Rewriter) -> bool {
+        let (node, mut constants) = (&mut self.nodes[node], SmallVec::<[ValueId; 1]>::new());
+        let is_replaced = rewriter.apply(body, op, &mut |_| true, |op, rewrite| {
+            if let Some((resource, _)) = &node.ancestry.resource {
                 rewrite.derive_from(resource.clone());
             }
-            for (result, value) in
-                op.results().zip(*values).filter(|(result, _)| !result.is_unused())
-            {
-                let constant = rewrite.constant(result.ty(), value)?;
+            let values = op.results().zip(node.values.as_deref()?);
+            for (result, value) in values.filter(|(result, _)| !result.is_unused()) {
+                // Only the dialect of the sources may have constants of their elements.
+                let constant = (rewrite.constant(result.ty(), value.clone())).or_else(|| {
+                    rewrite.constant_in(node.ancestry.dialect, result.ty(), value.clone())
+                })?;
                 rewrite.replace_uses(result, constant)?;
+                constants.push(constant.id());
             }
             rewrite.erase(op)
-        })
+        });
+        for constant in constants.into_iter().filter(|_| is_replaced) {
+            let value = body.value(constant);
+            // The node's other ops are to name the same resource.
+            let stored = value.cast_source().unwrap_or(value).constant_attribute();
+            if let Some(resource) = stored.and_then(|own| own.as_elements()?.resource()) {
+                node.ancestry.resource = Some((resource.clone(), 1));
+            }
+            drop_needless_cast(body, constant, rewriter);
+        }
+        is_replaced
+    }
+}
+
+/// If `value` is a constant under a type with a `?`, gives the users that accept it the constant.
+fn drop_needless_cast(body: &mut Body, value: ValueId, rewriter: &mut Rewriter) {
+    let cast = body.value(value).defining_op().filter(|op| op.has(Traits::SHAPE_CAST));
+    let Some(cast) = cast.map(Op::id) else { return };
+    let users: Vec<OpId> = Value::users(body.value(value)).map(Op::id).collect();
+    users
+        .into_iter()
+        .for_each(|user| _ = rewriter.apply(body, user, &mut |_| true, skip_vague_casts));
+    if body.op(cast).is_unused() {
+        body.erase(cast);
     }
 }

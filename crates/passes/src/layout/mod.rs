@@ -18,7 +18,7 @@ use foldir_ir::{
 
 use self::network::Network;
 use crate::bodies::for_each_body;
-use crate::fold::{address, resource_uses};
+use crate::stored::{address, resource_uses};
 use crate::{Budget, Pass};
 
 /// One search can open the way for another, though seldom for a third.

@@ -1,19 +1,11 @@
 //! `fold_constants`: what is folded under which budget, and why the rest is left.
 
-use foldir_ir::{Module, RewriteOptions};
+use foldir_ir::RewriteOptions;
 use foldir_passes::{Budget, FoldOptions, Reason, canonicalize, constant_bytes, fold_constants};
 use insta::assert_snapshot;
 use proptest::prelude::*;
 
-use crate::{parse, ramp};
-
-/// The folded module, and each op that is left with its reason.
-fn fold(text: &str, mut budget: Budget) -> (Module, Vec<(&'static str, Reason)>) {
-    let mut module = parse(text);
-    let report = fold_constants(module.body_mut(), &FoldOptions::default(), &mut budget);
-    module.verify().unwrap();
-    (module, report.left.into_iter().map(|left| (left.name, left.reason)).collect())
-}
+use crate::{fold, parse, ramp};
 
 /// A function that widens `len` bytes to `4 * len`.
 fn widening(name: &str, len: usize) -> String {

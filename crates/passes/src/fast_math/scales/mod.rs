@@ -21,7 +21,7 @@ use self::search::{Direction, Edit};
 use self::source::{Source, format_of};
 use crate::Budget;
 use crate::bodies::{all_bodies, for_each_body};
-use crate::fold::{ResourceUses, address, resource_uses};
+use crate::stored::{ResourceUses, address, resource_uses};
 
 /// The most sources that [`can_merge_scales`] tries.
 const MAX_TRIES: usize = 32;

@@ -21,7 +21,7 @@ op! {
     Tile = "tosa.tile" in TOSA {
         operands: (input: TENSOR_WITH_AXIS, multiples: SHAPE),
         results: (output: TENSOR_WITH_AXIS),
-        traits: PURE | CHECKS_CONSTANTS,
+        traits: PURE | REPEATS | CHECKS_CONSTANTS,
         format: FORMAT,
         interfaces: [Axiswise: tile_axes, Linear: Linear::selection],
         verify: verify_tile,
