@@ -43,6 +43,7 @@ float_formats! {
     F8E4M3B11FNUZ = ("f8E4M3B11FNUZ", 8),
     F8E5M2 = ("f8E5M2", 8),
     F8E5M2FNUZ = ("f8E5M2FNUZ", 8),
+    F8E5M3FNU = ("f8E5M3FNU", 8),
     F8E8M0FNU = ("f8E8M0FNU", 8),
     BF16 = ("bf16", 16),
     F16 = ("f16", 16),

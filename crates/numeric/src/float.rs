@@ -43,6 +43,7 @@ impl FloatFormat {
         let is_kept = |bits: Int| other.convert_exactly(&bits, self).is_some();
         let landmarks = [other.infinity(false), other.zero(true), other.zero(false)];
         self.precision() >= other.precision()
+            && (self.layout().has_sign() || !other.layout().has_sign())
             && (self.nan().is_some() || other.nan().is_none())
             && landmarks.into_iter().flatten().all(is_kept)
             && is_kept(other.largest())
@@ -123,7 +124,7 @@ impl FloatFormat {
     pub fn negate(self, bits: &Int) -> Option<Int> {
         let flipped = bits.xor(&Int::signed_min(self.width()));
         match self.layout().specials {
-            Specials::PowersOfTwo => self.is_nan(bits).then(|| bits.clone()),
+            _ if !self.layout().has_sign() => self.is_nan(bits).then(|| bits.clone()),
             Specials::NanForNegativeZero if bits.is_zero() || flipped.is_zero() => {
                 Some(bits.clone())
             }

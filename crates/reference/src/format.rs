@@ -42,6 +42,7 @@ impl Format {
             FloatFormat::F8E4M3B11FNUZ => (4, 3, 11, NegativeZero),
             FloatFormat::F8E5M2 => (5, 2, 15, TopExponent),
             FloatFormat::F8E5M2FNUZ => (5, 2, 16, NegativeZero),
+            FloatFormat::F8E5M3FNU => (5, 3, 15, AllOnes),
             FloatFormat::F8E8M0FNU => (8, 0, 127, AllOnes),
             FloatFormat::BF16 => (8, 7, 127, TopExponent),
             FloatFormat::F16 => (5, 10, 15, TopExponent),
@@ -57,6 +58,10 @@ impl Format {
     /// Whether the format has only positive powers of two: no sign, no zero and no denormals.
     fn is_scale(self) -> bool {
         self.name == FloatFormat::F8E8M0FNU
+    }
+
+    fn has_sign(self) -> bool {
+        !matches!(self.name, FloatFormat::F8E5M3FNU | FloatFormat::F8E8M0FNU)
     }
 
     /// The bits below the exponent. `f80` stores the leading one that the others imply.
@@ -96,7 +101,7 @@ impl Format {
     /// `bits` with the other sign, if the format has signs. An unsigned zero or NaN stays.
     pub(super) fn negate(self, bits: u128) -> Option<u128> {
         let stays = self.reserved == Reserved::NegativeZero && bits & !self.sign_bit() == 0;
-        (!self.is_scale()).then(|| if stays { bits } else { bits ^ self.sign_bit() })
+        self.has_sign().then(|| if stays { bits } else { bits ^ self.sign_bit() })
     }
 
     pub(super) fn decode(self, bits: u128) -> Real {
@@ -123,10 +128,11 @@ impl Format {
     }
 
     /// The pattern of `real`, rounded once. There is none for a NaN or an infinity in a format of
-    /// finite numbers, nor for zero or less in a format of scales.
+    /// finite numbers, for less than zero in one without a sign, nor for zero in a format of scales.
     pub(super) fn encode(self, real: &Real, rounding: Rounding) -> Option<u128> {
         let negative = real.is_negative();
-        if self.is_scale() && (negative || real.is_zero()) {
+        let is_lacked = if real.is_zero() { self.is_scale() } else { negative && !self.has_sign() };
+        if is_lacked {
             return None;
         }
         let unit = self.last_place(real);
@@ -155,7 +161,7 @@ impl Format {
         let field = ordinal >> self.fraction_bits;
         let leading = u128::from(self.name == FloatFormat::F80 && field != 0);
         let fraction = ordinal & ((1 << self.fraction_bits) - 1);
-        let sign = if negative { self.sign_bit() } else { 0 };
+        let sign = if negative && self.has_sign() { self.sign_bit() } else { 0 };
         sign | field << self.significand_bits() | leading << self.fraction_bits | fraction
     }
 

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::declared::{cast, on_floats, on_integers};
 use super::numbers::Domain;
+use super::operands::float_formats;
 use super::program::Value;
 use super::types::{BOOL, Container, Scalar, Type};
 use super::{Generator, Size, Step};
@@ -281,10 +282,9 @@ pub(super) fn cast_index(g: &mut Generator, value: &Value) {
 
 /// A type of the same width. Most patterns of 80 bits are no `f80`.
 pub(super) fn reinterpreted(g: &mut Generator, from: Scalar) -> Scalar {
-    let floats = FloatFormat::ALL
-        .iter()
-        .filter(|format| format.width() == from.width() && format.width() != 80);
-    let options = floats.map(|&format| Scalar::Float(format)).chain([Scalar::Int(from.width())]);
+    let floats =
+        float_formats().filter(|format| format.width() == from.width() && format.width() != 80);
+    let options = floats.map(Scalar::Float).chain([Scalar::Int(from.width())]);
     g.dice.pick(&options.collect_vec())
 }
 

@@ -11,6 +11,11 @@ use super::{Generator, Size};
 /// The elements of a large tensor: enough for the kernels to use threads.
 const LARGE: usize = 1 << 20;
 
+/// The float formats that every peer has.
+pub(super) fn float_formats() -> impl Iterator<Item = FloatFormat> {
+    FloatFormat::ALL.iter().copied().filter(|&format| format != FloatFormat::F8E5M3FNU)
+}
+
 impl Generator {
     pub(super) fn int_element(&mut self) -> Scalar {
         let widths =
@@ -21,7 +26,7 @@ impl Generator {
     }
 
     pub(super) fn float_element(&mut self) -> Scalar {
-        let all = FloatFormat::ALL.iter().map(|&format| Scalar::Float(format));
+        let all = float_formats().map(Scalar::Float);
         self.dice.habit(&all.chain([F16, BF16, F32, F64].repeat(3)).chain([F32; 4]).collect_vec())
     }
 

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use foldir_numeric::FloatFormat;
+
 use crate::module::contents::Content;
 use crate::{Attribute, ElementsData, TypeKind, Verified};
 
@@ -40,7 +42,7 @@ impl Version {
     #[inline]
     pub(crate) fn first_with(kind: &TypeKind) -> Self {
         match kind {
-            TypeKind::Token => Self::Llvm24,
+            TypeKind::Token | TypeKind::Float(FloatFormat::F8E5M3FNU) => Self::Llvm24,
             TypeKind::Dialect(own) => own.since(),
             _ => Self::Llvm22,
         }

@@ -279,6 +279,14 @@ fn any_op_around_another_may_give_the_width_of_index() {
 }
 
 #[test]
+fn the_unsigned_float_of_llvm_24_is_read() {
+    let numbers = "dense<[0.000000e+00, 1.000000e+00, 0xFF, 1.146880e+05]> : tensor<4xf8E5M3FNU>";
+    assert_eq!(spelled("dense<[0.0, 0x78, 1.0e9, 0xFE]> : tensor<4xf8E5M3FNU>"), numbers);
+    assert_eq!(parse("func.func private @f(f8E5M3FNU)").version(), Version::Llvm24);
+    assert!(Module::parse("module attributes {a.b = -1.0 : f8E5M3FNU} {}", &registry()).is_err());
+}
+
+#[test]
 fn a_character_that_does_not_show_is_named() {
     for (text, message) in [
         ("func.func\u{a0}@f()", ", not the character U+00A0"),

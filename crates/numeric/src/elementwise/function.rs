@@ -104,7 +104,7 @@ impl FloatUnary {
 
     fn sign_shortcut<W: Word>(self, format: FloatFormat) -> Option<Shortcut<'static>> {
         let specials = format.layout().specials;
-        let is_signed = specials != Specials::PowersOfTwo;
+        let is_signed = format.layout().has_sign();
         let sign = W::wrap(if is_signed { u64::MAX << (format.width() - 1) } else { 0 });
         let has_unsigned_zero = specials == Specials::NanForNegativeZero;
         let cleared = if self == Self::Abs { sign } else { W::zero() };

@@ -53,7 +53,7 @@ impl<R: Real> Narrow<R> {
         };
         let limit = |increment| largest + u64::from(increment != 0 && specials != Specials::None);
         Self {
-            sign: bits_if(!is_powers, 1 << (width - 1)),
+            sign: bits_if(format.layout().has_sign(), 1 << (width - 1)),
             offset: bits_if(is_powers, 1),
             largest: R::Bits::wrap(largest),
             payload: bits_if(specials == Specials::Ieee, (1 << (precision - 1)) - 1),

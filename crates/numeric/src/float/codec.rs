@@ -10,7 +10,7 @@ use crate::{FloatFormat, Int};
 pub(crate) enum Specials {
     /// The top exponent holds the infinities and NaNs.
     Ieee,
-    /// There is no infinity, and the top pattern of each sign is NaN.
+    /// There is no infinity, and the top code is NaN.
     NanOnTop,
     /// There is no infinity, and the only NaN takes the place of negative zero.
     NanForNegativeZero,
@@ -69,6 +69,7 @@ impl FloatFormat {
             Self::F8E4M3B11FNUZ => (4, 4, 11, Specials::NanForNegativeZero),
             Self::F8E5M2 => (5, 3, 15, Specials::Ieee),
             Self::F8E5M2FNUZ => (5, 3, 16, Specials::NanForNegativeZero),
+            Self::F8E5M3FNU => (5, 4, 15, Specials::NanOnTop),
             Self::F8E8M0FNU => (8, 1, 127, Specials::PowersOfTwo),
             Self::BF16 => (8, 8, 127, Specials::Ieee),
             Self::F16 => (5, 11, 15, Specials::Ieee),
@@ -111,7 +112,7 @@ impl FloatFormat {
         let past_largest = layout.largest() + 1;
         let code = match value.magnitude {
             Magnitude::Finite { significand: 0, .. } => 0,
-            Magnitude::Finite { .. } if negative && layout.specials == Specials::PowersOfTwo => {
+            Magnitude::Finite { .. } if negative && !layout.has_sign() => {
                 return None;
             }
             Magnitude::Finite { significand, exponent } => {
@@ -132,6 +133,12 @@ impl FloatFormat {
 }
 
 impl Layout {
+    /// Whether a code leaves a bit for the sign.
+    #[inline(always)]
+    pub(crate) const fn has_sign(self) -> bool {
+        self.exponent_bits + self.precision <= self.width
+    }
+
     /// The code of the greatest finite magnitude. The next is infinity, or failing that NaN.
     #[inline(always)]
     pub(crate) const fn largest(self) -> u128 {
@@ -171,7 +178,7 @@ impl Layout {
         let bits = bits.low_u128();
         let sign = 1 << (self.width - 1);
         match self.specials {
-            Specials::PowersOfTwo => Some((false, bits)),
+            _ if !self.has_sign() => Some((false, bits)),
             Specials::NanForNegativeZero if bits == sign => None,
             _ if self.width == X87_WIDTH => {
                 let (field, significand) = ((bits & !sign) >> 64, bits as u64);
@@ -187,7 +194,7 @@ impl Layout {
     pub(super) fn assemble(self, negative: bool, code: u128) -> Int {
         let sign = u128::from(negative) << (self.width - 1);
         let bits = match self.specials {
-            Specials::PowersOfTwo => code,
+            _ if !self.has_sign() => code,
             Specials::NanForNegativeZero if code == 0 => 0,
             _ if self.width == X87_WIDTH => {
                 let field = code >> 63;

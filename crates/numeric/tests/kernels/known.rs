@@ -242,6 +242,15 @@ fn rescale_works_per_channel() {
 
 proptest! {
     #[test]
+    fn apply_scale_of_48_bits_is_exact(value in -1i64 << 47..1 << 47, multiplier in 0..=i32::MAX, shift in 40..63i64) {
+        let exact = (i128::from(value) * i128::from(multiplier) + (1 << (shift - 1))) >> shift;
+        let (multiplier, shift) = (ints(32, &[multiplier.into()]), ints(8, &[shift]));
+        let result = ints(48, &[value]).apply_scale(&multiplier, &shift, false, Element::Int(32), &CONTEXT);
+        let expected = i32::try_from(exact).ok().map(i64::from);
+        prop_assert_eq!(result.ok().and_then(|result| result.get(0).to_i64()), expected);
+    }
+
+    #[test]
     fn apply_scale_follows_its_formula(value: i32, multiplier in 0..=i32::MAX, shift in 2..63i64, double: bool) {
         let [value, multiplier] = [value, multiplier].map(i64::from);
         let half = 1i64 << (shift - 1);

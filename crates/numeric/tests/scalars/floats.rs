@@ -112,6 +112,11 @@ fn odd_formats_keep_their_edges() {
     assert_eq!(bits(F4E2M1FN, f64::INFINITY), None);
     assert_eq!(bits(F8E4M3FNUZ, -0.0), Some(0));
     assert_eq!(bits(F8E4M3FNUZ, 1000.0), Some(0x80));
+    for (value, expected) in [(0.0, 0), (-0.0, 0), (1.0, 0x78), (114688.0, 0xFE), (1e9, 0xFF)] {
+        assert_eq!(bits(FloatFormat::F8E5M3FNU, value), Some(expected));
+    }
+    assert_eq!(bits(FloatFormat::F8E5M3FNU, 0.5f64.powi(17)), Some(1));
+    assert_eq!(bits(FloatFormat::F8E5M3FNU, -1.0), None);
     assert_eq!(bits(F8E8M0FNU, 0.0), Some(0));
     assert_eq!(bits(F8E8M0FNU, 3.0), Some(129));
     assert_eq!(bits(F8E8M0FNU, -1.0), None);

@@ -19,9 +19,13 @@ fn formats(widths: std::ops::RangeInclusive<u32>) -> impl Iterator<Item = FloatF
     FloatFormat::ALL.iter().copied().filter(move |format| widths.contains(&format.width()))
 }
 
+fn has_sign(format: FloatFormat) -> bool {
+    format.from_f64(-1.0).is_some()
+}
+
 fn arith_unary_ops(format: FloatFormat) {
     let (ty, width) = (format.name(), format.width());
-    if format != FloatFormat::F8E8M0FNU {
+    if has_sign(format) {
         Sweep::new("arith.negf", &[ty], &[ty]).check();
     }
     for wider in formats(width + 1..=128) {
@@ -72,7 +76,7 @@ fn binary_ops(format: FloatFormat) {
 fn narrow_formats() {
     formats(0..=8).for_each(arith_unary_ops);
     formats(0..=8).for_each(truncations);
-    formats(0..=8).filter(|&format| format != FloatFormat::F8E8M0FNU).for_each(tosa_unary_ops);
+    formats(0..=8).filter(|&format| has_sign(format)).for_each(tosa_unary_ops);
 }
 
 #[test]
