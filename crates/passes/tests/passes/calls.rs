@@ -73,7 +73,7 @@ fn an_inlined_op_tells_of_the_call_that_led_to_it() {
     Inline::default().run(module.body_mut(), &mut Budget::Unlimited).unwrap();
     let mut locations = Vec::new();
     module.body().walk_all(&mut |op| locations.extend(op.origin().location));
-    assert_eq!(locations[0].to_string(), r#"loc(callsite("add" at "block"))"#);
+    assert_eq!(locations[0].to_string(), r#"callsite("add" at "block")"#);
 }
 
 #[test]
