@@ -45,6 +45,7 @@ pub(crate) fn concrete_type(ty: Type, value: &Tensor) -> Type {
     let number = number_type(ty).unwrap_or(match value.element() {
         Element::Int(width) => Type::int(width),
         Element::Float(format) => Type::float(format),
+        Element::Complex(part) => Type::new(TypeKind::Complex(Type::float(part))),
     });
     match ty.kind() {
         TypeKind::Vector { .. } if !ty.is_scalable() => ty,

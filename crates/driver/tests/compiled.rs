@@ -1,5 +1,6 @@
 //! Compiled regions give what the interpreter gives, and loops update their tensors in place.
 
+use foldir::ir::numeric::FloatFormat::F32;
 use foldir::ir::numeric::{Context, Element, Fault, Grid, Int, Limits, Operation, Tensor};
 use foldir::ir::*;
 use foldir::passes::Interpreter;
@@ -327,6 +328,18 @@ fn an_endless_loop_meets_the_limit_or_is_cancelled() {
     std::thread::scope(|scope| {
         let running = scope.spawn(|| fault(&context));
         context.cancel();
-        assert_eq!(running.join().unwrap(), Fault::limit("the run was cancelled"));
+        assert_eq!(running.join().unwrap(), Fault::Cancelled);
     });
+}
+
+#[test]
+fn complex_numbers_are_elements_of_their_own() {
+    let body = "%data = arith.constant dense<[(1.0, -2.0), (3.0, 4.0)]> : tensor<2xcomplex<f32>>
+        %at = arith.andi %j, %c1 : index
+        %v = tensor.extract %data[%at] : tensor<2xcomplex<f32>>";
+    let numbers = table("complex<f32>", body).0.unwrap();
+    assert_eq!(numbers.element(), Element::Complex(F32));
+    let [real, imaginary] = F32.parts(&numbers.get(2));
+    assert_eq!([F32.to_f64(&real), F32.to_f64(&imaginary)], [1.0, -2.0]);
+    assert_eq!(F32.complex(&real, &imaginary), numbers.get(0));
 }

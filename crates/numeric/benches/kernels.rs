@@ -189,7 +189,7 @@ fn accumulator(tensor: &Tensor) -> Element {
         Element::Int(..=8) => Element::Int(32),
         Element::Int(_) => Element::Int(64),
         Element::Float(F64 | F16) => tensor.element(),
-        Element::Float(_) => Element::Float(F32),
+        _ => Element::Float(F32),
     }
 }
 
@@ -227,14 +227,14 @@ impl Data {
         let near_one = |format: FloatFormat| format.from_f64(0.5 + fastrand::f64()).unwrap();
         let a = draw(element, shape, &|| match element {
             Element::Int(_) => bits().ashr(width.min(18)).wrapping_add(&bits().lshr(width - 1)),
-            Element::Float(format) => {
+            Element::Float(format) | Element::Complex(format) => {
                 let value = near_one(format);
                 format.negate(&value).filter(|_| fastrand::bool()).unwrap_or(value)
             }
         })?;
         let b = draw(element, shape, &|| match element {
             Element::Int(_) => Int::from_u64(width, fastrand::u64(1..width.max(2).into())),
-            Element::Float(format) => near_one(format),
+            Element::Float(format) | Element::Complex(format) => near_one(format),
         })?;
         let wild = draw(element, shape, &|| match element {
             Element::Float(format) if fastrand::u8(..4) == 0 => format.nan().unwrap_or_else(bits),
@@ -264,7 +264,9 @@ impl Data {
 fn name(element: Element) -> String {
     match element {
         Element::Int(width) => format!("i{width}"),
-        Element::Float(format) => format.name().chars().take(6).collect(),
+        Element::Float(format) | Element::Complex(format) => {
+            format.name().chars().take(6).collect()
+        }
     }
 }
 

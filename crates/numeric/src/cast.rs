@@ -34,7 +34,7 @@ impl Cast {
             (Element::Int(_), Element::Int(_)) => Self::Extend { signed },
             (Element::Int(_), Element::Float(_)) => Self::IntToFloat { signed },
             (Element::Float(_), Element::Int(_)) => Self::SaturatingToInt { signed: to_signed },
-            (Element::Float(_), Element::Float(_)) => Self::Float(Rounding::NearestEven),
+            _ => Self::Float(Rounding::NearestEven),
         }
     }
 

@@ -94,7 +94,7 @@ impl Context {
         self.lacked_memory.load(Relaxed)
     }
 
-    /// Stops all work in this context and those that share it, with [`Fault::Limit`]. Any
+    /// Stops all work in this context and those that share it, with [`Fault::Cancelled`]. Any
     /// thread may call this.
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Relaxed);
@@ -104,7 +104,7 @@ impl Context {
     #[inline]
     pub fn afford(&self, steps: u64) -> Result<(), Fault> {
         if self.is_cancelled.load(Relaxed) {
-            return Err(Fault::limit("the run was cancelled"));
+            return Err(Fault::Cancelled);
         }
         let is_affordable = self.spent().saturating_add(steps) <= self.limits.work;
         if is_affordable { Ok(()) } else { Err(too_much_work()) }

@@ -62,6 +62,8 @@ pub enum Element {
     Int(u32),
     /// A float of this format.
     Float(FloatFormat),
+    /// A complex number with two parts of this format. See [`FloatFormat::complex`].
+    Complex(FloatFormat),
 }
 
 impl Element {
@@ -73,6 +75,7 @@ impl Element {
         match self {
             Self::Int(width) => width,
             Self::Float(format) => format.width(),
+            Self::Complex(part) => 2 * part.width().next_multiple_of(8),
         }
     }
 
@@ -90,6 +93,11 @@ impl Element {
                 return format.to_f64(value).to_string();
             }
             Self::Float(format) => _ = format.write(value, &mut text),
+            Self::Complex(part) => {
+                let [real, imaginary] =
+                    part.parts(value).map(|own| Self::Float(part).show(&own, signed));
+                return format!("({real},{imaginary})");
+            }
             Self::Int(129..) => return format!("{} bits", value.width()),
             Self::Int(width) => value.write_decimal(signed && width > 1, &mut text),
         }
@@ -100,7 +108,7 @@ impl Element {
     pub(crate) fn int_width(self) -> Result<u32, Fault> {
         match self {
             Self::Int(width) => Ok(width),
-            Self::Float(_) => Err(Fault::unsupported("an integer operation on floats")),
+            _ => Err(Fault::unsupported("an integer operation on other numbers")),
         }
     }
 
@@ -108,7 +116,21 @@ impl Element {
     pub(crate) fn float_format(self) -> Result<FloatFormat, Fault> {
         match self {
             Self::Float(format) => Ok(format),
-            Self::Int(_) => Err(Fault::unsupported("a float operation on integers")),
+            _ => Err(Fault::unsupported("a float operation on other numbers")),
         }
+    }
+}
+
+impl FloatFormat {
+    /// The [`Element::Complex`] with these two parts. As in MLIR's dense data, the real one comes
+    /// first, and each takes whole bytes.
+    pub fn complex(self, real: &Int, imaginary: &Int) -> Int {
+        let width = Element::Complex(self).width();
+        real.zero_extend(width).or(&imaginary.zero_extend(width).shl(width / 2))
+    }
+
+    /// The real and the imaginary part of an [`Element::Complex`].
+    pub fn parts(self, complex: &Int) -> [Int; 2] {
+        [0, complex.width() / 2].map(|start| complex.lshr(start).zero_extend(self.width()))
     }
 }

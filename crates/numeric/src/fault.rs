@@ -12,6 +12,8 @@ pub enum Fault {
     Unsupported(Cow<'static, str>),
     /// The computation would take more memory or work than is allowed.
     Limit(Cow<'static, str>),
+    /// The caller has [cancelled](crate::Context::cancel) the computation.
+    Cancelled,
 }
 
 impl Fault {
@@ -69,6 +71,7 @@ impl fmt::Display for Fault {
             Self::Undefined(cause) => write!(f, "undefined: {cause}"),
             Self::Unsupported(what) => write!(f, "not supported: {what}"),
             Self::Limit(which) => write!(f, "too large: {which}"),
+            Self::Cancelled => f.write_str("cancelled"),
         }
     }
 }

@@ -102,6 +102,7 @@ impl Reduction {
     fn of(self, element: Element, mut line: impl Iterator<Item = Int>) -> Result<Int, Fault> {
         let empty = || Fault::unsupported("the extreme of no elements");
         match (self, element) {
+            (_, Element::Complex(_)) => Err(Fault::unsupported("reducing complex numbers")),
             (Self::Sum { signed }, Element::Int(width)) => {
                 let add = IntOp::Add(NoWrap::reading(signed));
                 line.try_fold(Int::zero(width), |sum, x| add.scalar(&sum, &x)?.ok_or_else(overflow))

@@ -50,6 +50,7 @@ impl Operand {
     fn new(rng: &mut TestRng, element: Element, shape: &[usize]) -> Self {
         let (wild, splat) = (select_from(rng, &[0.0, 0.0, 0.05, 1.0]), rng.random_bool(0.1));
         let mut value = || match element {
+            Element::Complex(_) => unreachable!("the cases are real"),
             Float(format) if rng.random_bool(wild) => match rng.random_range(0..8) {
                 0 => format.infinity(rng.random()).or(format.nan()).unwrap(),
                 _ => Int::from_u64(format.width(), rng.random()),
@@ -266,6 +267,7 @@ proptest! {
             let sum = convert(naive.sum(accumulator, factors.into_iter().map(product))?, accumulator, output);
             let bias = bias.model.at([oc % biases])?;
             match output {
+Element::Complex(_) => unreachable!("the cases are real"),
                 Float(format) => FloatOp::Add(EVEN).scalar(format, &sum, &bias).ok(),
                 Integer(_) => naive.add(output, Some(sum), Some(bias)),
             }
@@ -338,6 +340,7 @@ proptest! {
             let point = index as i64 * d + offset;
             let (pixel, past) = (point.div_euclid(n), point.rem_euclid(n));
             let weights = match wide {
+Element::Complex(_) => unreachable!("the cases are real"),
                 Float(format) => {
                     let fraction = format.from_f64(past as f64 / n as f64).unwrap();
                     [format.from_f64(1.0 - format.to_f64(&fraction)).unwrap(), fraction]

@@ -229,6 +229,7 @@ impl fmt::Debug for Scalar {
             Element::BOOL => write!(f, "{}", self.is_true())?,
             Element::Int(_) => write!(f, "{}", self.signed())?,
             Element::Float(_) => write!(f, "{:?} ({:#x})", self.real().to_f64(), self.bits)?,
+            Element::Complex(_) => write!(f, "{:#x}", self.bits)?,
         }
         match self.latitude {
             Latitude::Exact => Ok(()),

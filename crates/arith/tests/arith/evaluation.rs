@@ -7,6 +7,7 @@ use crate::support::function;
 
 fn describe(outcome: Result<foldir_ir::Values, Fault>) -> String {
     let lane = |value: &Tensor, index| match (value.element(), value.get(index)) {
+        (Element::Complex(_), _) => unreachable!("the cases are real"),
         _ if value.is_poison_at(index) => "poison".into(),
         (Element::Float(format), bits) => format!("{:?}", format.to_f64(&bits)),
         (Element::Int(width), bits) => {

@@ -64,6 +64,11 @@ impl Numbers {
                 Int::from_u64(width, self.rng.u64(..bound))
             }
             Element::Int(width) => self.int(width, kind),
+            Element::Complex(part) => {
+                let [real, imaginary] =
+                    [(); 2].map(|()| self.next(Element::Float(part), kind, bound));
+                part.complex(&real, &imaginary)
+            }
             Element::Float(format) => {
                 let bits = self.float(format, kind).unwrap_or_else(|| self.random(format.width()));
                 let is_replaced = !self.varies_nans && format.is_nan(&bits);
@@ -116,6 +121,7 @@ impl Numbers {
 
     fn int_from_code(&mut self, width: u32) -> Option<Int> {
         match self.rng.choice(&self.from_code)? {
+            (Element::Complex(_), _) => None,
             (Element::Int(_), bits) => Some(bits.sign_extend(width)),
             (Element::Float(own), bits) => own.to_int(bits, width, true, Rounding::TowardZero),
         }
@@ -132,6 +138,7 @@ impl Numbers {
                 let constant = match *element {
                     Element::Int(_) => format.from_int(bits, true, nearest),
                     Element::Float(own) => own.convert(bits, format, nearest),
+                    Element::Complex(own) => own.convert(&own.parts(bits)[0], format, nearest),
                 };
                 self.near(&constant?)
             }

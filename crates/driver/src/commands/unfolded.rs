@@ -36,6 +36,7 @@ fn kind(reason: &Reason) -> &'static str {
         Reason::Fault(Fault::Undefined(_)) => "undefined",
         Reason::Fault(Fault::Unsupported(_)) => "unsupported",
         Reason::Fault(Fault::Limit(_)) => "too-large",
+        Reason::Fault(Fault::Cancelled) => "cancelled",
         Reason::Poison => "poison",
         Reason::Elided => "elided",
         Reason::Unstorable => "unstorable",

@@ -57,6 +57,7 @@ impl Generator {
         let number = related.unwrap_or_else(|| match element {
             Element::Int(width) => self.hard_int(width),
             Element::Float(format) => self.hard_float(format),
+            Element::Complex(part) => part.complex(&self.hard_float(part), &self.hard_float(part)),
         });
         self.numbers.push((element, number.clone()));
         number
@@ -94,6 +95,7 @@ impl Generator {
                 Int::signed_min,
                 Int::signed_max,
             ])(width),
+            Element::Complex(_) => Int::zero(element.width()),
             Element::Float(format) => {
                 let is_negative = self.dice.chance(50);
                 let landmarks = [
@@ -164,6 +166,9 @@ pub(super) fn from_i64(element: Element, value: i64) -> Int {
     match element {
         Element::Int(width) => Int::from_i64(width, value),
         Element::Float(format) => format.from_f64(value as f64).unwrap_or_else(|| format.largest()),
+        Element::Complex(part) => {
+            from_i64(Element::Float(part), value).zero_extend(element.width())
+        }
     }
 }
 

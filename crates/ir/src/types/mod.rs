@@ -233,14 +233,17 @@ impl Type {
     }
 
     /// How constants hold this type's elements, or a scalar of it. `index` takes 64 bits, and a
-    /// complex number is one integer that spans both of its parts.
+    /// complex number of integers, which no op computes with, is one that spans both of its parts.
     #[inline]
     pub fn storage(self) -> Option<Element> {
         match self.element().kind() {
             TypeKind::Int { width, .. } => Some(Element::Int(*width)),
             TypeKind::Index => Some(Element::Int(64)),
             TypeKind::Float(format) => Some(Element::Float(*format)),
-            TypeKind::Complex(part) => Some(Element::Int(part.width()?.next_multiple_of(8) * 2)),
+            TypeKind::Complex(part) => Some(match part.float_format() {
+                Some(format) => Element::Complex(format),
+                None => Element::Int(part.width()?.next_multiple_of(8) * 2),
+            }),
             TypeKind::Dialect(ty) => (ty.def.storage?)(&ty.parameters)?.storage(),
             _ => None,
         }

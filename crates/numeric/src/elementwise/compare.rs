@@ -68,6 +68,7 @@ impl Predicate {
         match element {
             Element::Int(width) => by_word!(width, self.int_shortcut(signed)),
             Element::Float(format) => by_real!(format, self.float_shortcut()),
+            Element::Complex(_) => None,
         }
     }
 
@@ -89,12 +90,20 @@ impl Predicate {
 }
 
 impl Element {
-    /// Orders two values of this kind. `signed` says how integers are read.
+    /// Orders two values of this kind. `signed` says how integers are read. Complex numbers are
+    /// equal or unordered.
     #[inline]
     pub fn compare(self, a: &Int, b: &Int, signed: bool) -> Option<Ordering> {
         match self {
             Self::Int(_) => Some(a.compare(b, signed)),
             Self::Float(format) => format.compare(a, b),
+            Self::Complex(part) => {
+                let ([a, b], [c, d]) = (part.parts(a), part.parts(b));
+                part.compare(&a, &c)
+                    .filter(|order| order.is_eq())
+                    .and(part.compare(&b, &d))
+                    .filter(|order| order.is_eq())
+            }
         }
     }
 }
@@ -167,6 +176,7 @@ impl Extremum {
         held(match element {
             Element::Int(_) => self.on_ints(order).scalar(a, b)?,
             Element::Float(format) => self.of_floats(format, order.nans, a, b),
+            Element::Complex(_) => return Err(Fault::unsupported("ordering complex numbers")),
         })
     }
 
@@ -219,6 +229,7 @@ pub(super) fn clamp(element: Element, bounds: [Int; 2], order: Order) -> Result<
             let bounds = bounds.each_ref().map(|bound| format.to_f64(bound));
             by_real!(format, clamp_floats(bounds, order.nans))
         }
+        Element::Complex(_) => None,
     }))
 }
 

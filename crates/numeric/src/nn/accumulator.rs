@@ -283,7 +283,7 @@ pub(super) fn convert(
     }
     let cast = match to {
         Element::Int(_) => Cast::Extend { signed: !unsigned },
-        Element::Float(_) => Cast::Float(Rounding::NearestEven),
+        _ => Cast::Float(Rounding::NearestEven),
     };
     cast.apply(tensor, to, context)
 }

@@ -91,7 +91,7 @@ impl Convolution<'_> {
         match self.output {
             Element::Int(_) => IntOp::Add(NoWrap { signed: true, unsigned: false })
                 .apply_strictly(&sums, bias, context),
-            Element::Float(_) => FloatOp::Add(Rounding::NearestEven).apply(&sums, bias, context),
+            _ => FloatOp::Add(Rounding::NearestEven).apply(&sums, bias, context),
         }
     }
 

@@ -28,7 +28,7 @@ impl AveragePool {
             with_accumulator!(precision, |accumulator| sum(accumulator, &window, input, context))?;
         let means = match element {
             Element::Int(_) => self.scale(&window, &sums, input, context)?,
-            Element::Float(_) => sums,
+            _ => sums,
         };
         spread_window_poison(
             convert(&means, element, false, context)?,
@@ -136,6 +136,7 @@ impl MaxPool {
             }
             Element::Float(FloatFormat::F64) => self.maxima::<f64>(&window, operand, context),
             Element::Float(_) => Err(Fault::unsupported("pooling floats this wide")),
+            Element::Complex(_) => Err(Fault::unsupported("pooling complex numbers")),
         };
         spread_window_poison(convert(&maxima?, element, false, context)?, &window, input, context)
     }

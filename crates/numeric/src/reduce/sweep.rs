@@ -24,6 +24,7 @@ pub(super) fn new(reduction: Reduction, element: Element) -> Option<Sweep> {
     match element {
         Element::Int(width) => by_word!(width, of_ints(reduction, width)),
         Element::Float(format) => by_real!(format, of_floats(reduction, format)),
+        Element::Complex(_) => None,
     }
 }
 

@@ -31,6 +31,7 @@ fn by_slices(reduction: Reduction, tensor: &Tensor) -> Result<Tensor, Fault> {
     let row = |at| tensor.slice(&[Span::new(0, outer), Span::new(at, 1), Span::new(0, inner)]);
     let mut rows = (0..len as i64).map(|at| row(at).unwrap());
     match (reduction, element) {
+        (_, Element::Complex(_)) => unreachable!("the cases are real"),
         (Reduction::Extreme(which, order), _) => {
             rows.skip(1).try_fold(row(0)?, |best, row| which.apply(&best, &row, order, &CONTEXT))
         }

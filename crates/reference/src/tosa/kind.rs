@@ -70,7 +70,7 @@ impl Kind {
     pub(super) fn number(self, value: impl Into<BigInt>) -> Scalar {
         match self.element {
             Element::Int(_) => Scalar::wrapped(self.element, value),
-            Element::Float(_) => self.round(&Real::from_int(value)),
+            _ => self.round(&Real::from_int(value)),
         }
     }
 
@@ -110,16 +110,14 @@ impl Kind {
     pub(super) fn add(self, a: &Scalar, b: &Scalar) -> Outcome<Scalar> {
         Scalar::derive(self.element, &[a, b], || match self.element {
             Element::Int(_) => self.fitting(self.int(a) + self.int(b)),
-            Element::Float(_) => Ok(self.round(&a.real().add(&b.real(), Rounding::NearestEven))),
+            _ => Ok(self.round(&a.real().add(&b.real(), Rounding::NearestEven))),
         })
     }
 
     pub(super) fn subtract(self, a: &Scalar, b: &Scalar) -> Outcome<Scalar> {
         Scalar::derive(self.element, &[a, b], || match self.element {
             Element::Int(_) => self.fitting(self.int(a) - self.int(b)),
-            Element::Float(_) => {
-                Ok(self.round(&a.real().add(&b.real().negated(), Rounding::NearestEven)))
-            }
+            _ => Ok(self.round(&a.real().add(&b.real().negated(), Rounding::NearestEven))),
         })
     }
 
@@ -127,7 +125,7 @@ impl Kind {
     pub(super) fn multiply(self, a: &Scalar, b: &Scalar) -> Outcome<Scalar> {
         Scalar::derive(self.element, &[a, b], || match self.element {
             Element::Int(_) => Ok(self.number(self.int(a) * self.int(b))),
-            Element::Float(_) => Ok(self.round(&a.real().multiply(&b.real()))),
+            _ => Ok(self.round(&a.real().multiply(&b.real()))),
         })
     }
 

@@ -21,6 +21,7 @@ pub(crate) fn some(element: Element, count: u32) -> Vec<Int> {
                 |nth| (scatter(nth).cast_signed() >> (128 - width + nth % width)) as u128;
             patterns.extend((1..=count).map(of_any_size));
         }
+        Element::Complex(_) => unreachable!("no sweep has complex operands"),
         Element::Float(format) => {
             let landmarks = [0.5, 1.0, 1.5, 2.5, 3.0, 127.5, 65520.0, 2f64.powi(31), f64::INFINITY];
             let landmarks = landmarks.into_iter().filter_map(|x| format.from_f64(x));

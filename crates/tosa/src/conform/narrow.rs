@@ -100,7 +100,7 @@ fn is_rounded(wide: &Tensor, narrow: &Tensor) -> bool {
 fn side(element: Element, bits: &Int) -> (bool, bool) {
     match element {
         Element::Float(format) => (format.is_negative(bits), format.to_f64(bits).abs() > 1.0),
-        Element::Int(_) => (bits.is_negative(), true),
+        _ => (bits.is_negative(), true),
     }
 }
 
@@ -109,6 +109,7 @@ fn end(element: Element, is_low: bool) -> Option<Int> {
     match element {
         Element::Float(format) if is_low => format.negate(&format.largest()),
         Element::Float(format) => Some(format.largest()),
+        Element::Complex(_) => None,
         Element::Int(width) => {
             Some(Int::from_i64(width, if is_low { i64::MIN } else { i64::MAX } >> (64 - width)))
         }

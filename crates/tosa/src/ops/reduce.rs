@@ -159,7 +159,7 @@ fn evaluate_index(op: ArgExtremum, eval: &mut Eval) -> Evaluated {
     let input = match input.element() {
         _ if op.is::<ArgMax>() => input.clone(),
         Element::Int(_) => IntUnary::Not.apply(input, eval.context())?,
-        Element::Float(_) => FloatUnary::Neg.apply(input, eval.context())?,
+        _ => FloatUnary::Neg.apply(input, eval.context())?,
     };
     let axis = axis_in(op.axis(), input.rank())?;
     let indices =

@@ -18,6 +18,7 @@ fn arguments(module: &Module) -> Vec<Tensor> {
         let extent = |&extent| usize::try_from(extent).unwrap_or(2);
         let shape: Vec<usize> = ty.shape().unwrap().iter().map(extent).collect();
         let number = |n: usize| match ty.storage().unwrap() {
+            Element::Complex(_) => unreachable!("the cases are real"),
             Element::Int(width) => Int::from_u64(width, n as u64),
             Element::Float(_) => FloatFormat::F32.from_f64((n as f64).sin() * 1e3).unwrap(),
         };

@@ -134,7 +134,7 @@ fn clamp(g: &mut Generator) {
     let rank = |bits: &Int| match element.storage() {
         Element::Float(format) => format.to_f64(bits),
         Element::Int(_) if element.is_int() => bits.to_i64().unwrap_or_default() as f64,
-        Element::Int(_) => bits.low_u64() as f64,
+        _ => bits.low_u64() as f64,
     };
     // The least and the greatest of many numbers are often those of the type.
     let count = g.dice.pick(&[2, 2, 2, 30]);

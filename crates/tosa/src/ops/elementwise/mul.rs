@@ -98,6 +98,7 @@ fn multiply_by_splat(op: Mul, value: Value, factor: Value, rewrite: &mut Rewrite
     require(can_shift || shift == 0)?;
     match element {
         Element::Float(format) => require(bits == format.from_f64(1.0)?)?,
+        Element::Complex(_) => return None,
         Element::Int(_) if bits.is_zero() => {
             return rewrite.replace_with_constants([Tensor::zeros(element, &ty.extents()?)]);
         }

@@ -26,6 +26,7 @@ pub(crate) fn offset_into_bias(op: Binary, rewrite: &mut Rewrite) -> Matched {
     let (old, offset) = (bias.constant()?, op.rhs().constant()?.reshape(&[count as usize]).ok()?);
     let (signed, nearest) = (NoWrap::reading(true), Rounding::NearestEven);
     let new = match (old.element(), op.is::<Add>()) {
+        (Element::Complex(_), _) => return None,
         (Element::Float(format), _) if !format.is_zero(&old.splat_value()?) => return None,
         (Element::Float(_), true) => FloatOp::Add(nearest).apply(&old, &offset, rewrite.context()),
         (Element::Float(_), false) => FloatOp::Sub(nearest).apply(&old, &offset, rewrite.context()),

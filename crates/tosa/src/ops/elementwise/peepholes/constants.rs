@@ -123,6 +123,7 @@ pub(crate) fn bounds_into_clamp(op: Op, rewrite: &mut Rewrite) -> Matched {
     require(match element {
         // TOSA has a maximum of wider integers, but no clamp.
         Element::Int(width) => width <= 16,
+        Element::Complex(_) => false,
         // A NaN that is ignored becomes the first bound that it meets.
         Element::Float(_) => {
             inner.nans == outer.nans
