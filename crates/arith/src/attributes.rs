@@ -55,9 +55,20 @@ flags! {
 }
 
 impl FastMath {
+    /// The flags in the op's `fastmath` attribute.
+    pub fn of(op: Op<'_>) -> Self {
+        op.attribute("fastmath").and_then(Self::from_attribute).unwrap_or(Self::NONE)
+    }
+
+    /// The latitude of an op that only sets a sign. It keeps the rest of a NaN, unless its flags
+    /// allow more.
+    pub fn latitude_of_sign(op: Op<'_>) -> Option<Latitude> {
+        Some(Self::latitude_of(op)).filter(|&latitude| latitude > Latitude::NanBits)
+    }
+
     /// The latitude of float arithmetic, which the op's `fastmath` attribute may widen.
     pub fn latitude_of(op: Op<'_>) -> Latitude {
-        let flags = op.attribute("fastmath").and_then(Self::from_attribute).unwrap_or(Self::NONE);
+        let flags = Self::of(op);
         let algebraic = [Self::REASSOC, Self::ARCP, Self::CONTRACT, Self::AFN];
         if algebraic.into_iter().any(|flag| flags.contains(flag)) {
             Latitude::Rounding

@@ -1,4 +1,4 @@
-//! The types that the ops take.
+//! The types that the ops take. Other dialects' elementwise ops take some of them too.
 
 use std::mem::discriminant;
 
@@ -25,15 +25,18 @@ pub(crate) const INTS: TypeConstraint =
         lane(ty).is_signless_int()
     });
 
-pub(crate) const INTS_OR_INDICES: TypeConstraint =
+/// What integer arithmetic takes.
+pub const INTS_OR_INDICES: TypeConstraint =
     TypeConstraint::new("a signless integer or index, or a vector or tensor of them", |ty| {
         is_int_or_index(lane(ty))
     });
 
-pub(crate) const FLOATS: TypeConstraint =
+/// What float arithmetic takes.
+pub const FLOATS: TypeConstraint =
     TypeConstraint::new("a float, or a vector or tensor of them", |ty| lane(ty).is_float());
 
-pub(crate) const BOOLS: TypeConstraint =
+/// What a comparison gives.
+pub const BOOLS: TypeConstraint =
     TypeConstraint::new("i1, or a vector or tensor of i1", |ty| lane(ty) == Type::BOOL);
 
 pub(crate) const INDEX_CASTABLE: TypeConstraint =
@@ -48,7 +51,7 @@ pub(crate) const BITCASTABLE: TypeConstraint =
 
 /// LLVM 24 does not compute on `i0`.
 #[inline]
-pub(crate) fn check_widths(op: Op) -> Verified {
+pub fn check_widths(op: Op) -> Verified {
     let has_bits = |value: Value| value.ty().element().width() != Some(0);
     ensure!(
         op.version() < Version::Llvm24 || op.operands().chain(op.results()).all(has_bits),
@@ -58,7 +61,7 @@ pub(crate) fn check_widths(op: Op) -> Verified {
 }
 
 /// Checks that an op can map each element of `from` to one of `to`.
-pub(crate) fn check_same_layout(from: Type, to: Type) -> Verified {
+pub fn check_same_layout(from: Type, to: Type) -> Verified {
     if from.is_shaped() || to.is_shaped() {
         let is_same_kind = discriminant(from.kind()) == discriminant(to.kind());
         ensure!(

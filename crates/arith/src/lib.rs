@@ -1,4 +1,4 @@
-//! MLIR's `arith` dialect, with its companions `ub.poison` and `vector.broadcast`.
+//! MLIR's `arith` dialect, with its companions [`index`], `ub.poison` and `vector.broadcast`.
 //!
 //! ```
 //! use foldir_ir::{Module, Registry, RewriteOptions};
@@ -22,8 +22,9 @@
 
 mod attributes;
 mod common;
-mod constraints;
+pub mod constraints;
 mod history;
+pub mod index;
 mod ops;
 
 use foldir_ir::{Dialect, History};
@@ -31,6 +32,7 @@ use foldir_ir::{Dialect, History};
 pub use self::attributes::*;
 pub use self::common::casts::{cast_to_result, evaluate_cast};
 pub use self::common::constants::{index_value, materialize};
+pub use self::common::rules::{fold_inline, spread_poison};
 pub use self::ops::*;
 
 /// The `arith` dialect.

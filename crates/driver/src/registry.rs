@@ -5,7 +5,6 @@ use foldir_ir::{Dialect, Registry};
 /// The other dialects that `mlir-opt` has. Their generic form passes through without a flag.
 const FOREIGN: &[&str] = &[
     "acc",
-    "affine",
     "amdgpu",
     "amx",
     "arm_neon",
@@ -13,15 +12,12 @@ const FOREIGN: &[&str] = &[
     "arm_sve",
     "async",
     "bufferization",
-    "complex",
     "dlti",
     "emitc",
     "gpu",
-    "index",
     "irdl",
     "linalg",
     "llvm",
-    "math",
     "memref",
     "ml_program",
     "mpi",
@@ -31,7 +27,6 @@ const FOREIGN: &[&str] = &[
     "pdl",
     "pdl_interp",
     "ptr",
-    "quant",
     "rocdl",
     "shape",
     "shard",
@@ -50,12 +45,18 @@ const FOREIGN: &[&str] = &[
 
 /// All of foldir's dialects.
 pub static DIALECTS: &[&Dialect] = &[
+    &foldir_affine::AFFINE,
     &foldir_arith::ARITH,
+    &foldir_arith::index::DIALECT,
     &foldir_arith::UB,
     &foldir_arith::VECTOR,
     &foldir_control::CF,
     &foldir_control::SCF,
+    &foldir_math::COMPLEX,
+    &foldir_math::MATH,
     &foldir_tensor::TENSOR,
+    &foldir_tm_tensor::TM_TENSOR,
+    &foldir_tosa::QUANT,
     &foldir_tosa::TOSA,
 ];
 

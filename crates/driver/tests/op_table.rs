@@ -16,7 +16,7 @@ fn crates() -> &'static Path {
 
 fn rule_docs() -> RuleDocs {
     let mut docs = RuleDocs::new();
-    for name in ["ir", "arith", "control", "tensor", "tosa"] {
+    for name in ["ir", "affine", "arith", "control", "math", "tensor", "tm_tensor", "tosa"] {
         collect_docs(&crates().join(name).join("src"), &mut docs);
     }
     docs

@@ -3,6 +3,7 @@
 //! This crate knows no IR.
 
 mod cast;
+mod complex;
 mod context;
 mod element;
 mod elementwise;
@@ -17,11 +18,12 @@ mod storage;
 mod tensor;
 
 pub use cast::Cast;
+pub use complex::{ComplexFunction, ComplexOp};
 pub use context::{Context, Limits};
 pub use element::{Element, FloatFormat};
 pub use elementwise::{
-    Extremum, FastMath, FloatOp, FloatUnary, IntOp, IntUnary, NanMode, NoWrap, Operation, Order,
-    Outcome, Predicate, Rescale, ScalarRule,
+    Extremum, FastMath, FloatClass, FloatOp, FloatUnary, IntOp, IntUnary, NanMode, NoWrap,
+    Operation, Order, Outcome, Predicate, Rescale, ScalarRule,
 };
 pub use fault::Fault;
 pub use float::Rounding;

@@ -6,7 +6,10 @@ use std::collections::HashMap;
 use foldir_ir::{Block, Module, Op, Region, SymbolTable, Text, Traits, Type, ValueId};
 
 use super::step::Step;
-use super::{Outcome, Stop, Value, arith, control, require, tensor, tosa, unsupported};
+use super::{
+    Outcome, Stop, Value, affine, arith, complex, control, math, quant, require, tensor, tm_tensor,
+    tosa, unsupported,
+};
 
 /// How deeply regions and calls may nest.
 const MAX_DEPTH: u32 = 64;
@@ -92,6 +95,14 @@ impl<'a> Frame<'a> {
         let step = self.step(op)?;
         let results = match op.name().split_once('.') {
             Some(("arith" | "ub" | "vector", _)) => arith::evaluate(&step),
+            Some(("index", name)) => arith::index::evaluate(&step, name).map(|result| vec![result]),
+            Some(("affine", name)) => affine::evaluate(&step, name),
+            Some(("complex", name)) => {
+                complex::evaluate(&step, name).map(|result| vec![result.into()])
+            }
+            Some(("math", name)) => math::evaluate(&step, name),
+            Some(("quant", name)) => quant::evaluate(&step, name).map(|result| vec![result]),
+            Some(("tm_tensor", name)) => tm_tensor::evaluate(&step, name),
             Some(("func" | "cf" | "scf", _)) => control::evaluate(&step),
             Some(("tensor", name)) => tensor::evaluate(&step, name).map(|result| vec![result]),
             Some(("tosa", name)) => tosa::evaluate(&step, name),

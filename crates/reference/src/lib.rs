@@ -17,15 +17,20 @@
 //! # Ok::<(), foldir_reference::Stop>(())
 //! ```
 
+mod affine;
 mod arith;
+mod complex;
 mod control;
 mod execution;
 mod format;
+mod math;
+mod quant;
 mod real;
 mod refinement;
 mod scalar;
 mod step;
 mod tensor;
+mod tm_tensor;
 mod tosa;
 mod value;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use foldir_ir::numeric::{Element, Int};
+use foldir_ir::numeric::{Element, FloatFormat, Int};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
@@ -21,6 +21,8 @@ pub enum Latitude {
     AnyZero,
     /// Any number at most this far away.
     Within(f64),
+    /// Any complex number whose parts, of this format, are each at most this far away.
+    PartsWithin(FloatFormat, f64),
     /// Anything: the element is unspecified, or was computed from one that has latitude.
     Any,
     /// Anything, and it is undefined behaviour to depend on it.
@@ -51,6 +53,9 @@ impl Scalar {
             (Latitude::Exact, _) => self.bits == before.bits,
             (Latitude::AnyNan, _) => self.real().is_nan(),
             (Latitude::AnyZero, _) => self.real().is_zero(),
+            (Latitude::PartsWithin(format, _), _) => {
+                self.parts(format).iter().zip(&before.parts(format)).all(|(a, b)| a.refines(b))
+            }
             (Latitude::Within(distance), _) => {
                 let error = self.real().add(&before.real().negated(), Rounding::NearestEven);
                 self.bits == before.bits || error.to_f64().abs() <= distance
@@ -189,6 +194,21 @@ impl Scalar {
         libm::exp2(exponent as f64)
     }
 
+    /// A result of libm's, with the latitude that another library needs.
+    pub(super) fn approximate(element: Element, value: f64) -> Outcome<Self> {
+        let result = Self::nearest(element, &Real::from_f64(value));
+        let places = match element.width() {
+            ..64 => 1.0,
+            64 => 4.0,
+            _ => return Err(unsupported("a function of floats wider than f64")),
+        };
+        if result.latitude != Latitude::Exact || result.real().is_infinite() {
+            return Ok(result);
+        }
+        let distance = places * result.last_place();
+        Ok(result.allowing(Latitude::Within(distance)))
+    }
+
     pub(super) fn is_denormal(&self) -> bool {
         self.float_bits().is_some_and(|(format, bits)| format.is_denormal(bits))
     }
@@ -202,12 +222,47 @@ impl Scalar {
         }
     }
 
+    /// Whether a float's sign is negative, as that of a NaN may be too.
+    pub(super) fn has_sign(&self) -> bool {
+        let flipped = self.negated();
+        flipped.latitude == self.latitude && flipped.bits < self.bits
+    }
+
+    /// A float with this sign, and every other bit kept.
+    pub(super) fn with_sign(&self, is_negative: bool) -> Self {
+        let result = if self.has_sign() == is_negative { self.clone() } else { self.negated() };
+        match self.latitude {
+            Latitude::Within(_) => result.allowing(Latitude::Any),
+            _ => result,
+        }
+    }
+
     /// The same bits as another kind of element. Those of an arithmetic NaN are unspecified.
     pub(super) fn bitcast(&self, element: Element) -> Self {
         let is_kept =
             element == self.element || matches!(self.latitude, Latitude::Exact | Latitude::Poison);
         let latitude = if is_kept { self.latitude } else { Latitude::Any };
         Self { element, bits: self.bits.clone(), latitude }
+    }
+
+    /// The real and imaginary parts of a complex number.
+    pub(super) fn parts(&self, format: FloatFormat) -> [Self; 2] {
+        let latitude = match self.latitude {
+            Latitude::PartsWithin(_, distance) => Latitude::Within(distance),
+            latitude => latitude,
+        };
+        let part = |shift| Self::wrapped(Element::Float(format), &self.bits >> shift);
+        [0, self.element.width() / 2].map(|shift| part(shift).allowing(latitude))
+    }
+
+    /// The complex number with these parts. It is unspecified unless both are exact.
+    pub(super) fn from_parts(element: Element, [real, imaginary]: [&Self; 2]) -> Self {
+        let whole = Self::wrapped(element, &real.bits | &imaginary.bits << (element.width() / 2));
+        match [real.latitude, imaginary.latitude] {
+            [Latitude::Exact, Latitude::Exact] => whole,
+            both if both.contains(&Latitude::Poison) => Self::poison(element),
+            _ => whole.allowing(Latitude::Any),
+        }
     }
 
     /// An integer, truncated or sign-extended to `width`.

@@ -27,8 +27,10 @@ mod constraints;
 mod history;
 mod ops;
 
+use foldir_affine::AFFINE;
 use foldir_arith::ARITH;
 use foldir_ir::Dialect;
+use foldir_math::COMPLEX;
 
 pub use self::attributes::*;
 pub use self::common::casts::{cast_to, fold_cast_into_consumer};
@@ -60,7 +62,7 @@ pub static TENSOR: Dialect = Dialect {
         Splat::DEF,
         Yield::DEF,
     ],
-    dependencies: &[&ARITH],
+    dependencies: &[&AFFINE, &ARITH, &COMPLEX],
     materialize: Some(materialize),
     history: history::HISTORY,
     ..Dialect::new("tensor")

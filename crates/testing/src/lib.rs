@@ -5,17 +5,23 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use foldir_arith::VECTOR;
+use foldir_arith::{VECTOR, index};
 use foldir_control::SCF;
 use foldir_ir::{Diagnostic, Module, Registry, RewriteOptions, Rewriter, Values};
-use foldir_numeric::{Fault, Tensor};
+use foldir_math::MATH;
+use foldir_numeric::{Element, Fault, Tensor};
 use foldir_passes::{Budget, FoldOptions, Interpreter, fold_constants};
 use foldir_reference::{Call, DEFAULT_STEPS, Value};
+use foldir_tm_tensor::TM_TENSOR;
 use foldir_tosa::TOSA;
 
 /// Reads `text`. The ops of the dialect `t` stand for any that foldir knows nothing about.
 pub fn try_parse(text: &str) -> Result<Module, Diagnostic> {
-    Module::parse(text, &Registry::new(&[&SCF, &TOSA, &VECTOR]).with_foreign(&["dlti", "gpu", "t"]))
+    Module::parse(
+        text,
+        &Registry::new(&[&index::DIALECT, &MATH, &SCF, &TM_TENSOR, &TOSA, &VECTOR])
+            .with_foreign(&["dlti", "gpu", "t"]),
+    )
 }
 
 /// Reads `text`, which must be valid.
@@ -104,4 +110,51 @@ pub fn join(items: impl IntoIterator<Item: ToString>) -> String {
 /// `function` in a module whose `index` has `width` bits.
 pub fn with_index_width(width: u32, function: &str) -> String {
     format!("module attributes {{dlti.dl_spec = #dlti.dl_spec<index = {width}>}} {{ {function} }}")
+}
+
+/// The text of a function `@main`, whose result types are those of the `return` that ends `body`.
+pub fn function(arguments: &str, body: &str) -> String {
+    let returned = body.rsplit_once("return").expect("the body returns").1;
+    let results = returned.split_once(':').map_or("", |(_, types)| types);
+    format!("func.func @main({arguments}) -> ({results}) {{\n{body}\n}}")
+}
+
+/// The [`listing`] of a [`function`] that is at the fixed point of its rules.
+#[track_caller]
+pub fn canonicalized(arguments: &str, body: &str) -> String {
+    listing(&canonicalize(&function(arguments, body)))
+}
+
+/// The elements of all results, with spaces between them, or why there are none.
+pub fn describe(outcome: Result<Values, Fault>) -> String {
+    let lane = |value: &Tensor, index| match (value.element(), value.get(index)) {
+        _ if value.is_poison_at(index) => "poison".into(),
+        (Element::Float(format), bits) => format!("{:?}", format.to_f64(&bits)),
+        (Element::Complex(part), bits) => {
+            format!("{:?}", part.parts(&bits).map(|own| part.to_f64(&own)))
+        }
+        (element, bits) => element.show(&bits, true),
+    };
+    match outcome {
+        Ok(values) => {
+            let lanes = values.iter().flat_map(|value| (0..value.len()).map(|at| lane(value, at)));
+            lanes.collect::<Vec<_>>().join(" ")
+        }
+        Err(Fault::Undefined(_)) => "undefined".into(),
+        Err(fault) => fault.to_string(),
+    }
+}
+
+/// What a [`function`] without arguments gives, [described](describe).
+#[track_caller]
+pub fn results(body: &str) -> String {
+    describe(run(&parse(&function("", body)), &[]))
+}
+
+/// Checks that each line of `ops` is printed as it is written, in a function of `arguments`.
+#[track_caller]
+pub fn assert_round_trips(arguments: &str, ops: &str) {
+    let expected: Vec<_> = ops.lines().map(str::trim).chain(["return"]).collect();
+    let printed = listing(&parse(&function(arguments, &expected.join("\n"))));
+    assert_eq!(printed.lines().map(str::trim).collect::<Vec<_>>(), expected);
 }

@@ -174,10 +174,12 @@ pub static TOSA: Dialect = Dialect {
     ..Dialect::new("tosa")
 };
 
-/// The `quant` dialect. Its ops are kept in generic form.
+/// The `quant` dialect.
 pub static QUANT: Dialect = Dialect {
+    ops: &[DequantizeCast::DEF, QuantizeCast::DEF, StorageCast::DEF],
     types: &[quant::Uniform::DEF, quant::Any::DEF, quant::Calibrated::DEF, quant::Quantile::DEF],
-    is_partial: true,
+    dependencies: &[&foldir_tensor::TENSOR],
+    materialize: Some(foldir_tensor::materialize),
     decode_type: Some(quant::bytecode::decode_type),
     ..Dialect::new("quant")
 };

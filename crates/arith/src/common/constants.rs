@@ -12,6 +12,7 @@ use crate::{Constant, Poison};
 pub fn materialize<'a>(rewrite: &mut Rewrite<'a>, ty: Type, value: Tensor) -> Option<Value<'a>> {
     // The numbers of a dialect's type, such as a quantized one, have no dense syntax.
     require(!matches!(ty.element().kind(), TypeKind::Dialect(_)))?;
+    require(!matches!(ty.kind(), TypeKind::Complex(_)))?;
     let attribute = rewrite.constant_attribute(ty, value)?;
     Some(rewrite.add(Constant::new(attribute, ty)))
 }

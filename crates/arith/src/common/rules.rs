@@ -51,7 +51,7 @@ pub(crate) fn idempotent(op: Op, rewrite: &mut Rewrite) -> Matched {
 
 /// `op(…, poison, …)` → `poison`
 #[inline]
-pub(crate) fn spread_poison(op: Op, rewrite: &mut Rewrite) -> Matched {
+pub fn spread_poison(op: Op, rewrite: &mut Rewrite) -> Matched {
     require(op.operands().any(is_poison))?;
     let results = op.results().map(|result| rewrite.add(Poison::new((), result.ty())));
     let results: SmallVec<[_; 2]> = results.collect();
@@ -60,7 +60,7 @@ pub(crate) fn spread_poison(op: Op, rewrite: &mut Rewrite) -> Matched {
 
 /// `op(constants…)` → the constants that it evaluates to; resources await `--fold-constants`
 #[inline]
-pub(crate) fn fold_inline(op: Op, rewrite: &mut Rewrite) -> Matched {
+pub fn fold_inline(op: Op, rewrite: &mut Rewrite) -> Matched {
     require(op.operands().all(is_inline_constant))?;
     fold_constants(op, rewrite)
 }

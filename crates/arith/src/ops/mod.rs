@@ -5,7 +5,7 @@ mod compare;
 mod constant;
 mod extended;
 mod float;
-mod integer;
+pub(crate) mod integer;
 mod select;
 mod ub;
 mod vector;

@@ -1,30 +1,9 @@
 //! What the interpreter makes of each op.
 
-use foldir_numeric::{Element, Fault, Int, Tensor};
-use foldir_testing::{parse, run, with_index_width};
+use foldir_numeric::{Element, Int, Tensor};
+use foldir_testing::{describe, parse, run, with_index_width};
 
 use crate::support::function;
-
-fn describe(outcome: Result<foldir_ir::Values, Fault>) -> String {
-    let lane = |value: &Tensor, index| match (value.element(), value.get(index)) {
-        (Element::Complex(_), _) => unreachable!("the cases are real"),
-        _ if value.is_poison_at(index) => "poison".into(),
-        (Element::Float(format), bits) => format!("{:?}", format.to_f64(&bits)),
-        (Element::Int(width), bits) => {
-            let mut digits = Vec::new();
-            bits.write_decimal(width > 1, &mut digits);
-            String::from_utf8(digits).unwrap()
-        }
-    };
-    match outcome {
-        Ok(values) => {
-            let lanes = values.iter().flat_map(|value| (0..value.len()).map(|at| lane(value, at)));
-            lanes.collect::<Vec<_>>().join(" ")
-        }
-        Err(Fault::Undefined(_)) => "undefined".into(),
-        Err(fault) => fault.to_string(),
-    }
-}
 
 /// Checks `op` on the constants `%a` and `%b`. Its result type is the last word, or else `ty`.
 #[track_caller]

@@ -2,6 +2,7 @@
 
 mod building;
 mod evaluation;
+mod index;
 mod refinement;
 mod rules;
 mod support;

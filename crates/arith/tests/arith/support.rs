@@ -1,18 +1,8 @@
 //! Functions from their bodies alone.
 
 use foldir_ir::Module;
-use foldir_testing::{canonicalize, listing, parse};
-
-/// The text of a function `@main`, whose result types are those of the `return` that ends `body`.
-pub(crate) fn function(arguments: &str, body: &str) -> String {
-    let returned = body.rsplit_once("return").expect("the body returns").1;
-    let results = returned.split_once(':').map_or("", |(_, types)| types);
-    format!("func.func @main({arguments}) -> ({results}) {{\n{body}\n}}")
-}
-
-pub(crate) fn canonicalized(arguments: &str, body: &str) -> String {
-    listing(&canonicalize(&function(arguments, body)))
-}
+use foldir_testing::{canonicalize, parse};
+pub(crate) use foldir_testing::{canonicalized, function};
 
 /// Checks that no op comes or goes. Constants may move.
 #[track_caller]

@@ -1,7 +1,7 @@
 //! What decides where control goes at run time.
 
-use foldir_ir::{Eval, Evaluated, Op, Type};
-use foldir_numeric::{Fault, Int, Tensor};
+use foldir_ir::{Eval, Evaluated, Op, STORED_INDEX_WIDTH, Type, Values};
+use foldir_numeric::{Element, Fault, Int, Tensor};
 
 /// The scalar that decides where control goes, which must not be poison.
 pub(crate) fn deciding_bits(value: &Tensor) -> Result<Int, Fault> {
@@ -53,5 +53,35 @@ impl Iterator for Counting {
             self.next = Some(value.wrapping_add(&self.step));
         }
         Some(value)
+    }
+}
+
+/// Visits the induction variables of each iteration of the nest of loops `op`, in row-major order.
+pub(crate) fn for_each_point(
+    op: Op,
+    bounds: [&[i64]; 3],
+    mut visit: impl FnMut(Values) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let width = STORED_INDEX_WIDTH;
+    let bits = |index| at_true_width(op, Type::INDEX, Int::from_i64(width, index));
+    let axis = |at: usize| Counting::new(bounds.map(|list| bits(list[at])), true);
+    let axes = (0..bounds[0].len()).map(axis).collect::<Result<Vec<_>, Fault>>()?;
+    let mut remaining = axes.clone();
+    let Some(mut point) = remaining.iter_mut().map(Counting::next).collect::<Option<Vec<_>>>()
+    else {
+        return Ok(());
+    };
+    'points: loop {
+        let index = |counter: &Int| Tensor::scalar(Element::Int(width), counter.sign_extend(width));
+        visit(point.iter().map(index).collect())?;
+        for ((counter, rest), all) in point.iter_mut().zip(&mut remaining).zip(&axes).rev() {
+            if let Some(next) = rest.next() {
+                *counter = next;
+                continue 'points;
+            }
+            *rest = all.clone();
+            *counter = rest.next().expect("no axis is empty");
+        }
+        return Ok(());
     }
 }

@@ -9,13 +9,17 @@ use super::AffineOp::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 impl AffineOp {
     /// `lhs op rhs`, unless that overflows, the divisor is zero, or the modulus is not positive.
     pub fn evaluate(self, lhs: i64, rhs: i64) -> Option<i64> {
+        self.evaluate_widely(lhs.into(), rhs.into())?.try_into().ok()
+    }
+
+    fn evaluate_widely(self, lhs: i128, rhs: i128) -> Option<i128> {
         match self {
             Add => lhs.checked_add(rhs),
             Mul => lhs.checked_mul(rhs),
             Mod => (rhs > 0).then(|| lhs.rem_euclid(rhs)),
             FloorDiv | CeilDiv => {
                 let (truncated, is_positive) = (lhs.checked_div(rhs)?, (lhs < 0) == (rhs < 0));
-                let step = i64::from(is_positive) - i64::from(self == FloorDiv);
+                let step = i128::from(is_positive) - i128::from(self == FloorDiv);
                 Some(if lhs % rhs == 0 { truncated } else { truncated + step })
             }
         }
@@ -80,14 +84,20 @@ impl AffineExpr {
         self.parts().nth(256).is_none()
     }
 
-    /// The value, unless an operator [has none](AffineOp::evaluate) or a variable is not given.
+    /// The value, unless an operator [has none](AffineOp::evaluate) or a variable is not given. Only
+    /// the result need fit 64 bits, so that it does not matter how the terms are arranged.
     pub fn evaluate(&self, dims: &[i64], symbols: &[i64]) -> Option<i64> {
+        self.evaluate_widely(dims, symbols)?.try_into().ok()
+    }
+
+    fn evaluate_widely(&self, dims: &[i64], symbols: &[i64]) -> Option<i128> {
         match self {
-            Dim(index) => dims.get(*index).copied(),
-            Symbol(index) => symbols.get(*index).copied(),
-            Constant(value) => Some(*value),
+            Dim(index) => Some((*dims.get(*index)?).into()),
+            Symbol(index) => Some((*symbols.get(*index)?).into()),
+            Constant(value) => Some((*value).into()),
             Binary(op, sides) => {
-                op.evaluate(sides.0.evaluate(dims, symbols)?, sides.1.evaluate(dims, symbols)?)
+                let side = |side: &Self| side.evaluate_widely(dims, symbols);
+                op.evaluate_widely(side(&sides.0)?, side(&sides.1)?)
             }
         }
     }

@@ -202,6 +202,14 @@ impl Attribute {
                 Some(Self::Int(ty, value.get(0)))
             }
             TypeKind::Float(_) if value.rank() == 0 => Some(Self::Float(ty, value.get(0))),
+            &TypeKind::Complex(part) if value.rank() == 0 => {
+                let number = if part.is_float() { Self::Float } else { Self::Int };
+                let (bits, width) = (value.get(0), part.width()?);
+                let starts = [0, bits.width() / 2];
+                Some(Self::Array(
+                    starts.map(|at| number(part, bits.lshr(at).zero_extend(width))).into(),
+                ))
+            }
             _ => Elements::dense(ty, value).map(Self::from),
         }
     }
@@ -214,6 +222,17 @@ impl Attribute {
                 Some(Tensor::scalar(ty.storage()?, bits.clone()))
             }
             Self::Elements(elements) => elements.to_tensor(),
+            Self::Array(parts) => {
+                let [real, imaginary] = &**parts else { return None };
+                let part =
+                    real.ty().filter(|&ty| ty.width().is_some() && imaginary.ty() == Some(ty))?;
+                let element = Type::new(TypeKind::Complex(part)).storage()?;
+                let widened = |own: &Self| Some(own.splat_bits()?.zero_extend(element.width()));
+                Some(Tensor::scalar(
+                    element,
+                    widened(real)?.or(&widened(imaginary)?.shl(element.width() / 2)),
+                ))
+            }
             _ => None,
         }
     }

@@ -4,11 +4,14 @@
 //! op that needs only them is evaluated here, once.
 
 use foldhash::HashMap;
-use foldir_numeric::{Code, Fault, Program, Register, Tensor};
+use foldir_numeric::{Code, Fault, Int, IntOp, NoWrap, Program, Register, Tensor};
 
 use super::{Eval, STEPS_PER_OP, Values};
 use crate::interfaces::index_conversions;
-use crate::{Op, Region, ScalarForm, ScalarFunction, Traits, Type, Value, ValueId};
+use crate::{
+    AffineExpr, AffineOp, Op, Region, STORED_INDEX_WIDTH, ScalarForm, ScalarFunction, Traits, Type,
+    Value, ValueId,
+};
 
 /// The work in compiling one op.
 const STEPS_TO_COMPILE: u64 = 4 * STEPS_PER_OP;
@@ -139,6 +142,39 @@ impl<'c, 'e> Compiler<'c, 'e> {
         Some(code)
     }
 
+    /// Adds `expression` to `code`. An overflow makes poison, and so goes to the evaluator.
+    fn affine(
+        &mut self,
+        expression: &AffineExpr,
+        inputs @ (dims, symbols): (&[Register], &[Register]),
+        code: &mut Code,
+    ) -> Option<Register> {
+        let (op, sides) = match expression {
+            AffineExpr::Dim(index) => return Some(dims[*index]),
+            AffineExpr::Symbol(index) => return Some(symbols[*index]),
+            AffineExpr::Constant(number) => {
+                let bits = Int::from_i64(STORED_INDEX_WIDTH, *number);
+                return self.program.element(Tensor::scalar(Type::INDEX.storage()?, bits));
+            }
+            AffineExpr::Binary(op, sides) => (op, sides),
+        };
+        let (a, b) = (self.affine(&sides.0, inputs, code)?, self.affine(&sides.1, inputs, code)?);
+        let mut apply = |op: IntOp, a, b| self.program.apply(code, &op.into(), &[a, b]);
+        let checked = NoWrap::reading(true);
+        match op {
+            AffineOp::Add => apply(IntOp::Add(checked), a, b),
+            AffineOp::Mul => apply(IntOp::Mul(checked), a, b),
+            AffineOp::FloorDiv => apply(IntOp::FloorDiv, a, b),
+            AffineOp::CeilDiv => apply(IntOp::CeilDiv { signed: true }, a, b),
+            AffineOp::Mod => {
+                matches!(sides.1, AffineExpr::Constant(1..)).then_some(())?;
+                let quotient = apply(IntOp::FloorDiv, a, b)?;
+                let multiple = apply(IntOp::Mul(checked), quotient, b)?;
+                apply(IntOp::Sub(checked), a, multiple)
+            }
+        }
+    }
+
     /// Adds `op` to `code`, and gives its results.
     fn op(&mut self, op: Op<'_>, code: &mut Code) -> Option<Vec<Register>> {
         if let Some(function) = op.interface::<ScalarFunction>() {
@@ -156,6 +192,16 @@ impl<'c, 'e> Compiler<'c, 'e> {
             ScalarForm::Read { tensor, indices } => {
                 let (tensor, indices) = (self.known(tensor)?, self.registers_of(indices)?);
                 Some(vec![self.program.read(code, tensor, &indices)?])
+            }
+            ScalarForm::Affine { map, combine } => {
+                (op.index_width() == STORED_INDEX_WIDTH).then_some(())?;
+                let inputs = self.registers_of(op.operands())?;
+                let results =
+                    map.results.iter().map(|own| self.affine(own, inputs.split_at(map.dims), code));
+                let results: Vec<_> = results.collect::<Option<_>>()?;
+                let Some(combine) = combine else { return Some(results) };
+                let step = |a, &b| self.program.apply(code, &combine.into(), &[a, b]);
+                Some(vec![results[1..].iter().try_fold(results[0], step)?])
             }
             ScalarForm::Require(condition) => {
                 code.require(self.register(condition)?);

@@ -24,15 +24,19 @@ interface!(Latitude);
 impl Latitude {
     /// What any implementation of `operation` needs.
     fn of(operation: &Operation) -> Self {
-        use FloatUnary::{Abs, Ceil, Floor, FlushDenormal, Neg, Reciprocal};
+        use FloatOp::{Atan2, CopySign, Pow, StrictPow};
+        use FloatUnary::{
+            Abs, Ceil, Floor, FlushDenormal, Neg, Reciprocal, Round, RoundEven, Sqrt, Trunc,
+        };
         match operation {
-            Operation::FloatUnary(Neg | Abs) => Self::Exact,
-            Operation::FloatUnary(Ceil | Floor | FlushDenormal | Reciprocal) => Self::NanBits,
+            Operation::FloatUnary(Neg | Abs) | Operation::Float(CopySign) => Self::Exact,
+            Operation::FloatUnary(Ceil | Floor | Round | RoundEven | Trunc)
+            | Operation::FloatUnary(FlushDenormal | Reciprocal | Sqrt) => Self::NanBits,
             // IEEE 754 does not prescribe how the other functions are rounded.
-            Operation::FloatUnary(_) | Operation::Float(FloatOp::Pow | FloatOp::StrictPow) => {
-                Self::Rounding
-            }
-            Operation::Float(_) => Self::NanBits,
+            Operation::FloatUnary(_)
+            | Operation::Float(Pow | StrictPow | Atan2)
+            | Operation::WholePower => Self::Rounding,
+            Operation::Float(_) | Operation::MultiplyAdd(_) => Self::NanBits,
             _ => Self::Exact,
         }
     }

@@ -1,9 +1,11 @@
 //! What an op does to scalars, as data. Evaluation, compiled code and speculation all follow from it.
 
-use foldir_numeric::{Cast, Element, FastMath, Fault, Operation, Tensor};
+use std::borrow::Cow;
+
+use foldir_numeric::{Cast, Element, FastMath, Fault, IntOp, Operation, Tensor};
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Eval, Evaluated, Op, Operands, Region, Type, Value, interface};
+use crate::{AffineMap, Eval, Evaluated, Op, Operands, Region, Type, Value, interface};
 
 /// The bits in which an `index` is held, sign-extended, whatever width the data layout gives it.
 pub const STORED_INDEX_WIDTH: u32 = 64;
@@ -237,6 +239,13 @@ pub enum ScalarForm<'a> {
         tensor: Value<'a>,
         /// One `index` for each dimension.
         indices: Operands<'a>,
+    },
+    /// It gives the results of a map, whose dimensions and symbols are its operands.
+    Affine {
+        /// The map.
+        map: Cow<'a, AffineMap>,
+        /// What makes one result of them all, if the op does.
+        combine: Option<IntOp>,
     },
     /// It does nothing if this boolean is true.
     Require(Value<'a>),

@@ -32,6 +32,10 @@ pub enum FloatOp {
     /// The power on TOSA's domain. It is undefined unless both operands are finite, and the base
     /// is positive, or zero under a positive exponent.
     StrictPow,
+    /// The angle of the point `(b, a)`, as C's `atan2`. It is as exact as the power.
+    Atan2,
+    /// The first operand with the sign of the second, and every other bit kept, even of a NaN.
+    CopySign,
 }
 
 impl FloatOp {
@@ -65,6 +69,9 @@ impl FloatOp {
                     (|[a, b]: [f32; 2]| a.power(b), |[a, b]: [f64; 2]| a.power(b));
                 return in_machine_format(format, [a, b], single, double);
             }
+            Self::Atan2 => return in_machine_format(format, [a, b], angle, angle),
+            Self::CopySign if format.is_negative(a) == format.is_negative(b) => Some(a.clone()),
+            Self::CopySign => format.negate(a),
         })
     }
 
@@ -89,6 +96,10 @@ impl FloatOp {
             Self::Mul(_) => settling(|[a, b]: [R; 2]| a * b),
             Self::Div(_) => settling(|[a, b]: [R; 2]| a / b),
             Self::Rem => settling(|[a, b]: [R; 2]| R::nearest(libm::fmod(a.as_(), b.as_()))).slow(),
+            Self::Atan2 => settling(angle::<R>).slow(),
+            Self::CopySign => {
+                Shortcut::new(|[a, b]: [R; 2]| (a.copysign(b), a.is_nan() | b.is_nan()))
+            }
             Self::Min(nans) | Self::Max(nans) => {
                 let is_min = matches!(self, Self::Min(_));
                 Shortcut::new(move |[a, b]: [R; 2]| {
@@ -117,6 +128,10 @@ pub(crate) fn settling<R: Real, const N: usize>(
     function: impl Fn([R; N]) -> R + Copy + Sync + 'static,
 ) -> Shortcut<'static> {
     Shortcut::new(move |operands| (function(operands).settled(operands), false))
+}
+
+fn angle<R: Real>([y, x]: [R; 2]) -> R {
+    R::nearest(libm::atan2(y.as_(), x.as_()))
 }
 
 #[inline]

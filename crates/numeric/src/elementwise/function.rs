@@ -6,7 +6,7 @@ use crate::{Context, Fault, FloatFormat, Int, Rounding, Tensor};
 
 /// A function of one float. Each gives the same bits on every CPU.
 ///
-/// Those from [`Rsqrt`](Self::Rsqrt) on are within a few units in the last place, and are not
+/// Those from [`Sqrt`](Self::Sqrt) on are within a few units in the last place, and are not
 /// supported for formats wider than `f64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloatUnary {
@@ -20,8 +20,16 @@ pub enum FloatUnary {
     Ceil,
     /// The greatest whole number that is not above the value.
     Floor,
+    /// The value without its fraction.
+    Trunc,
+    /// The nearest whole number, away from zero on a tie.
+    Round,
+    /// The nearest whole number, and the even one on a tie.
+    RoundEven,
     /// `1 / x`.
     Reciprocal,
+    /// The square root, correctly rounded.
+    Sqrt,
     /// `1 / sqrt(x)`.
     Rsqrt,
     /// The natural exponential.
@@ -38,6 +46,38 @@ pub enum FloatUnary {
     Erf,
     /// `1 / (1 + exp(-x))`.
     Sigmoid,
+    /// The cube root.
+    Cbrt,
+    /// 2 to the power of the value.
+    Exp2,
+    /// `exp(x) - 1`.
+    ExpM1,
+    /// The logarithm to base 2.
+    Log2,
+    /// The logarithm to base 10.
+    Log10,
+    /// `log(1 + x)`.
+    Log1p,
+    /// The tangent.
+    Tan,
+    /// The inverse sine.
+    Asin,
+    /// The inverse cosine.
+    Acos,
+    /// The inverse tangent.
+    Atan,
+    /// The hyperbolic sine.
+    Sinh,
+    /// The hyperbolic cosine.
+    Cosh,
+    /// The inverse hyperbolic sine.
+    Asinh,
+    /// The inverse hyperbolic cosine.
+    Acosh,
+    /// The inverse hyperbolic tangent.
+    Atanh,
+    /// `1 - erf(x)`.
+    Erfc,
 }
 
 /// One function at both machine precisions.
@@ -64,6 +104,9 @@ impl FloatUnary {
             }
             Self::Ceil => format.round_to_whole(value, Rounding::Upward),
             Self::Floor => format.round_to_whole(value, Rounding::Downward),
+            Self::Trunc => format.round_to_whole(value, Rounding::TowardZero),
+            Self::Round => format.round_to_whole(value, Rounding::NearestAway),
+            Self::RoundEven => format.round_to_whole(value, Rounding::NearestEven),
             Self::Reciprocal => {
                 let one = held(format.from_f64(1.0))?;
                 return FloatOp::Div(Rounding::NearestEven).scalar(format, &one, value);
@@ -76,6 +119,7 @@ impl FloatUnary {
     /// bits do not depend on the instructions that it picks, and `libm` picks none.
     fn portable(self) -> Option<Portable> {
         Some(match self {
+            Self::Sqrt => (f32::sqrt, f64::sqrt),
             Self::Rsqrt => (rsqrt, rsqrt),
             Self::Exp => (pxfm::f_expf, libm::exp),
             Self::Log => (pxfm::f_logf, libm::log),
@@ -83,6 +127,22 @@ impl FloatUnary {
             Self::Cos => (pxfm::f_cosf, libm::cos),
             Self::Tanh => (pxfm::f_tanhf, libm::tanh),
             Self::Erf => (pxfm::f_erff, libm::erf),
+            Self::Cbrt => (pxfm::f_cbrtf, libm::cbrt),
+            Self::Exp2 => (pxfm::f_exp2f, libm::exp2),
+            Self::ExpM1 => (pxfm::f_expm1f, libm::expm1),
+            Self::Log2 => (pxfm::f_log2f, libm::log2),
+            Self::Log10 => (pxfm::f_log10f, libm::log10),
+            Self::Log1p => (pxfm::f_log1pf, libm::log1p),
+            Self::Tan => (pxfm::f_tanf, libm::tan),
+            Self::Asin => (pxfm::f_asinf, libm::asin),
+            Self::Acos => (pxfm::f_acosf, libm::acos),
+            Self::Atan => (pxfm::f_atanf, libm::atan),
+            Self::Sinh => (pxfm::f_sinhf, libm::sinh),
+            Self::Cosh => (pxfm::f_coshf, libm::cosh),
+            Self::Asinh => (pxfm::f_asinhf, libm::asinh),
+            Self::Acosh => (pxfm::f_acoshf, libm::acosh),
+            Self::Atanh => (pxfm::f_atanhf, libm::atanh),
+            Self::Erfc => (pxfm::f_erfcf, libm::erfc),
             Self::Sigmoid => (
                 |x| (1.0 + f64::from(pxfm::f_expf(-x))).recip() as f32,
                 |x| (1.0 + libm::exp(-x)).recip(),
@@ -94,7 +154,9 @@ impl FloatUnary {
     pub(super) fn shortcut(self, format: FloatFormat) -> Option<Shortcut<'static>> {
         match (self, self.portable()) {
             (Self::Neg | Self::Abs, _) => by_word!(format.width(), self.sign_shortcut(format)),
-            (Self::Rsqrt, _) | (_, None) => by_real!(format, self.inline_shortcut(format)),
+            (Self::Sqrt | Self::Rsqrt, _) | (_, None) => {
+                by_real!(format, self.inline_shortcut(format))
+            }
             (_, Some((single, double))) => Some(match format.machine_format()? {
                 FloatFormat::F32 => calling(single),
                 _ => calling(double),
@@ -124,6 +186,10 @@ impl FloatUnary {
             Self::FlushDenormal => Shortcut::new(move |[x]: [R; 1]| (flush(x), x.is_nan())),
             Self::Ceil => settling(|[x]: [R; 1]| x.ceil()),
             Self::Floor => settling(|[x]: [R; 1]| x.floor()),
+            Self::Trunc => settling(|[x]: [R; 1]| x.trunc()),
+            Self::Round => settling(|[x]: [R; 1]| x.round()),
+            Self::RoundEven => settling(|[x]: [R; 1]| R::nearest(f64::round_ties_even(x.as_()))),
+            Self::Sqrt => settling(|[x]: [R; 1]| x.sqrt()),
             Self::Reciprocal => settling(|[x]: [R; 1]| x.recip()),
             Self::Rsqrt => settling(|[x]: [R; 1]| rsqrt(x)),
             _ => return None,

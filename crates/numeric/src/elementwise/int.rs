@@ -375,10 +375,16 @@ fn divide_toward(direction: i64, a: &Int, b: &Int, signed: bool) -> Result<Int, 
 pub enum IntUnary {
     /// The magnitude of the signed reading. That of the least value is undefined.
     Abs,
+    /// The same, but that of the least value is itself.
+    WrappingAbs,
     /// The bitwise complement.
     Not,
     /// The number of clear bits above the highest set one.
     LeadingZeros,
+    /// The number of clear bits below the lowest set one.
+    TrailingZeros,
+    /// The number of set bits.
+    SetBits,
     /// The value itself, or poison if its top bit is set: the `nneg` flag.
     NonNegative,
 }
@@ -398,9 +404,11 @@ impl IntUnary {
             Self::Abs if value.wrapping_abs().is_negative() => {
                 return Err(Fault::undefined("an absolute value does not fit its type"));
             }
-            Self::Abs => Some(value.wrapping_abs()),
+            Self::Abs | Self::WrappingAbs => Some(value.wrapping_abs()),
             Self::Not => Some(value.not()),
             Self::LeadingZeros => Some(Int::from_u64(width, (width - value.active_bits()).into())),
+            Self::TrailingZeros => Some(Int::from_u64(width, value.trailing_zeros().into())),
+            Self::SetBits => Some(Int::from_u64(width, value.count_ones().into())),
             Self::NonNegative => (!value.is_negative()).then(|| value.clone()),
         })
     }
@@ -412,13 +420,19 @@ impl IntUnary {
     fn word_shortcut<W: Word>(self, width: u32) -> Shortcut<'static> {
         let (zero, unsigned) = (W::zero(), W::reading(width, false));
         match self {
-            Self::Abs => Shortcut::new(move |[a]: [W; 1]| {
+            Self::Abs | Self::WrappingAbs => Shortcut::new(move |[a]: [W; 1]| {
                 let magnitude = if a < zero { zero.wrapping_sub(&a) } else { a };
-                (magnitude, magnitude.sign_extended(width) < zero)
+                (magnitude, (self == Self::Abs) & (magnitude.sign_extended(width) < zero))
             }),
             Self::Not => Shortcut::new(|[a]: [W; 1]| (!a, false)),
             Self::LeadingZeros => Shortcut::new(move |[a]: [W; 1]| {
                 (W::wrap(((a & unsigned).leading_zeros() - (W::BITS - width)).into()), false)
+            }),
+            Self::TrailingZeros => Shortcut::new(move |[a]: [W; 1]| {
+                (W::wrap(a.trailing_zeros().min(width).into()), false)
+            }),
+            Self::SetBits => Shortcut::new(move |[a]: [W; 1]| {
+                (W::wrap((a & unsigned).count_ones().into()), false)
             }),
             Self::NonNegative => {
                 Shortcut::new(move |[a]: [W; 1]| (a, a < zero)).deferring_only_failures()

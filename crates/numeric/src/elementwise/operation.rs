@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::compare::clamp;
 use super::float::finite;
+use super::math::{multiply_add, whole_power};
 use super::select::blend;
 use super::{
-    FastMath, FloatOp, FloatUnary, IntOp, IntUnary, NoWrap, Order, Outcome, Predicate, Shortcut,
-    by_real, by_word, evaluate, of_width,
+    FastMath, FloatClass, FloatOp, FloatUnary, IntOp, IntUnary, NoWrap, Order, Outcome, Predicate,
+    Shortcut, by_real, by_word, evaluate, of_width,
 };
-use crate::{Cast, Context, Element, Fault, FloatFormat, Int, Tensor};
+use crate::{Cast, Context, Element, Fault, FloatFormat, Int, Rounding, Tensor};
 
 /// A function of one, two or three scalars.
 #[derive(Clone, Debug)]
@@ -27,6 +28,13 @@ pub enum Operation {
     Float(FloatOp),
     /// A function of one float.
     FloatUnary(FloatUnary),
+    /// `a * b + c` on floats, rounded once.
+    MultiplyAdd(Rounding),
+    /// A float or a signed integer to the power of a signed integer. A negative power of an integer
+    /// divides, toward zero, so that of 0 is undefined.
+    WholePower,
+    /// Whether a float is in a class.
+    Classify(FloatClass),
     /// Whether two numbers stand in a relation.
     Compare {
         /// The relation.
@@ -71,7 +79,10 @@ macro_rules! operations_from {
     )*};
 }
 
-operations_from!(IntOp => Int, IntUnary => IntUnary, FloatOp => Float, FloatUnary => FloatUnary);
+operations_from! {
+    IntOp => Int, IntUnary => IntUnary, FloatOp => Float, FloatUnary => FloatUnary,
+    FloatClass => Classify
+}
 
 impl Operation {
     /// The operation that `rule` defines, with a result of kind `element`. See [`Outcome`].
@@ -89,7 +100,8 @@ impl Operation {
     pub fn arity(&self) -> usize {
         match self {
             Self::Int(_) | Self::StrictInt(_) | Self::Float(_) | Self::Compare { .. } => 2,
-            Self::Select => 3,
+            Self::WholePower => 2,
+            Self::Select | Self::MultiplyAdd(_) => 3,
             Self::Custom(rule) => rule.arity,
             _ => 1,
         }
@@ -123,12 +135,14 @@ impl Operation {
             ),
             Self::IntUnary(op) => op == IntUnary::Abs,
             Self::Float(FloatOp::StrictPow) | Self::Cast(Cast::SaturatingToInt { .. }, _) => true,
-            Self::Float(_) | Self::FloatUnary(_) => !is_usual(element),
+            Self::Float(_) | Self::FloatUnary(_) | Self::MultiplyAdd(_) | Self::WholePower => {
+                !is_usual(element)
+            }
             Self::Cast(_, to) => matches!(to, Element::Float(_)) && !is_usual(to),
             Self::StrictCast(..) | Self::Custom(_) => true,
             Self::Clamp(..) => self.rule(&[element]).is_err(),
             Self::Identity | Self::Compare { .. } | Self::Bitcast(_) => false,
-            Self::Select | Self::Assume(_) => false,
+            Self::Select | Self::Assume(_) | Self::Classify(_) => false,
         }
     }
 
@@ -196,6 +210,11 @@ impl Operation {
                 move |[a]| op.scalar(format, a).map(Some),
                 move || op.shortcut(format),
             ),
+            (Self::MultiplyAdd(rounding), &[a @ Float(format), b, c]) if a == b && a == c => {
+                multiply_add(format, rounding)
+            }
+            (Self::WholePower, &[base @ (Float(_) | Integer(_)), Integer(_)]) => whole_power(base),
+            (Self::Classify(class), &[Float(format)]) => class.test(format),
             (Self::Compare { predicate, signed }, &[kind, b]) if kind == b => {
                 let definition =
                     move |[a, b]: [&Int; 2]| Ok(Some(predicate.scalar(kind, a, b, signed)));

@@ -29,14 +29,7 @@ impl Arithmetic {
         }
     }
 
-    fn soft(self, a: Quad, b: Quad, rounding: Rounding) -> StatusAnd<Quad> {
-        let round = match rounding {
-            Rounding::NearestEven => Round::NearestTiesToEven,
-            Rounding::Downward => Round::TowardNegative,
-            Rounding::Upward => Round::TowardPositive,
-            Rounding::TowardZero => Round::TowardZero,
-            Rounding::NearestAway => Round::NearestTiesToAway,
-        };
+    fn soft(self, a: Quad, b: Quad, round: Round) -> StatusAnd<Quad> {
         match self {
             Self::Add => a.add_r(b, round),
             Self::Sub => a.sub_r(b, round),
@@ -58,10 +51,15 @@ impl FloatFormat {
         rounding: Rounding,
     ) -> Option<Int> {
         if self.width() > 64 || rounding != Rounding::NearestEven {
-            return self.compute_softly(op, a, b, rounding);
+            return self.compute_softly([a, b], rounding, |[a, b], round| op.soft(a, b, round));
         }
         // Rounding twice is harmless when the first keeps two bits more than twice the second's.
         self.round_result(op.native(self.to_f64(a), self.to_f64(b)), &[a, b])
+    }
+
+    /// `a * b + c`, rounded once. Gives `None` if the format cannot hold the result.
+    pub(crate) fn fuse(self, operands: [&Int; 3], rounding: Rounding) -> Option<Int> {
+        self.compute_softly(operands, rounding, |[a, b, c], round| a.mul_add_r(b, c, round))
     }
 
     /// Rounds what was computed from `operands` in `f64`, with the rule for NaNs.
@@ -76,15 +74,27 @@ impl FloatFormat {
         first.map_or_else(|| self.nan(), |nan| self.quiet(nan))
     }
 
-    fn compute_softly(self, op: Arithmetic, a: &Int, b: &Int, rounding: Rounding) -> Option<Int> {
-        let (x, y) = (self.to_quad(a), self.to_quad(b));
-        let result = op.soft(x, y, rounding);
+    fn compute_softly<const N: usize>(
+        self,
+        operands: [&Int; N],
+        rounding: Rounding,
+        op: impl Fn([Quad; N], Round) -> StatusAnd<Quad>,
+    ) -> Option<Int> {
+        let round = match rounding {
+            Rounding::NearestEven => Round::NearestTiesToEven,
+            Rounding::Downward => Round::TowardNegative,
+            Rounding::Upward => Round::TowardPositive,
+            Rounding::TowardZero => Round::TowardZero,
+            Rounding::NearestAway => Round::NearestTiesToAway,
+        };
+        let values = operands.map(|operand| self.to_quad(operand));
+        let result = op(values, round);
         if result.value.is_nan() {
-            return self.nan_result(&[a, b]);
+            return self.nan_result(&operands);
         }
         let bits = if self != Self::F128 && result.status.contains(Status::INEXACT) {
             // An odd last bit records the loss, so the second rounding never sees a false tie.
-            op.soft(x, y, Rounding::TowardZero).value.to_bits() | 1
+            op(values, Round::TowardZero).value.to_bits() | 1
         } else {
             result.value.to_bits()
         };

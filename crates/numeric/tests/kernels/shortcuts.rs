@@ -3,8 +3,8 @@
 use std::mem::discriminant;
 
 use foldir_numeric::{
-    Cast, Element, Extremum, FastMath, Fault, FloatFormat, FloatOp, FloatUnary, Int, IntOp,
-    IntUnary, NoWrap, Operation, Predicate, Rescale, Rounding, Tensor,
+    Cast, Element, Extremum, FastMath, Fault, FloatClass, FloatFormat, FloatOp, FloatUnary, Int,
+    IntOp, IntUnary, NoWrap, Operation, Predicate, Rescale, Rounding, Tensor,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -91,16 +91,20 @@ fn float_op() -> impl Strategy<Value = FloatOp> {
     (order(), rounding()).prop_flat_map(move |(order, mode)| {
         let picks = [Min(order.nans), Max(order.nans)];
         select(
-            [&[Add(mode), Sub(mode), Mul(mode), Div(mode), Rem, Pow, StrictPow], &picks[..]]
-                .concat(),
+            [
+                &[Add(mode), Sub(mode), Mul(mode), Div(mode), Rem, Pow, StrictPow],
+                &picks[..],
+                &[Atan2, CopySign],
+            ]
+            .concat(),
         )
     })
 }
 
 fn float_unary() -> impl Strategy<Value = FloatUnary> {
     use FloatUnary::*;
-    let exact = [Neg, Abs, FlushDenormal, Ceil, Floor, Reciprocal];
-    select([&exact[..], &[Rsqrt, Exp, Log, Sin, Cos, Tanh, Erf, Sigmoid]].concat())
+    let exact = [Neg, Abs, FlushDenormal, Ceil, Floor, Trunc, Round, RoundEven, Reciprocal, Sqrt];
+    select([&exact[..], &[Rsqrt, Exp, Log, Sin, Cos, Tanh, Erf, Sigmoid, Log1p, Acosh]].concat())
 }
 
 proptest! {
@@ -111,7 +115,10 @@ proptest! {
 
     #[test]
     fn int_functions(element in int_element(), seeds in seeds(), op in select(
-        &[IntUnary::Abs, IntUnary::Not, IntUnary::LeadingZeros, IntUnary::NonNegative][..]
+        &[
+            IntUnary::Abs, IntUnary::WrappingAbs, IntUnary::Not, IntUnary::LeadingZeros,
+            IntUnary::TrailingZeros, IntUnary::SetBits, IntUnary::NonNegative,
+        ][..]
     )) {
         check([element], &seeds, |[a]| op.apply(a, &CONTEXT));
     }
@@ -119,6 +126,19 @@ proptest! {
     #[test]
     fn float_ops(op in float_op(), element in float_element(), seeds in seeds()) {
         check([element; 2], &seeds, |[a, b]| op.apply(a, b, &CONTEXT));
+    }
+
+    #[test]
+    fn fused_products(element in float_element(), seeds in seeds()) {
+        let fused = Operation::MultiplyAdd(Rounding::NearestEven);
+        check([element; 3], &seeds, |operands| fused.apply(&operands, &CONTEXT));
+    }
+
+    #[test]
+    fn float_classes(element in float_element(), seeds in seeds(), class in select(
+        &[FloatClass::Finite, FloatClass::Infinite, FloatClass::Nan][..]
+    )) {
+        check([element], &seeds, |operands| Operation::from(class).apply(&operands, &CONTEXT));
     }
 
     #[test]

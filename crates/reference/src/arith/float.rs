@@ -10,9 +10,9 @@ use crate::step::{Step, has_flag};
 use crate::{Latitude, Outcome, Scalar, unsupported};
 
 /// What an op's attributes and result type say.
-pub(super) struct Rules {
+pub(crate) struct Rules {
     element: Element,
-    rounding: Rounding,
+    pub(crate) rounding: Rounding,
     no_nans: bool,
     no_infinities: bool,
     no_signed_zeros: bool,
@@ -23,7 +23,7 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub(super) fn of(step: &Step<'_>, name: &str, element: Element) -> Outcome<Self> {
+    pub(crate) fn of(step: &Step<'_>, name: &str, element: Element) -> Outcome<Self> {
         let rounding = match step.op.attribute("roundingmode").map(|mode| mode.as_i64()) {
             None | Some(Some(0)) => Rounding::NearestEven,
             Some(Some(1)) => Rounding::Downward,
@@ -44,7 +44,7 @@ impl Rules {
         })
     }
 
-    pub(super) fn apply(&self, name: &str, operands: &[&Scalar]) -> Outcome<Scalar> {
+    pub(crate) fn apply(&self, name: &str, operands: &[&Scalar]) -> Outcome<Scalar> {
         let result = match (name, operands) {
             ("negf", [a]) => a.negated(),
             (_, [a]) => Scalar::derive(self.element, operands, || self.unary(name, a))?,
@@ -54,7 +54,12 @@ impl Rules {
         Ok(self.with_fast_math(name, operands, result))
     }
 
-    fn with_fast_math(&self, name: &str, operands: &[&Scalar], result: Scalar) -> Scalar {
+    pub(crate) fn with_fast_math(
+        &self,
+        name: &str,
+        operands: &[&Scalar],
+        result: Scalar,
+    ) -> Scalar {
         let is_excluded = |scalar: &Scalar| {
             (self.no_nans && scalar.real().is_nan())
                 || (self.no_infinities && scalar.real().is_infinite())
@@ -78,7 +83,7 @@ impl Rules {
         }
     }
 
-    fn round(&self, real: &Real) -> Scalar {
+    pub(crate) fn round(&self, real: &Real) -> Scalar {
         Scalar::rounded(self.element, real, self.rounding)
     }
 

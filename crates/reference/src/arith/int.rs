@@ -1,5 +1,6 @@
 //! arith's ops on integers.
 
+use foldir_ir::Attribute;
 use foldir_ir::numeric::Element;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
@@ -25,7 +26,10 @@ impl Rules {
             no_unsigned_wrap: has_flag(step.op, "overflowFlags", "nuw"),
             is_exact: step.is_set("isExact"),
             is_non_negative: step.is_set("nonNeg"),
-            predicate: step.integer("predicate").ok(),
+            predicate: match step.attribute("pred") {
+                Ok(Attribute::Enum(_, case)) => Some(case.into()),
+                _ => step.integer("predicate").ok(),
+            },
         }
     }
 

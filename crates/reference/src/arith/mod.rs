@@ -1,6 +1,7 @@
 //! The arith dialect, with `ub.poison` and `vector.broadcast`.
 
-mod float;
+pub(super) mod float;
+pub(super) mod index;
 mod int;
 
 use foldir_ir::Type;
@@ -41,24 +42,42 @@ fn select_whole(step: &Step<'_>, condition: &Scalar, a: &Value, b: &Value) -> Ou
     }
 }
 
-/// The result at position `result` of an op that works on each element alone.
+/// The result at position `result` of one of arith's ops that work on each element alone.
 fn elementwise(step: &Step<'_>, name: &str, result: usize) -> Outcome<Value> {
-    let shape = step.operands[0].shape();
-    require(step.operands.iter().all(|x| x.shape() == shape), "the operands' shapes differ")?;
-    let (from, to) = (step.op.operand(0).ty(), step.op.result_at(result).ty());
-    let index_width = step.op.index_width();
-    let is_narrow = |ty: Type| ty.element() == Type::INDEX && index_width != 64;
-    let element = if is_narrow(to) { Element::Int(index_width) } else { element_of(to)? };
-    let is_float = from.element().is_float() || to.element().is_float();
+    let element = computed_element(step, result)?;
+    let is_float = [step.op.operand(0).ty(), step.op.ty()].iter().any(|ty| ty.element().is_float());
     let (float, int) = (float::Rules::of(step, name, element)?, int::Rules::of(step, element));
-    let compute = |operands: &[&Scalar]| match (name, operands) {
+    map_elements(step, result, |operands| match (name, operands) {
         ("select", [condition, a, b]) => condition.select(a, b),
         ("bitcast", [a]) => Ok(a.bitcast(element)),
         _ if is_float => float.apply(name, operands),
         (_, [a]) => int.convert(name, a),
         (_, [a, b]) => int.combine(name, result, a, b),
         _ => Err(step.unknown()),
-    };
+    })
+}
+
+/// The elements of the result at position `result`, with an `index` at its true width.
+pub(super) fn computed_element(step: &Step<'_>, result: usize) -> Outcome<Element> {
+    let ty = step.op.result_at(result).ty();
+    if ty.element() == Type::INDEX {
+        Ok(Element::Int(step.op.index_width()))
+    } else {
+        element_of(ty)
+    }
+}
+
+/// The result at position `result`, from what `compute` makes of the operands' elements.
+pub(super) fn map_elements(
+    step: &Step<'_>,
+    result: usize,
+    compute: impl Fn(&[&Scalar]) -> Outcome<Scalar>,
+) -> Outcome<Value> {
+    let shape = step.operands[0].shape();
+    require(step.operands.iter().all(|x| x.shape() == shape), "the operands' shapes differ")?;
+    let (from, to) = (step.op.operand(0).ty(), step.op.result_at(result).ty());
+    let index_width = step.op.index_width();
+    let is_narrow = |ty: Type| ty.element() == Type::INDEX && index_width != 64;
     step.tabulate_as(element_of(to)?, shape, |at| {
         let operands = step.operands.iter().map(|x| x.at(at)).collect::<Outcome<Vec<_>>>()?;
         let scalar = if is_narrow(from) {

@@ -134,21 +134,16 @@ fn float_unary(kind: Kind, name: &str, x: &Real) -> Outcome<Scalar> {
     approximate(kind, function(x.to_f64()))
 }
 
-/// A result of libm's, with the latitude that another library needs.
+/// The specification also lets a denormal result be flushed to zero.
 fn approximate(kind: Kind, value: f64) -> Outcome<Scalar> {
-    let result = kind.round(&Real::from_f64(value));
-    let places = match kind.element.width() {
-        ..64 => 1.0,
-        64 => 4.0,
-        _ => return Err(unsupported("a function of floats wider than f64")),
-    };
-    if result.latitude() != Latitude::Exact || result.real().is_infinite() {
-        return Ok(result);
-    }
-    // The specification lets a denormal result be flushed to zero.
-    let flushed = if result.is_denormal() { result.real().to_f64().abs() } else { 0.0 };
-    let distance = (places * result.last_place()).max(flushed);
-    Ok(result.allowing(Latitude::Within(distance)))
+    let result = Scalar::approximate(kind.element, value)?;
+    Ok(match result.latitude() {
+        Latitude::Within(distance) if result.is_denormal() => {
+            let flushed = result.real().to_f64().abs();
+            result.allowing(Latitude::Within(distance.max(flushed)))
+        }
+        _ => result,
+    })
 }
 
 fn int_unary(kind: Kind, name: &str, x: &Scalar) -> Outcome<Scalar> {

@@ -5,10 +5,11 @@ use foldir_numeric::Tensor;
 
 use crate::cast_to;
 
-/// Plans an `arith.constant` that holds `value`, and a cast to `ty` if that is not static.
+/// Plans an `arith.constant` or `complex.constant` that holds `value`, and a cast to `ty` if that
+/// is not static.
 pub fn materialize<'a>(rewrite: &mut Rewrite<'a>, ty: Type, value: Tensor) -> Option<Value<'a>> {
     let exact = if ty.is_tensor() { ty.with_extents(value.shape())? } else { ty };
-    let constant = foldir_arith::materialize(rewrite, exact, value)?;
+    let constant = foldir_math::complex::materialize(rewrite, exact, value)?;
     Some(cast_to(rewrite, constant, ty))
 }
 

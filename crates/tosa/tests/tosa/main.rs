@@ -4,6 +4,7 @@ mod building;
 mod evaluation;
 mod infer;
 mod layouts;
+mod quant_casts;
 mod refinement;
 mod rules;
 mod support;

@@ -37,13 +37,13 @@ enumeration! {
 }
 
 impl CmpIPredicate {
-    const ALL: [Self; 10] = {
+    pub(crate) const ALL: [Self; 10] = {
         use CmpIPredicate::*;
         [Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge]
     };
 
     /// The orders of the operands for which it holds.
-    fn outcomes(self) -> Predicate {
+    pub(crate) fn outcomes(self) -> Predicate {
         match self {
             Self::Eq => Predicate::EQ,
             Self::Ne => Predicate::NE,
@@ -54,7 +54,7 @@ impl CmpIPredicate {
         }
     }
 
-    fn is_signed(self) -> bool {
+    pub(crate) fn is_signed(self) -> bool {
         matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }
 

@@ -40,7 +40,7 @@ op! {
         results: (result: FLOATS),
         traits: PURE,
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
-        interfaces: [ScalarFunction: negate, Latitude: negation_latitude],
+        interfaces: [ScalarFunction: negate, Latitude: FastMath::latitude_of_sign],
         rules: [negate_twice, spread_poison, fold_inline],
     }
 }
@@ -138,11 +138,6 @@ impl FloatBinary<'_> {
 /// Of two zeros, these ops may give either.
 fn either_zero(op: FloatBinary) -> Latitude {
     FastMath::latitude_of(*op).max(Latitude::ZeroSigns)
-}
-
-/// A negation keeps the rest of a NaN, unless its flags allow more.
-fn negation_latitude(op: NegF) -> Option<Latitude> {
-    Some(FastMath::latitude_of(*op)).filter(|&latitude| latitude > Latitude::NanBits)
 }
 
 fn negate(op: NegF) -> ScalarFunction {

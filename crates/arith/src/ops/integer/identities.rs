@@ -14,12 +14,12 @@ pub(super) fn cancels_itself(op: Op, rewrite: &mut Rewrite) -> Matched {
 }
 
 /// `op(x, 0)` → `x`
-pub(super) fn zero_is_neutral(_: Op, rewrite: &mut Rewrite) -> Matched {
+pub(crate) fn zero_is_neutral(_: Op, rewrite: &mut Rewrite) -> Matched {
     keep_lhs_if(rewrite, Int::is_zero)
 }
 
 /// `op(x, 1)` → `x`
-pub(super) fn one_is_neutral(_: Op, rewrite: &mut Rewrite) -> Matched {
+pub(crate) fn one_is_neutral(_: Op, rewrite: &mut Rewrite) -> Matched {
     keep_lhs_if(rewrite, Int::is_one)
 }
 
@@ -39,7 +39,7 @@ pub(super) fn greatest_is_neutral(_: Op, rewrite: &mut Rewrite) -> Matched {
 }
 
 /// `op(x, 0)` → `0`
-pub(super) fn zero_absorbs(_: Op, rewrite: &mut Rewrite) -> Matched {
+pub(crate) fn zero_absorbs(_: Op, rewrite: &mut Rewrite) -> Matched {
     keep_rhs_if(rewrite, Int::is_zero)
 }
 

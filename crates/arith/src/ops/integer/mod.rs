@@ -2,7 +2,7 @@
 
 mod additive;
 mod bitwise;
-mod identities;
+pub(crate) mod identities;
 mod multiplicative;
 
 use foldir_ir::{Defaulted, Flag, ScalarFunction, ops, same};

@@ -106,8 +106,13 @@ pub(super) fn merge_nested_ifs<'a>(op: If<'a>, rewrite: &mut Rewrite<'a>) -> Mat
     let last = terminator_of(op.then_region());
     let inner = last.prev().filter(|inner| inner.prev().is_none())?.to::<If>()?;
     require(is_idle(op.else_region()) && is_idle(inner.else_region()))?;
-    let (outer, never) = (op.condition(), bool_constant(rewrite, false));
-    let both = rewrite.add(Select::new(outer, inner.condition(), never, outer.ty()));
+    let outer = op.condition();
+    let both = if inner.condition() == outer {
+        outer
+    } else {
+        let never = bool_constant(rewrite, false);
+        rewrite.add(Select::new(outer, inner.condition(), never, outer.ty()))
+    };
     for (index, (result, yes, no)) in outcomes(op).enumerate() {
         if yes.defining_op() == Some(*inner) {
             let (_, inner_yes, inner_no) = outcome(inner, yes.position()?);

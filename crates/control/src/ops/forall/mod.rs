@@ -5,15 +5,15 @@ mod write;
 
 use foldir_ir::{
     ANY, Attribute, AttributeSlot, Eval, Evaluated, I64Array, INDEX, IndexList, Optional, Parsed,
-    Parser, Printer, RANKED_TENSOR, RegionFlow, Runs, Type, Value, Verified, View, directive,
-    ensure, op, require,
+    Parser, Printer, RANKED_TENSOR, RegionFlow, Runs, Value, Verified, View, directive, ensure, op,
+    require,
 };
-use foldir_numeric::{Fault, Int, Tensor};
+use foldir_numeric::Tensor;
 
 use self::rules::*;
 pub use self::write::InParallel;
 use self::write::{Write, writes_in};
-use crate::common::evaluation::{Counting, at_true_width};
+use crate::common::evaluation::for_each_point;
 use crate::common::structured::{block_of, terminator_of, verify_flow, verify_indices};
 use crate::{DeviceMapping, SCF};
 
@@ -149,37 +149,18 @@ fn is_mask(item: &Attribute) -> bool {
 }
 
 fn evaluate_forall(op: Forall, eval: &mut Eval) -> Evaluated {
-    let element = eval.element(Type::INDEX)?;
     let [lower, upper, step] = op.bounds().map(|list| list.evaluate(eval));
-    let lists = [lower?, upper?, step?];
-    let bits = |index| at_true_width(*op, Type::INDEX, Int::from_i64(64, index));
-    let axis = |at: usize| Counting::new(lists.each_ref().map(|list| bits(list[at])), true);
-    let axes = (0..op.rank()).map(axis).collect::<Result<Vec<_>, Fault>>()?;
-
     let mut shared = eval.take_group(op.initial());
     let outputs = Vec::from_iter(op.writes().filter_map(|write| op.output_of(write)));
-    let mut remaining = axes.clone();
-    let Some(mut point) = remaining.iter_mut().map(Counting::next).collect::<Option<Vec<_>>>()
-    else {
-        return Ok(shared);
-    };
-    'points: loop {
+    for_each_point(*op, [&lower?, &upper?, &step?], |mut arguments| {
         eval.charge(1)?;
-        let counters = point.iter().map(|counter| Tensor::scalar(element, counter.sign_extend(64)));
-        let arguments = counters.chain(shared.iter().cloned()).collect();
+        arguments.extend(shared.iter().cloned());
         // The iteration becomes the one owner of what it writes to.
         outputs.iter().for_each(|&output| shared[output] = Tensor::default());
         for (&output, value) in outputs.iter().zip(eval.run(op.code(), arguments)?) {
             shared[output] = value;
         }
-        for ((counter, rest), all) in point.iter_mut().zip(&mut remaining).zip(&axes).rev() {
-            if let Some(next) = rest.next() {
-                *counter = next;
-                continue 'points;
-            }
-            *rest = all.clone();
-            *counter = rest.next().expect("no axis is empty");
-        }
-        return Ok(shared);
-    }
+        Ok(())
+    })?;
+    Ok(shared)
 }

@@ -2,10 +2,13 @@
 
 mod rules;
 
-use foldir_ir::{ANY, INDEX, RegionFlow, Runs, Value, Verified, ensure, op};
+use foldir_ir::{
+    ANY, Eval, Evaluated, INDEX, Index, RegionFlow, Runs, Shape, Value, Verified, ensure, op,
+};
 
 use self::rules::*;
 use crate::SCF;
+use crate::common::evaluation::for_each_point;
 use crate::common::structured::{block_of, terminator_of, verify_flow, verify_indices};
 
 op! {
@@ -21,6 +24,7 @@ op! {
                  (`->` result-types($outputs)^)? terminated($code) attr-dict",
         interfaces: [RegionFlow = RegionFlow::new([], Runs::AnyNumber)],
         verify: verify_parallel,
+        evaluate: evaluate_parallel,
         rules: [drop_trivial_parallel_axes, merge_nested_parallels],
     }
 }
@@ -69,4 +73,20 @@ fn verify_reduce(op: Reduce) -> Verified {
         ensure!(given == Some(ty), "needs a region that ends with scf.reduce.return of {ty}");
     }
     Ok(())
+}
+
+/// Reduces in row-major order, as MLIR's lowering to sequential loops does.
+fn evaluate_parallel(op: Parallel, eval: &mut Eval) -> Evaluated {
+    let read = |group| eval.group(group).iter().map(Index::read).collect::<Result<Shape, _>>();
+    let [lower, upper, step] = [op.lower(), op.upper(), op.step()].map(read);
+    let (mut totals, reduce) = (eval.take_group(op.initial()), terminator_of(op.code()));
+    for_each_point(*op, [&lower?, &upper?, &step?], |counters| {
+        let terms = eval.run(op.code(), counters)?;
+        for ((total, term), region) in totals.iter_mut().zip(terms).zip(reduce.regions()) {
+            *total =
+                eval.run(region, [std::mem::take(total), term].into_iter().collect())?.remove(0);
+        }
+        Ok(())
+    })?;
+    Ok(totals)
 }

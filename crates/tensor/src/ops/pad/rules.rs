@@ -1,8 +1,10 @@
 //! The folds and canonicalizations of `tensor.pad`.
 
-use foldir_arith::{AddI, index_value};
+use foldir_affine::Apply;
+use foldir_arith::index_value;
+use foldir_ir::AffineExpr::Dim;
 use foldir_ir::{
-    DYNAMIC, Index, IndexList, Indices, Matched, NewOp, Rewrite, Type, Value, require,
+    AffineMap, DYNAMIC, Index, IndexList, Indices, Matched, NewOp, Rewrite, Type, Value, require,
 };
 
 use super::{Pad, padded_shape};
@@ -103,8 +105,9 @@ fn sum<'a>(rewrite: &mut Rewrite<'a>, a: Index<'a>, b: Index<'a>) -> Option<Inde
         (Index::Static(a), Index::Static(b)) => a.checked_add(b).map(Index::Static),
         (Index::Static(0), other) | (other, Index::Static(0)) => Some(other),
         _ => {
-            let (a, b) = (index_value(rewrite, a), index_value(rewrite, b));
-            Some(Index::Dynamic(rewrite.add(AddI::new(a, b, Default::default(), Type::INDEX))))
+            let terms = [a, b].map(|term| index_value(rewrite, term));
+            let sum = AffineMap::new(2, 0, [Dim(0) + Dim(1)]);
+            Some(Index::Dynamic(rewrite.add(Apply::new(terms, &sum, Type::INDEX))))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The `quant` dialect's types: integers that stand for real numbers.
 //!
-//! TOSA computes on the stored integers alone, so scales and zero points are only kept.
+//! TOSA computes on the stored integers alone. Only the dialect's casts use scales and zero points.
 //!
 //! A range is its two bounds. A third word marks the storage `ui8`, which MLIR keeps apart from `u8`
 //! though both hold the values of a `ui8`.
@@ -57,6 +57,26 @@ dialect_type! {
         print: print_quantile,
         since: |_| Version::Llvm24,
     }
+}
+
+impl Uniform<'_> {
+    /// How many scales there are along each axis of a tensor of this rank, if it has their axes.
+    pub(crate) fn scales_shape(self, rank: usize) -> Option<Vec<i64>> {
+        let mut counts = vec![1; rank];
+        match (self.shape(), self.axes()) {
+            (Some(shape), _) => return (shape.len() == rank).then(|| shape.to_vec()),
+            (_, Some(&[axis])) => *counts.get_mut(axis as usize)? = self.scales().len() as i64 / 2,
+            _ => {}
+        }
+        Some(counts)
+    }
+}
+
+/// For a quantized type, the float type that it stands for, if it names one.
+pub(crate) fn expressed_by(ty: Type) -> Option<Option<Type>> {
+    let named =
+        Uniform::of(ty).map(Uniform::expressed).or(Calibrated::of(ty).map(Calibrated::expressed));
+    named.map(Some).or_else(|| Any::of(ty).map(Any::expressed))
 }
 
 /// Whether `ty` is a `!quant.uniform` with one scale for the whole tensor.

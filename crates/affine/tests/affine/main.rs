@@ -1,0 +1,4 @@
+//! Tests of the `affine` dialect's index arithmetic.
+
+mod linear;
+mod map;

@@ -1,0 +1,4 @@
+//! Tests of the `math` and `complex` dialects.
+
+mod complex;
+mod real;
