@@ -136,7 +136,7 @@ fn an_offset_enters_a_convolution_only_without_padding() {
     };
     assert_eq!(before(0).0, "conv2d");
     assert!(before(0).1.contains("dense<1.700000e+01>"), "{}", before(0).1);
-    assert_eq!(before(1).0, "mul add conv2d");
+    assert_eq!(before(1).0, "add conv2d");
 }
 
 #[test]
@@ -154,6 +154,29 @@ fn a_scale_of_each_head_goes_through_a_reshape_and_a_transpose() {
     ));
     assert_eq!(work, "matmul reshape transpose");
     assert!(text.contains("1.000000e+01, 2.000000e+01, 3.000000e+02, 4.000000e+02"), "{text}");
+}
+
+#[test]
+fn a_scale_goes_into_the_columns_that_only_its_slice_reads() {
+    let cut = |other_start: usize| {
+        let lines = format!(
+            "w = [[[1.0, 2.0, 3.0, 4.0]]] -> 1x1x4xf32
+             k = 10.0 -> 1x1x1xf32
+             first = shape 0, 0, {other_start}
+             second = shape 0, 0, 2
+             size = shape 1, 3, 2
+             p = matmul x w -> 1x3x4xf32
+             other = slice p first size -> 1x3x2xf32
+             own = slice p second size -> 1x3x2xf32
+             y = mul own k -> 1x3x2xf32
+             return y other"
+        );
+        fast(&program(&["x: 1x3x1xf32"], &lines))
+    };
+    let (work, text) = cut(0);
+    assert_eq!(work, "matmul slice slice");
+    assert!(text.contains("1.000000e+00, 2.000000e+00, 3.000000e+01, 4.000000e+01"), "{text}");
+    assert_eq!(cut(1).0, "matmul slice slice mul");
 }
 
 #[test]

@@ -20,6 +20,11 @@ pub struct Linear {
 
 interface!(Linear);
 
+/// The op gives a box of its first operand: the one with its result's shape, from these indices on.
+pub struct Cut(pub Shape);
+
+interface!(Cut);
+
 /// A product of operands.
 #[derive(Clone, Debug)]
 pub struct Summand {

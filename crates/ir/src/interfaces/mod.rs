@@ -16,7 +16,7 @@ pub use self::effects::{Access, Effects, Memory, Speculation};
 pub use self::flow::{Channel, Choice, Jump, RegionFlow, Runs};
 pub use self::latitude::Latitude;
 pub use self::layout::{Axes, Axiswise, NewAxes, Rearranger, Rearranges};
-pub use self::linear::{Linear, Subscripts, Summand};
+pub use self::linear::{Cut, Linear, Subscripts, Summand};
 pub(crate) use self::scalar::index_conversions;
 pub use self::scalar::{STORED_INDEX_WIDTH, ScalarForm, ScalarFunction, Term};
 pub use self::tensors::{Destinations, SequentialForm};

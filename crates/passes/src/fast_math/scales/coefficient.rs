@@ -43,6 +43,31 @@ pub(super) fn negated_if(is_negated: bool, values: Tensor) -> Option<Tensor> {
     if is_negated { product(&values, &uniform(-1.0, 0)?) } else { Some(values) }
 }
 
+pub(super) fn reciprocal(values: &Tensor) -> Option<Tensor> {
+    combined(FloatOp::Div(Rounding::NearestEven), &uniform(1.0, 0)?, values)
+}
+
+/// The scale of a value of `shape` that is `scale` in the box of `sizes` at `starts`, and 1 around it.
+pub(super) fn in_box(
+    scale: &Tensor,
+    starts: &[i64],
+    sizes: &[i64],
+    shape: &[i64],
+) -> Option<Tensor> {
+    require(starts.len() == shape.len() && sizes.len() == shape.len())?;
+    let (mut inner, mut padding) = (Extents::from_slice(scale.shape()), vec![[0; 2]; shape.len()]);
+    for axis in (0..shape.len()).filter(|&axis| sizes[axis] != shape[axis]) {
+        inner[axis] = sizes[axis].try_into().ok()?;
+        padding[axis] =
+            [starts[axis], shape[axis].checked_sub(starts[axis])?.checked_sub(sizes[axis])?];
+        require(shape[axis] >= 0)?;
+    }
+    let spread = (0..shape.len())
+        .map(|axis| if padding[axis] == [0; 2] { inner[axis] as i64 } else { shape[axis] });
+    require(count(&spread.collect::<Vec<_>>())? <= MAX_SPREAD)?;
+    scale.broadcast(&inner).ok()?.pad(&padding, &uniform(1.0, 0)?, &Context::default()).ok()
+}
+
 /// Declines where each stretches the other, for the result would be dearer to read than both.
 fn combined(op: FloatOp, a: &Tensor, b: &Tensor) -> Option<Tensor> {
     let stretches = |a: &Tensor, b: &Tensor| a.shape().iter().zip(b.shape()).any(|(a, b)| a > b);

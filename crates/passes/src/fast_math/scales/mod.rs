@@ -16,7 +16,7 @@ use foldir_ir::{
 };
 use foldir_numeric::Tensor;
 
-use self::constants::{Merged, Unrounded};
+use self::constants::{Change, Merged, Unrounded};
 use self::search::{Direction, Edit};
 use self::source::{Source, format_of};
 use crate::Budget;
@@ -103,7 +103,8 @@ impl Merger<'_> {
                 let source = Source::of(op).filter(|source| source.is_scale == is_scale)?;
                 let merge = Merge::find(&source, direction, &self.merged)?;
                 let growth = merge.growth(&source, self.resources);
-                require(growth.is_none_or(|growth| self.budget.spend(growth)))?;
+                let is_paid = |growth| self.budget.spend_on(growth, merge.stores_fill(op.body()));
+                require(growth.is_none_or(is_paid))?;
                 replaced.extend(merge.replaced(&source).map(|constant| constant.id()));
                 merge.plan(&source, rewrite, &mut made)
             });
@@ -143,6 +144,15 @@ impl Merge {
     /// The constant of each use that goes.
     fn replaced<'a>(&self, source: &Source<'a>) -> impl Iterator<Item = Value<'a>> {
         self.0.iter().map(|(edit, ..)| edit.constant(source.op.body())).chain([source.constant])
+    }
+
+    /// Whether a fill that is not weights would have to be stored in full.
+    fn stores_fill(&self, body: &Body) -> bool {
+        self.0.iter().any(|(edit, _, rounded)| {
+            let (Change::Scale(numbers) | Change::Offset(numbers)) = &edit.change;
+            let is_fill = edit.constant(body).splat_bits().is_some();
+            is_fill && !edit.is_summed && numbers.len() > 1 && rounded.len() > numbers.len()
+        })
     }
 
     /// What the merge adds to the constants, if anything.

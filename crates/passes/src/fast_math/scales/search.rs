@@ -1,10 +1,12 @@
 //! Finds the constants that can take up a scale or an offset, before or after the op that applies it.
 
-use foldir_ir::{Body, Linear, Matched, Op, OpId, Subscripts, Summand, Value, require};
+use foldir_ir::{Body, Cut, Linear, Matched, Op, OpId, Subscripts, Summand, Value, require};
 use foldir_numeric::{Context, FloatFormat, Reduction, Tensor};
 use smallvec::SmallVec;
 
-use super::coefficient::{along_axes, along_loops, is_zero, negated_if, product, uniform};
+use super::coefficient::{
+    along_axes, along_loops, in_box, is_zero, negated_if, product, reciprocal, uniform,
+};
 use super::constants::{Change, Merged};
 use super::source::{Source, format_of, linear};
 
@@ -27,6 +29,8 @@ pub(super) struct Edit {
     pub(super) op: OpId,
     pub(super) position: usize,
     pub(super) change: Change,
+    /// Whether the constant is summed over, as weights are.
+    pub(super) is_summed: bool,
     /// The axes along which small elements of the constant are outweighed by large ones.
     pub(super) among: SmallVec<[usize; 4]>,
 }
@@ -121,8 +125,12 @@ impl<'a> Step<'a> {
     /// Whether the values on either side of `term` may be scaled in place of the other. In the
     /// range of f16, a scale beside a sum or a product is often there to keep that from overflowing.
     fn lets_scale_pass(&self, term: &Summand) -> bool {
+        self.addend(term).is_some() || !self.has_halves()
+    }
+
+    fn has_halves(&self) -> bool {
         let is_half = |value: Value| format_of(value.ty()) == Some(FloatFormat::F16);
-        self.addend(term).is_some() || !self.op.operands().chain(self.op.results()).any(is_half)
+        self.op.operands().chain(self.op.results()).any(is_half)
     }
 }
 
@@ -152,7 +160,7 @@ impl<'m> Search<'m> {
         value: Value<'a>,
         coefficient: &Tensor,
     ) -> Option<(Step<'a>, Tensor)> {
-        require(value.has_one_use() && self.may_change(value))?;
+        require(self.may_change(value))?;
         let step = self.enter(value.defining_op()?)?;
         let coefficient = step.along_loops(coefficient, value, &step.linear.result)?;
         Some((step, coefficient))
@@ -179,15 +187,42 @@ impl<'m> Search<'m> {
             true => step.linear.summed_axes(&factor.1),
             false => (0..constant.ty().tensor_shape()?.len()).collect(),
         };
-        self.edits.push(Edit { op: step.op.id(), position: factor.0, change, among });
+        let is_summed = !step.linear.summed_axes(&factor.1).is_empty();
+        self.edits.push(Edit { op: step.op.id(), position: factor.0, change, is_summed, among });
         Some(())
     }
 
-    /// Has `value` come out multiplied by `scale`.
+    /// Has `value`, which nothing else may use, come out multiplied by `scale`.
     fn scale_producer(&mut self, value: Value, scale: &Tensor) -> Matched {
+        require(value.has_one_use())?;
+        self.attempt(|search| search.scale_for_all(value, scale))
+            .or_else(|| self.scale_in_box(value.defining_op()?, scale))
+    }
+
+    /// Has `value` come out multiplied by `scale`, for all its users.
+    fn scale_for_all(&mut self, value: Value, scale: &Tensor) -> Matched {
         let (step, scale) = self.enter_producer(value, scale)?;
         let mut terms = step.linear.terms.iter().filter(|term| !step.is_zero(term));
         terms.try_for_each(|term| self.scale_term(&step, term, None, &scale))
+    }
+
+    /// Scales just the box that `op` cuts from a value, if nothing else reads it. Queries, keys and
+    /// values are often cut from one product.
+    fn scale_in_box(&mut self, op: Op, scale: &Tensor) -> Matched {
+        let (Cut(starts), sizes, whole) = (op.interface::<Cut>()?, op.ty().shape()?, op.operand(0));
+        self.enter(op)?;
+        let is_apart = |other: Op| {
+            let (Cut(other_starts), other_sizes) = (other.interface::<Cut>()?, other.ty().shape()?);
+            let ends_before =
+                |start: i64, size: i64, next: i64| size >= 0 && start.saturating_add(size) <= next;
+            let mut axes = starts.iter().zip(sizes).zip(other_starts.iter().zip(other_sizes));
+            require(axes.any(|((&a, &a_size), (&b, &b_size))| {
+                a_size >= 0 && (ends_before(a, a_size, b) || ends_before(b, b_size, a))
+            }))
+        };
+        require(whole.uses().nth(MAX_OPERANDS).is_none())?;
+        whole.users().filter(|&user| user != op).try_for_each(is_apart)?;
+        self.scale_for_all(whole, &in_box(scale, &starts, sizes, whole.ty().shape()?)?)
     }
 
     /// Scales one factor of `term`, a constant if it can, but not the operand at `except`.
@@ -219,20 +254,27 @@ impl<'m> Search<'m> {
             let (term, (position, subscripts)) = step.find(usage.position())?;
             let scale = step.along_loops(scale, value, subscripts)?;
             self.scale_term(&step, term, Some(*position), &scale).or_else(|| {
-                let is_alone = step
-                    .linear
-                    .terms
-                    .iter()
-                    .all(|own| std::ptr::eq(own, term) || step.is_zero(own));
                 let result = step.op.result_at(0);
-                require(is_alone && step.lets_scale_pass(term) && self.may_change(result))?;
+                require(step.lets_scale_pass(term) && self.may_change(result))?;
+                let others = step.linear.terms.iter().filter(|&own| !std::ptr::eq(own, term));
+                for other in others.filter(|other| !step.is_zero(other)) {
+                    self.divide_constant(&step, other, &scale)?;
+                }
                 self.scale_users(result, &step.for_result(&scale)?)
             })
         })
     }
 
-    /// Has `value` come out with `offset` added.
+    /// `x * s + c` is `(x + c / s) * s`. In f16 the new sum could overflow.
+    fn divide_constant(&mut self, step: &Step, term: &Summand, scale: &Tensor) -> Matched {
+        let factor = step.addend(term).filter(|own| step.operand(own).is_constant())?;
+        require(!step.has_halves())?;
+        self.edit(step, term, factor, Change::Scale(reciprocal(&step.for_factor(scale, factor)?)?))
+    }
+
+    /// Has `value`, which nothing else may use, come out with `offset` added.
     fn offset_producer(&mut self, value: Value, offset: &Tensor) -> Matched {
+        require(value.has_one_use())?;
         let (step, offset) = self.enter_producer(value, offset)?;
         self.offset_constant(&step, &offset).or_else(|| {
             step.linear.terms.iter().filter(|term| !term.has_gaps).find_map(|term| {

@@ -1,8 +1,8 @@
 //! Slicing.
 
 use foldir_ir::{
-    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Linear, Matched, Rewrite, Shape, Verified,
-    ensure, fold_constants, one, op, require,
+    Axiswise, Cut, DYNAMIC, Eval, Evaluated, InferredTypes, Linear, Matched, Rewrite, Shape,
+    Verified, ensure, fold_constants, one, op, require,
 };
 use foldir_numeric::{Fault, Span};
 
@@ -23,7 +23,11 @@ op! {
         results: (output: TENSOR_WITH_AXIS),
         traits: PURE,
         format: FORMAT,
-        interfaces: [Axiswise: slice_axes, Linear: Linear::selection],
+        interfaces: [
+            Axiswise: slice_axes,
+            Cut: |op: Slice| constant_shape(op.start()).map(Cut),
+            Linear: Linear::selection,
+        ],
         verify: verify_slice,
         infer: infer_slice,
         evaluate: evaluate_slice,
