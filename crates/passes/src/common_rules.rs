@@ -1,7 +1,8 @@
 //! Rules for ops of every kind, which `foldir fold` tries after an op's own.
 
 use foldir_ir::{
-    Attribute, Folder, Growth, Matched, Op, Rewrite, Traits, Value, Values, require, stored_bytes,
+    Attribute, Body, Folder, Growth, Matched, Op, OpId, Rewrite, Rewriter, Traits, Value, ValueId,
+    Values, require, stored_bytes,
 };
 use foldir_numeric::Tensor;
 use smallvec::SmallVec;
@@ -40,8 +41,24 @@ pub(crate) fn skip_vague_casts<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Mat
     use_refined(op, rewrite, Value::precise_source)
 }
 
+/// Makes each user of `value` that accepts it use `refined`: the same, with a more static type.
+pub(crate) fn give_refined(
+    body: &mut Body,
+    value: ValueId,
+    refined: ValueId,
+    rewriter: &mut Rewriter,
+) {
+    let users: Vec<OpId> = body.value(value).users().map(Op::id).collect();
+    for user in users {
+        rewriter.apply(body, user, &mut |_| true, |op, rewrite| {
+            let refined = op.body().value(refined);
+            use_refined(op, rewrite, |operand| (operand.id() == value).then_some(refined))
+        });
+    }
+}
+
 /// Gives `op` what `refined` has for each operand: the same value, with a more static type.
-pub(crate) fn use_refined<'a>(
+fn use_refined<'a>(
     op: Op<'a>,
     rewrite: &mut Rewrite<'a>,
     refined: impl Fn(Value<'a>) -> Option<Value<'a>>,

@@ -1,6 +1,6 @@
 //! What the rewriter guarantees for any rule.
 
-use foldir_ir::{Growth, RewriteOptions, Rewriter};
+use foldir_ir::{ExtraRule, Growth, RewriteOptions, Rewriter, require};
 use insta::assert_snapshot;
 
 use crate::toy::parse;
@@ -159,4 +159,18 @@ fn closing_the_gaps_in_a_large_body_changes_nothing() {
         (function.op_id_bound(), module.to_string(), locations)
     };
     assert_eq!(with_dead_ops(25_000), with_dead_ops(0));
+}
+
+#[test]
+fn an_edit_that_leaves_an_op_invalid_is_an_error_that_names_its_rule() {
+    let rule = ExtraRule::for_any_op("drop_operands", |op, rewrite| {
+        require(op.name() == "toy.add" && op.operands().len() == 2)?;
+        let id = op.id();
+        rewrite.edit(move |body| body.set_operands(id, &[]))
+    });
+    let options = RewriteOptions { extra_rules: vec![rule], ..Default::default() };
+    let mut module =
+        parse("func.func @f(%x: i8) -> i8 { %y = toy.add %x, %x : i8  return %y : i8 }");
+    let error = Rewriter::new(&options).run_all(module.body_mut()).unwrap_err();
+    assert!(error.message().starts_with("after the rule drop_operands, 'toy.add'"), "{error}");
 }

@@ -12,7 +12,7 @@ use crate::Budget;
 use crate::analysis::constants::{Constant, find_constants};
 use crate::analysis::{BodyIndex, FlowGraph};
 use crate::bodies::for_each_numbered_body;
-use crate::common_rules::use_refined;
+use crate::common_rules::give_refined;
 
 /// Carries constants into and out of branches, loops and functions, in `body` and all that is
 /// nested in it, and folds the small ops that they reach. Says whether anything changed.
@@ -146,13 +146,7 @@ fn replace(
         require(constant.ty().refines(value.ty()))
     });
     let Some(constant) = retyped.filter(|_| is_added) else { return is_added };
-    let users: Vec<OpId> = body.value(value).users().map(Op::id).collect();
-    for user in users {
-        rewriter.apply(body, user, &mut |_| true, |op, rewrite| {
-            let constant = op.body().value(constant);
-            use_refined(op, rewrite, |operand| (operand.id() == value).then_some(constant))
-        });
-    }
+    give_refined(body, value, constant, rewriter);
     let is_used = !body.value(constant).is_unused();
     if let Some(unused) = body.value(constant).defining_op().filter(|_| !is_used) {
         body.erase(unused.id());

@@ -1,11 +1,11 @@
 //! Replaces the selected ops by constants.
 
-use foldir_ir::{Body, Op, OpId, Rewriter, Traits, Value, ValueId};
+use foldir_ir::{Body, Op, OpId, Rewriter, Traits, ValueId};
 use smallvec::SmallVec;
 
 use super::graph::{Graph, State};
 use crate::analysis::BodyIndex;
-use crate::common_rules::skip_vague_casts;
+use crate::common_rules::give_refined;
 
 impl Graph {
     /// Goes from the last op of a body to the first, so that one used only by folded ops is never
@@ -80,10 +80,7 @@ impl Graph {
 fn drop_needless_cast(body: &mut Body, value: ValueId, rewriter: &mut Rewriter) {
     let cast = body.value(value).defining_op().filter(|op| op.has(Traits::SHAPE_CAST));
     let Some(cast) = cast.map(Op::id) else { return };
-    let users: Vec<OpId> = Value::users(body.value(value)).map(Op::id).collect();
-    users
-        .into_iter()
-        .for_each(|user| _ = rewriter.apply(body, user, &mut |_| true, skip_vague_casts));
+    give_refined(body, value, body.op(cast).operand(0).id(), rewriter);
     if body.op(cast).is_unused() {
         body.erase(cast);
     }

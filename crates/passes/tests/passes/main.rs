@@ -2,6 +2,7 @@
 
 mod calls;
 mod cleanup;
+mod effects;
 mod flow;
 mod fold;
 mod interpret;

@@ -35,7 +35,7 @@ op! {
         verify: verify_if,
         infer: infer_if,
         evaluate: evaluate_if,
-        peepholes: [inline_taken_branch],
+        peepholes: [inline_taken_graph],
     }
 }
 
@@ -234,7 +234,7 @@ fn evaluate_while(op: WhileLoop, eval: &mut Eval) -> Evaluated {
 }
 
 /// `cond_if true { a } else { b }` → `a`
-fn inline_taken_branch(_: CondIf, rewrite: &mut Rewrite) -> Matched {
+fn inline_taken_graph(_: CondIf, rewrite: &mut Rewrite) -> Matched {
     rewrite.inline_choice(Some(foldir_tensor::Cast::DEF))
 }
 
