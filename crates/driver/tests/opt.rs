@@ -85,10 +85,10 @@ fn a_nested_pipeline_leaves_other_ops_alone() {
 fn what_foldir_lacks_is_an_error() {
     let deep = format!("-p={}cse{}", "any(".repeat(100), ")".repeat(100));
     let errors = [
-        &["--inline"][..],
+        &["--loop-unroll"][..],
         &["-canonicalise"],
         &["--bogus"],
-        &["-p=builtin.module(inline)"],
+        &["-p=builtin.module(loop-unroll)"],
         &["-p=func.func(cse)"],
         &["-p=builtin.module(cse"],
         &["-p=builtin.module(cse)", "--cse"],
@@ -100,10 +100,10 @@ fn what_foldir_lacks_is_an_error() {
         &["--max-growth=lots"],
     ];
     assert_snapshot!(errors.map(|flags| opt(flags, SUM).error()).join("\n"), @r#"
-    error: foldir has no pass or flag "--inline"
+    error: foldir has no pass or flag "--loop-unroll"
     error: foldir has no pass or flag "--canonicalise"; is --canonicalize meant?
     error: foldir has no pass or flag "--bogus"
-    error: foldir has no pass "inline"; it has canonicalize, cse, fold-constants, print-op-stats, strip-debuginfo, symbol-dce, tosa-infer-shapes, tosa-layerwise-constant-fold, view-op-graph
+    error: foldir has no pass "loop-unroll"; it has canonicalize, choose-layouts, cse, fast-math, fold-constants, inline, loop-invariant-code-motion, peepholes, remove-dead-values, sccp, print-op-stats, strip-debuginfo, symbol-dce, tosa-infer-shapes, tosa-layerwise-constant-fold, tosa-reduce-transposes, view-op-graph
     error: a pipeline runs on the module, as in 'builtin.module(func.func(cse))'
     error: a ')' is missing in "builtin.module(cse"
     error: --cse cannot go with --pass-pipeline; put it in there

@@ -58,7 +58,7 @@ pub(crate) fn give_refined(
 }
 
 /// Gives `op` what `refined` has for each operand: the same value, with a more static type.
-fn use_refined<'a>(
+pub(crate) fn use_refined<'a>(
     op: Op<'a>,
     rewrite: &mut Rewrite<'a>,
     refined: impl Fn(Value<'a>) -> Option<Value<'a>>,
