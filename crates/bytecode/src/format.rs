@@ -1,5 +1,7 @@
 //! The numbers that the format fixes.
 
+use foldir_ir::OpDef;
+
 pub(crate) const MAGIC: &[u8] = b"ML\xEFR";
 
 /// What the name of the producer starts with in the files that foldir writes.
@@ -131,4 +133,12 @@ pub(crate) mod ty {
             ],
         ),
     ];
+}
+
+/// The order in which an op's own layout has its slots: by name, with native properties last.
+pub(crate) fn property_order(def: &OpDef) -> impl Iterator<Item = usize> + Clone {
+    let is_native =
+        |slot: &usize| def.attributes.get(*slot).is_some_and(|own| own.constraint.is_native);
+    let all = def.sorted_slots().iter().copied();
+    all.clone().filter(move |slot| !is_native(slot)).chain(all.filter(is_native))
 }

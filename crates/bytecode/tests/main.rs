@@ -43,6 +43,21 @@ fn with_locations(module: &Module) -> String {
     String::from_utf8_lossy(&text).into_owned()
 }
 
+/// `data/native.mlirbc` is this as mlir-opt 22 writes it.
+const NATIVE: &str = "func.func @f(%x: index) {
+  %0 = affine.linearize_index disjoint [%x, %x] by (4) : index
+  %1 = affine.linearize_index [%x, %x] by (%x) {note} : index
+  return
+}";
+
+#[test]
+fn a_native_property_is_read_and_written() {
+    let module = Module::parse(NATIVE, &registry()).unwrap();
+    for bytes in [data("native.mlirbc"), written(&module)] {
+        assert_eq!(read(bytes).unwrap().to_string(), module.to_string());
+    }
+}
+
 #[test]
 fn every_version_reads_as_the_text_does() {
     let expected = with_locations(&sample());

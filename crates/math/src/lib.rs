@@ -63,6 +63,7 @@ pub static MATH: Dialect = Dialect {
         Tanh::DEF,
         Trunc::DEF,
     ],
+    directives: &[ops::FlagsAndAttributes::DEF],
     dependencies: &[&ARITH],
     materialize: Some(materialize),
     history: History {

@@ -74,6 +74,17 @@ fn maps_compose() {
 }
 
 #[test]
+fn a_number_less_its_remainder_is_a_multiple() {
+    let left = |modulus| {
+        canonical(&format!(
+            "%r = affine.apply affine_map<()[s0, s1] -> ((s0 - s0 mod {modulus}) mod s1)>()[%x, %y]
+             return %r : index"
+        ))
+    };
+    assert!(left("s1").is_empty() && !left("4").is_empty());
+}
+
+#[test]
 fn only_extrema_of_one_kind_merge() {
     let nested = |outer| {
         canonical(&format!(

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::tables::OpName;
 use super::{Cursor, Read, Reader, undecodable};
-use crate::format::since;
+use crate::format::{property_order, since};
 
 /// How many absent attributes a list and a declaration may differ by.
 const MAX_DIFFERENCE: usize = 3;
@@ -119,6 +119,14 @@ impl<'s> Reader<'s> {
         if constraint.is_none() && has_inline_sizes {
             return self.fit(search, later, data, difference);
         }
+        if constraint.is_some_and(|constraint| constraint.is_native) {
+            let Ok(flag @ (0 | 1)) = data.byte() else { return Ok(()) };
+            let fitted = search.so_far.len();
+            search.so_far.extend((flag == 1).then_some((slot, Cow::Owned(Attribute::Unit))));
+            self.fit(search, later, data, difference)?;
+            search.so_far.truncate(fitted);
+            return Ok(());
+        }
         let is_optional = constraint.is_some_and(|constraint| !constraint.is_required);
         if is_optional && difference > 0 {
             self.fit(search, later, data, difference - 1)?;
@@ -161,7 +169,7 @@ fn layouts(def: &OpDef) -> Layouts {
     let is_later = |slot: &usize| {
         def.attributes.get(*slot).is_some_and(|own| own.constraint.since > Version::Llvm22)
     };
-    let all = def.sorted_slots().iter().copied();
+    let all = property_order(def);
     let (early, later) =
         (all.clone().filter(move |slot| !is_later(slot)), all.clone().filter(is_later));
     [early.clone().collect(), all.collect(), early.chain(later).collect()]

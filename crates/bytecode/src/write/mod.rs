@@ -86,8 +86,9 @@ struct Writer<'m> {
     strings: Table<Text>,
     dialects: Table<Text>,
     op_names: Table<&'static OpDef>,
-    /// The numbers of the properties of unknown ops that are no dictionary.
-    properties: Table<u64>,
+    /// The properties that cannot go by name: native ones, and those of unknown ops that are no
+    /// dictionary.
+    properties: Table<Vec<u8>>,
     /// The number of the dictionary that merges an unknown op's properties and other attributes,
     /// by the numbers of those two.
     merged: BTreeMap<[u64; 2], u64>,
@@ -162,10 +163,10 @@ impl Writer<'_> {
     }
 
     fn properties_section(&self) -> Output {
-        let (attributes, mut out) = (self.properties.in_order(), Output::default());
-        out.count(attributes.len() + usize::from(!self.merged.is_empty()));
-        for attribute in attributes {
-            out.sized(|out| out.varint(attribute));
+        let (entries, mut out) = (self.properties.in_order(), Output::default());
+        out.count(entries.len() + usize::from(!self.merged.is_empty()));
+        for entry in entries {
+            out.sized(|out| out.bytes(&entry));
         }
         if !self.merged.is_empty() {
             out.sized(|out| {

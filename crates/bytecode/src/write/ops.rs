@@ -1,11 +1,11 @@
 //! Ops, regions and blocks.
 
-use foldir_ir::{Attribute, Block, Body, Op, Region};
+use foldir_ir::{Attribute, AttributeSlot, Block, Body, NativeFlag, Op, Region};
 use smallvec::SmallVec;
 
 use super::Writer;
 use super::output::Output;
-use crate::format::{has, section};
+use crate::format::{has, property_order, section};
 
 /// The numbers of the values and blocks of one body.
 #[derive(Default)]
@@ -30,6 +30,27 @@ impl Writer<'_> {
         out.flagged(1, false);
         OpWriter { writer: self, numbers, spare_numbers }.op(module, &mut out);
         out
+    }
+
+    /// The number of an entry in the op's own layout, since MLIR finds no native property by name.
+    fn native_properties(&mut self, op: Op) -> u64 {
+        let (def, mut entry) = (op.def(), Output::default());
+        for slot in property_order(def) {
+            let (Some(declared), value) = (def.attributes.get(slot), op.slot(slot)) else {
+                continue;
+            };
+            match (&declared.constraint, value) {
+                (own, _) if own.is_native => entry.byte(NativeFlag::read(value).into()),
+                (own, Some(value)) if own.is_required => entry.varint(self.attribute(value)),
+                (_, Some(value)) => entry.flagged(self.attribute(value), true),
+                (_, None) => entry.varint(0),
+            }
+        }
+        if def.segments_slot().is_some() {
+            entry.flagged(def.operands.len() as u64, false);
+            (0..def.operands.len()).for_each(|group| entry.count(op.operand_group(group).len()));
+        }
+        self.properties.number(&entry.own_bytes().to_vec())
     }
 
     fn slot_name(&mut self, op: Op, slot: usize) -> u64 {
@@ -91,6 +112,9 @@ impl OpWriter<'_, '_> {
         let (writer, discardable) = (&mut *self.writer, op.discardable());
         let (mut declared, mut properties) = (SmallVec::<[[u64; 2]; 6]>::new(), None);
         match op.slot(0) {
+            _ if op.def().attributes.iter().any(|own| own.constraint.is_native) => {
+                properties = Some(writer.native_properties(op));
+            }
             _ if op.def().is_registered() => {
                 for (slot, value) in op.slots().iter().enumerate() {
                     let Some(value) = value else { continue };
@@ -102,8 +126,9 @@ impl OpWriter<'_, '_> {
                 return (Some(writer.merged_dictionary(own, discardable)), None);
             }
             Some(own) => {
-                let attribute = writer.attribute(own);
-                properties = Some(writer.properties.number(&attribute));
+                let mut entry = Output::default();
+                entry.varint(writer.attribute(own));
+                properties = Some(writer.properties.number(&entry.own_bytes().to_vec()));
             }
             None => {}
         }

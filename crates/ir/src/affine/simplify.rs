@@ -34,12 +34,13 @@ impl AffineExpr {
         Some((factors, sum.constant))
     }
 
-    /// `(x * s) floordiv s` → `x`, and `(x * s) mod s` → `0`
+    /// `(x * s) floordiv s` → `x`, and `(x * s) mod s` or `(x - x mod s) mod s` → `0`
     fn with_symbols_cancelled(&self) -> Self {
         let Binary(op, sides) = self else { return self.clone() };
         let (lhs, rhs) = (sides.0.with_symbols_cancelled(), sides.1.with_symbols_cancelled());
         match (op, &rhs) {
             (Add | Mul, _) => lhs.apply(*op, &rhs),
+            (Mod, Symbol(_)) if lhs.without_remainders(&rhs).is_zero() => Constant(0),
             (_, Symbol(_)) if let Some(quotient) = lhs.without_factor(&rhs) => {
                 if *op == Mod {
                     Constant(0)
@@ -49,6 +50,24 @@ impl AffineExpr {
             }
             _ => lhs.apply(*op, &rhs),
         }
+    }
+
+    /// A sum that is congruent to this one, with `x` for each term `x mod modulus`.
+    fn without_remainders(&self, modulus: &Self) -> Self {
+        let Binary(op, sides) = self else { return self.clone() };
+        let [lhs, rhs] = [&sides.0, &sides.1];
+        match op {
+            Add | Mul => {
+                lhs.without_remainders(modulus).apply(*op, &rhs.without_remainders(modulus))
+            }
+            Mod if rhs == modulus => lhs.clone(),
+            _ => self.clone(),
+        }
+    }
+
+    fn is_zero(&self) -> bool {
+        let sum = Compounds::default().collect(self);
+        sum.is_some_and(|sum| sum.constant == 0 && sum.terms().next().is_none())
     }
 
     /// The expression divided by `factor`, if each of its terms plainly has that.

@@ -58,12 +58,14 @@ pub struct AttributeConstraint {
     pub default: Option<fn() -> Attribute>,
     /// Whether generic syntax spells out the default.
     pub is_populated: bool,
+    /// Whether it is a [`NativeFlag`].
+    pub is_native: bool,
     /// The first version in which the op has the attribute.
     pub since: Version,
 }
 
 /// What a declaration may give as an attribute's type: a kind, which is then required, or
-/// [`Optional`], [`Defaulted`], [`Implied`], [`Flag`] or [`Since24`].
+/// [`Optional`], [`Defaulted`], [`Implied`], [`Flag`], [`NativeFlag`] or [`Since24`].
 pub trait AttributeSlot {
     /// What the accessor gives and the constructor takes.
     type Value<'a>;
@@ -87,6 +89,7 @@ impl<K: AttributeKind> AttributeSlot for K {
         is_required: true,
         default: None,
         is_populated: false,
+        is_native: false,
         since: Version::Llvm22,
     };
 
@@ -167,6 +170,31 @@ impl AttributeSlot for Flag {
 
     fn write(present: bool) -> Option<Attribute> {
         present.then_some(Attribute::Unit)
+    }
+}
+
+/// A [`Flag`] that MLIR holds as a plain `bool`, its `UnitProp`. Generic syntax spells an absent one
+/// as `false`, and bytecode gives it a byte.
+pub struct NativeFlag;
+
+impl AttributeSlot for NativeFlag {
+    type Value<'a> = bool;
+    const CONSTRAINT: AttributeConstraint = AttributeConstraint {
+        accepts: |attribute| {
+            *attribute == Attribute::Unit || crate::Bool::from_attribute(attribute).is_some()
+        },
+        default: Some(|| Attribute::bool(false)),
+        is_populated: true,
+        is_native: true,
+        ..Flag::CONSTRAINT
+    };
+
+    fn read(slot: Option<&Attribute>) -> bool {
+        slot.is_some_and(|attribute| attribute.as_i64() != Some(0))
+    }
+
+    fn write(holds: bool) -> Option<Attribute> {
+        Flag::write(holds)
     }
 }
 

@@ -3,7 +3,10 @@
 use foldir_arith::FastMath;
 use foldir_arith::constraints::{BOOLS, FLOATS};
 use foldir_arith::{fold_inline, spread_poison};
-use foldir_ir::{Defaulted, Latitude, ScalarFunction, Term, bool_like, op, ops, same};
+use foldir_ir::{
+    AttributeKind, Defaulted, DictionaryStyle, Latitude, ScalarFunction, Term, Version, bool_like,
+    directive, op, ops, same,
+};
 use foldir_numeric::{FloatClass, FloatUnary};
 
 use crate::MATH;
@@ -108,7 +111,7 @@ ops! {
         attributes: (fastmath: Defaulted<FastMath>),
         results: (result: BOOLS = bool_like(input)),
         traits: PURE,
-        format: "$input attr-dict `:` type($input)",
+        format: "$input `` custom<FlagsAndAttributes>() `:` type($input)",
         rules: [fold_inline],
     }
     /// Whether the operand is neither an infinity nor a NaN.
@@ -119,4 +122,27 @@ ops! {
     IsNan = "math.isnan" { interfaces: [ScalarFunction: applying(FloatClass::Nan)], }
     /// Whether the operand is finite, and neither zero nor a denormal.
     IsNormal = "math.isnormal" { interfaces: [ScalarFunction: applying(FloatClass::Normal)], }
+}
+
+directive! {
+    /// `fastmath<…>` and a dictionary in LLVM 24. LLVM 22 has the flags in the dictionary.
+    pub(crate) FlagsAndAttributes() {
+        parse: |parser, op| {
+            let start = parser.offset();
+            if parser.eat("fastmath") {
+                parser.tell_version(Version::Llvm24, start);
+                op.set_attribute("fastmath", (FastMath::SYNTAX.parse)(parser)?);
+            }
+            parser.attribute_dict_of_llvm22(op)
+        },
+        print: |op, printer| {
+            let flags = FastMath::of(op);
+            if printer.version() == Version::Llvm22 || flags == FastMath::NONE {
+                return printer.attribute_dict(op, DictionaryStyle::Plain, &[]);
+            }
+            printer.text(" fastmath");
+            (FastMath::SYNTAX.print)(&FastMath::to_attribute(flags), printer);
+            printer.attribute_dict(op, DictionaryStyle::Plain, &["fastmath"]);
+        },
+    }
 }

@@ -24,9 +24,13 @@ fn syntax() {
          %1 = math.ctpop %arg1 : vector<2xi8>
          %2 = math.fpowi %arg0, %arg2 : f32, i64
          %3 = math.clampf %arg0 to [%0, %2] : f32
-         %4 = math.isnan %arg0 {fastmath = #arith.fastmath<ninf>} : f32
+         %4 = math.isnan %arg0 fastmath<ninf> {note} : f32
          %5 = math.fma %arg0, %0, %2 downward : f32
          %sin, %cos = math.sincos %arg0 : f32",
+    );
+    assert_round_trips(
+        "%arg0: f32",
+        "%0 = math.isinf %arg0 {fastmath = #arith.fastmath<nnan>} : f32",
     );
     let mixed = "%r = math.fpowi %x, %n : vector<2xf32>, vector<3xi8>  return";
     assert!(

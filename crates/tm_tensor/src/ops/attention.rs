@@ -1,7 +1,8 @@
 //! Attention.
 
 use foldir_ir::{
-    Attribute, Effects, Optional, RANKED_TENSOR, Type, Verified, attribute_kind, ensure, op,
+    Attribute, AttributeSyntax, Effects, Optional, RANKED_TENSOR, Type, Verified, attribute_kind,
+    ensure, op,
 };
 use foldir_numeric::Int;
 
@@ -17,6 +18,10 @@ attribute_kind! {
             _ => None,
         },
         write: |scale| Attribute::Float(Type::F64, Int::from_u64(64, scale.to_bits())),
+        syntax: AttributeSyntax {
+            parse: |parser| Ok(Attribute::Float(Type::F64, parser.scalar(Type::F64)?)),
+            print: |scale, printer| printer.attribute_without_type(scale),
+        },
     }
 }
 
@@ -26,7 +31,7 @@ op! {
         operands: (inputs: [RANKED], outputs: [RANKED]),
         attributes: (scale: Optional<Scale>),
         results: (updated: [RANKED_TENSOR]),
-        format: "attr-dict `ins` `(` $inputs `:` type($inputs) `)`
+        format: "prop-dict `ins` `(` $inputs `:` type($inputs) `)`
                  `outs` `(` $outputs `:` type($outputs) `)` (`->` type($updated)^)?",
         destinations: outputs,
         interfaces: [Effects: effects],

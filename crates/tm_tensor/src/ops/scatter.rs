@@ -33,7 +33,7 @@ op! {
         regions: (code: OneBlock),
         traits: PURE_IF_REGIONS_ARE,
         implicit_terminator: Yield,
-        format: "attr-dict `unique_indices` `(` $may_repeat `)`
+        format: "prop-dict `unique_indices` `(` $may_repeat `)`
                  `ins` `(` $inputs `:` type($inputs) `)` `outs` `(` $outputs `:` type($outputs) `)`
                  $code (`->` type($updated)^)?",
         destinations: outputs,

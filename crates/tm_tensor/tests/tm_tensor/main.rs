@@ -44,6 +44,18 @@ fn a_scatter_merges_rows_in_order() {
 }
 
 #[test]
+fn llvm_24_spells_properties_apart() {
+    assert_round_trips(
+        "%arg0: tensor<1x1xi32>, %arg1: tensor<1x1xf32>",
+        "%0 = tm_tensor.scatter <dimension_map = [0]> unique_indices(true) ins(%arg1, %arg0 : tensor<1x1xf32>, tensor<1x1xi32>) outs(%arg1 : tensor<1x1xf32>) {
+         ^bb0(%arg2: f32, %arg3: f32):
+           tm_tensor.yield %arg2 : f32
+         } -> tensor<1x1xf32>
+         %1 = tm_tensor.attention <scale = 5.000000e-01> ins(%0, %0, %0 : tensor<1x1xf32>, tensor<1x1xf32>, tensor<1x1xf32>) outs(%0 : tensor<1x1xf32>) -> tensor<1x1xf32>",
+    );
+}
+
+#[test]
 fn a_sort_keeps_ties_in_order() {
     for relation in ["sle", "slt"] {
         let body = format!(

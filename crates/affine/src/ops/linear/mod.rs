@@ -9,8 +9,9 @@ use std::borrow::Cow;
 
 use foldir_ir::AffineExpr::{self, Constant, Dim};
 use foldir_ir::{
-    AffineMap, AffineOp, Eval, Evaluated, Flag, I64Array, INDEX, Index, IndexList, Indices, NewOp,
-    Op, ScalarForm, Type, TypeConstraint, Value, Verified, ensure, fold_constants, one, op, same,
+    AffineMap, AffineOp, Eval, Evaluated, I64Array, INDEX, Index, IndexList, Indices, NativeFlag,
+    NewOp, Op, ScalarForm, Type, TypeConstraint, Value, Verified, ensure, fold_constants, one, op,
+    same,
 };
 use foldir_numeric::Fault;
 
@@ -30,7 +31,7 @@ op! {
     /// within its size.
     Linearize = "affine.linearize_index" in AFFINE {
         operands: (digits: [INDICES] = same(result), dynamic_basis: [INDEX]),
-        attributes: (static_basis: I64Array, is_disjoint as "disjoint": Flag),
+        attributes: (static_basis: I64Array, is_disjoint as "disjoint": NativeFlag),
         results: (result: INDICES),
         traits: PURE,
         format: "(`disjoint` $is_disjoint^)? ` ` `[` $digits `]` `by`

@@ -104,7 +104,13 @@ impl Parser<'_> {
             let slot = op.def.slot_named(parser.peek_keyword()).filter(|&at| op.slot(at).is_none());
             let slot = slot.ok_or_else(|| parser.expected("another of the op's attributes"))?;
             parser.keyword()?;
-            parser.entry_value().map(|value| op.set_slot(slot, Some(value)))
+            // A value is spelled as its kind's is in a format, or else as in a dictionary.
+            let own = op.def.attributes.get(slot).and_then(|declared| {
+                parser.attempt(|parser| {
+                    parser.expect("=").and_then(|()| (declared.constraint.syntax.parse)(parser))
+                })
+            });
+            own.map_or_else(|| parser.entry_value(), Ok).map(|value| op.set_slot(slot, Some(value)))
         })
     }
 

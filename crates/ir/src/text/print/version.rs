@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{DictionaryStyle, Printer};
-use crate::{Op, Version};
+use crate::{Attribute, Op, Version};
 
 impl Printer<'_> {
     /// The release of LLVM whose syntax is being written.
@@ -24,11 +24,18 @@ impl Printer<'_> {
             return self.attribute_dict(op, style, spelled);
         }
         let names: SmallVec<[_; 4]> = op.def().attributes.iter().map(|own| own.name).collect();
-        let entries = names.iter().zip(op.slots()).filter(|(name, _)| !spelled.contains(name));
+        let entries = op.def().attributes.iter().zip(op.slots());
+        let entries = entries.filter(|(own, _)| !spelled.contains(&own.name));
         let mut entries =
-            entries.filter_map(|(name, value)| Some((name, value.as_ref()?))).peekable();
+            entries.filter_map(|(own, value)| Some((own, value.as_ref()?))).peekable();
         if entries.peek().is_some() {
-            self.list(open, close, entries, |out, (name, value)| out.entry(name.as_bytes(), value));
+            self.list(open, close, entries, |out, (own, value)| {
+                out.text(own.name);
+                if *value != Attribute::Unit {
+                    out.text(" = ");
+                    (own.constraint.syntax.print)(value, out);
+                }
+            });
         }
         self.attribute_dict(op, style, &names);
     }

@@ -250,7 +250,7 @@ fn pads_add_up() {
             : tensor<?xf32> to tensor<?xf32>
           return %b : tensor<?xf32>
         }"), @"
-    %0 = arith.addi %arg3, %arg2 : index
+    %0 = affine.apply #map()[%arg3, %arg2]
     %padded = tensor.pad %arg0 low[3] high[%0] {
     ^bb0(%arg4: index):
       tensor.yield %arg1 : f32
