@@ -162,7 +162,7 @@ impl Tensor {
     /// The value of a tensor that is stored as a splat. Unlike [`Self::splat_value`] this reads no
     /// data, and it gives an arbitrary value for an empty tensor.
     #[inline]
-    pub(crate) fn stored_splat(&self) -> Option<&Int> {
+    pub fn stored_splat(&self) -> Option<&Int> {
         match &self.data {
             Data::Splat(value) => Some(value),
             Data::View(_) => None,

@@ -1,6 +1,6 @@
 //! How much folding may add to a module.
 
-use foldir_ir::{Attribute, Growth, Op, Traits, Type, Value};
+use foldir_ir::{Attribute, Growth, Op, Repetition, Type, Value};
 
 /// Decides on folds that add more constant data than they free. All others are always made.
 pub enum Budget {
@@ -54,7 +54,8 @@ fn expands(op: Op<'_>) -> bool {
     let bytes = |value: &Value<'_>| value.constant_attribute().map_or(0, Attribute::stored_bytes);
     let stored = op.operands().max_by_key(bytes);
     let weights = stored.and_then(|stored| weight_width(stored.ty(), bytes(&stored)));
-    op.has(Traits::REPEATS) || (op.operands().all(Value::is_constant) && widens(op, weights))
+    op.interface::<Repetition>().is_some()
+        || (op.operands().all(Value::is_constant) && widens(op, weights))
 }
 
 /// The bytes in each element of a constant of `bytes`, if that may be weights. A mask is not.

@@ -162,6 +162,7 @@ impl Merger<'_> {
                 && candidate.epoch == epoch
                 && !other.is_erased()
                 && are_equivalent(op, other)
+                && (!op.has(Traits::LOOP_COUNTER) || other.block() == op.block())
         };
         let mut state = self.hasher.build_hasher();
         epoch.inspect(|epoch| epoch.hash(&mut state));

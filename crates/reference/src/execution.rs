@@ -7,8 +7,8 @@ use foldir_ir::{Block, Module, Op, Region, SymbolTable, Text, Traits, Type, Valu
 
 use super::step::Step;
 use super::{
-    Outcome, Stop, Value, affine, arith, complex, control, math, quant, require, tensor, tm_tensor,
-    tosa, unsupported,
+    Outcome, Stop, Value, affine, arith, complex, control, linalg, math, quant, require, tensor,
+    tm_tensor, tosa, unsupported,
 };
 
 /// How deeply regions and calls may nest.
@@ -41,7 +41,8 @@ impl<'a> Execution<'a> {
         let Some(body) = body.filter(|body| !body.is_empty()) else {
             return Err(unsupported(format_args!("@{} has no body", name.escape_ascii())));
         };
-        Frame { execution: self, values: RefCell::default() }.run(body, arguments)
+        Frame { execution: self, values: RefCell::default(), point: RefCell::default() }
+            .run(body, arguments)
     }
 }
 
@@ -49,6 +50,8 @@ impl<'a> Execution<'a> {
 pub(super) struct Frame<'a> {
     pub(super) execution: &'a Execution<'a>,
     values: RefCell<HashMap<ValueId, Value>>,
+    /// The counters of the innermost structured op that is running.
+    point: RefCell<Vec<i64>>,
 }
 
 impl<'a> Frame<'a> {
@@ -63,6 +66,18 @@ impl<'a> Frame<'a> {
         let results = self.run_from(entry, arguments);
         self.execution.depth.set(depth);
         results
+    }
+
+    /// Does `run` with `point` for the counters.
+    pub(super) fn at_point<T>(&self, point: Vec<i64>, run: impl FnOnce() -> T) -> T {
+        let outer = self.point.replace(point);
+        let outcome = run();
+        self.point.replace(outer);
+        outcome
+    }
+
+    pub(super) fn counter(&self, dim: i64) -> Outcome<i64> {
+        self.point.borrow().get(dim as usize).copied().ok_or_else(|| unsupported("such a loop"))
     }
 
     fn run_from(&self, mut block: Block<'a>, mut arguments: Vec<Value>) -> Outcome<Vec<Value>> {
@@ -104,6 +119,7 @@ impl<'a> Frame<'a> {
             Some(("quant", name)) => quant::evaluate(&step, name).map(|result| vec![result]),
             Some(("tm_tensor", name)) => tm_tensor::evaluate(&step, name),
             Some(("func" | "cf" | "scf", _)) => control::evaluate(&step),
+            Some(("linalg", name)) => linalg::evaluate(&step, name),
             Some(("tensor", name)) => tensor::evaluate(&step, name).map(|result| vec![result]),
             Some(("tosa", name)) => tosa::evaluate(&step, name),
             _ => Err(step.unknown()),

@@ -23,6 +23,7 @@ mod complex;
 mod control;
 mod execution;
 mod format;
+mod linalg;
 mod math;
 mod quant;
 mod real;

@@ -19,8 +19,16 @@ use foldir_tosa::TOSA;
 pub fn try_parse(text: &str) -> Result<Module, Diagnostic> {
     Module::parse(
         text,
-        &Registry::new(&[&index::DIALECT, &MATH, &SCF, &TM_TENSOR, &TOSA, &VECTOR])
-            .with_foreign(&["dlti", "gpu", "t"]),
+        &Registry::new(&[
+            &foldir_linalg::LINALG,
+            &index::DIALECT,
+            &MATH,
+            &SCF,
+            &TM_TENSOR,
+            &TOSA,
+            &VECTOR,
+        ])
+        .with_foreign(&["dlti", "gpu", "t"]),
     )
 }
 

@@ -1,7 +1,8 @@
 //! The part of the `vector` dialect that `arith` code relies on: broadcasts.
 
 use foldir_ir::{
-    ANY, Eval, Evaluated, Matched, Rewrite, Type, TypeKind, Verified, ensure, one, op, same_type,
+    ANY, Eval, Evaluated, Matched, Repetition, Rewrite, Type, TypeKind, Verified, ensure, one, op,
+    same_type,
 };
 use foldir_numeric::Fault;
 
@@ -15,8 +16,9 @@ op! {
     Broadcast = "vector.broadcast" in VECTOR {
         operands: (source: ANY),
         results: (vector: VECTORS),
-        traits: PURE | REPEATS,
+        traits: PURE,
         format: "$source attr-dict `:` type($source) `to` type($vector)",
+        interfaces: [Repetition = Repetition::Broadcast],
         verify: verify_broadcast,
         evaluate: broadcast,
         rules: [same_type, broadcast_splat, spread_poison, broadcast_twice],

@@ -32,8 +32,9 @@ traits! {
     VIEW,
     /// The op gives a tensor whose elements are unspecified, which takes no work.
     UNINITIALIZED,
-    /// The op gives the elements of its first operand over and over, as a fill or a broadcast does.
-    REPEATS,
+    /// The op's result counts the trips of the op around it, which [defines](crate::Host::define)
+    /// it for each. It is neither constant nor equal to one in another block.
+    LOOP_COUNTER,
     /// The op ends a block.
     TERMINATOR,
     /// The op's regions use no value from outside. It has no operands or results.

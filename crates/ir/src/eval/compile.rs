@@ -22,7 +22,7 @@ pub(super) struct Compiler<'c, 'e> {
     pub(super) program: Program,
     /// The values that are the same wherever and whenever the program runs.
     known: HashMap<ValueId, Tensor>,
-    registers: HashMap<ValueId, Register>,
+    pub(super) registers: HashMap<ValueId, Register>,
 }
 
 impl Eval<'_> {
@@ -52,18 +52,17 @@ impl<'c, 'e> Compiler<'c, 'e> {
         eval.host.allows_compiling().then_some(Self { eval, program, known, registers })
     }
 
-    /// Adds the ops of `region` to `code`, and gives what it yields. An argument that nothing uses
-    /// needs no register.
+    /// Adds the ops of `region` to `code`, and gives what it yields. Any arguments beyond these,
+    /// and its loop counters, have their registers already.
     pub(super) fn region(
         &mut self,
         region: Region<'_>,
-        arguments: impl IntoIterator<Item = Option<Register>>,
+        arguments: &[Register],
         code: &mut Code,
     ) -> Option<Vec<Register>> {
         let Some(block) = region.entry() else { return Some(Vec::new()) };
-        let arguments = block.arguments().zip(arguments);
-        self.registers.extend(arguments.filter_map(|(value, own)| Some((value.id(), own?))));
-        for op in block.ops() {
+        self.registers.extend(block.arguments().map(Value::id).zip(arguments.iter().copied()));
+        for op in block.ops().filter(|op| !op.has(Traits::LOOP_COUNTER)) {
             self.eval.charge(STEPS_TO_COMPILE).ok()?;
             if op.has(Traits::TERMINATOR) {
                 let only_yields = !op.has_evaluator() && op.successors().len() == 0;
@@ -137,7 +136,7 @@ impl<'c, 'e> Compiler<'c, 'e> {
         arguments: &[Register],
         mut code: Code,
     ) -> Option<Code> {
-        let yielded = self.region(region, arguments.iter().copied().map(Some), &mut code)?;
+        let yielded = self.region(region, arguments, &mut code)?;
         self.program.assign(&mut code, targets, &yielded);
         Some(code)
     }
@@ -236,7 +235,7 @@ impl<'c, 'e> Compiler<'c, 'e> {
             }
             ScalarForm::ConditionalLoop { initial, head, body } => {
                 let (carried, mut test) = (self.variables_from(initial, code)?, Code::default());
-                let yielded = self.region(head, carried.iter().copied().map(Some), &mut test)?;
+                let yielded = self.region(head, &carried, &mut test)?;
                 let (&condition, results) = yielded.split_first()?;
                 let trip = self.region_into(&carried, body, results, Code::default())?;
                 code.repeat(test, condition, trip, results);

@@ -4,7 +4,7 @@ use foldir_numeric::{Code, Element, Fault, Grid, GridResults, Int, Limits, Regis
 
 use super::compile::Compiler;
 use super::{Eval, Evaluated, Values};
-use crate::{Region, STORED_INDEX_WIDTH, Shape, Value};
+use crate::{Block, Region, STORED_INDEX_WIDTH, Shape, Value};
 
 /// At fewer points than this, a region is interpreted sooner than it is compiled.
 const FEW_POINTS: usize = 4;
@@ -25,6 +25,9 @@ pub enum GridArgument {
     Accumulator(Tensor),
 }
 
+/// A value of a region, and what it holds at each point.
+type Binding<'a> = (Value<'a>, GridArgument);
+
 impl Eval<'_> {
     /// A tensor for each value that `region`, which has one block, yields at the points of `grid`.
     /// An element whose coordinates `is_needed` rejects may have any value, and raises no fault.
@@ -38,12 +41,26 @@ impl Eval<'_> {
         arguments: &[GridArgument],
         is_needed: impl Fn(&[i64]) -> bool,
     ) -> Evaluated {
+        let parameters = region.blocks().flat_map(Block::arguments);
+        let bindings = Vec::from_iter(parameters.zip(arguments.iter().cloned()));
+        self.run_binding(region, grid, &bindings, is_needed)
+    }
+
+    /// [`Self::run_over`], with what each argument holds, in order, and then each
+    /// [loop counter](crate::Traits::LOOP_COUNTER).
+    pub fn run_binding(
+        &mut self,
+        region: Region<'_>,
+        grid: Grid<'_>,
+        bindings: &[Binding<'_>],
+        is_needed: impl Fn(&[i64]) -> bool,
+    ) -> Evaluated {
         let (shape, context) = (grid.kept(), self.context);
         let yielded = region.terminator().into_iter().flat_map(|last| last.operands().types());
         let mut results =
             yielded.map(|ty| Ok(Tensor::zeros(self.element(ty)?, shape))).collect::<Evaluated>()?;
         let len = Tensor::zeros(Element::BOOL, shape).len();
-        let mut compiled = self.compile_and_run(region, grid, arguments, len)?;
+        let mut compiled = self.compile_and_run(region, grid, bindings, len)?;
         let pending: Box<dyn Iterator<Item = usize>> = match &mut compiled {
             Some(compiled) => {
                 results = std::mem::take(&mut compiled.values).into();
@@ -60,7 +77,7 @@ impl Eval<'_> {
             if !is_needed(&at) {
                 continue;
             }
-            let values = self.interpret_at(region, grid, arguments, &at);
+            let values = self.interpret_at(region, grid, bindings, &at);
             for (result, value) in
                 results.iter_mut().zip(values.map_err(|fault| fault.at(index, shape))?)
             {
@@ -74,14 +91,14 @@ impl Eval<'_> {
         &mut self,
         region: Region<'_>,
         grid: Grid<'_>,
-        arguments: &[GridArgument],
+        bindings: &[Binding<'_>],
         len: usize,
     ) -> Result<Option<GridResults>, Fault> {
         let (context, mut code) = (self.context, Code::default());
         let compiler =
             Compiler::new(self).filter(|_| len.saturating_mul(grid.depth()) >= FEW_POINTS);
         let Some(mut compiler) = compiler else { return Ok(None) };
-        let Some(results) = compiler.point(region, arguments, &mut code) else { return Ok(None) };
+        let Some(results) = compiler.point(region, bindings, &mut code) else { return Ok(None) };
         compiler.program.run_over(&code, &results, grid, context).map(Some)
     }
 
@@ -90,10 +107,10 @@ impl Eval<'_> {
         &mut self,
         region: Region<'_>,
         grid: Grid<'_>,
-        arguments: &[GridArgument],
+        bindings: &[Binding<'_>],
         at: &[i64],
     ) -> Evaluated {
-        let initial = arguments.iter().filter_map(|argument| match argument {
+        let initial = bindings.iter().filter_map(|(_, argument)| match argument {
             GridArgument::Accumulator(tensor) => {
                 Some(tensor.broadcast(grid.kept()).and_then(|all| all.extract(at)))
             }
@@ -104,7 +121,7 @@ impl Eval<'_> {
             let mut point = coordinates(level, &grid.shape[..grid.reduced]);
             point.extend_from_slice(at);
             let mut accumulated = yielded.into_iter();
-            let values = arguments.iter().map(|argument| match argument {
+            let values = bindings.iter().map(|(_, argument)| match argument {
                 GridArgument::Coordinate(dim) => {
                     let width = STORED_INDEX_WIDTH;
                     Ok(Tensor::scalar(Element::Int(width), Int::from_i64(width, point[*dim])))
@@ -114,7 +131,14 @@ impl Eval<'_> {
                     accumulated.next().ok_or(Fault::undefined("the region yields too few values"))
                 }
             });
-            yielded = self.run(region, values.collect::<Result<Values, _>>()?)?;
+            let mut arguments = Values::new();
+            for ((bound, _), value) in bindings.iter().zip(values) {
+                match bound.argument_of() {
+                    Some(_) => arguments.push(value?),
+                    None => self.host.define(bound.id(), value?),
+                }
+            }
+            yielded = self.run(region, arguments)?;
         }
         Ok(yielded)
     }
@@ -125,24 +149,23 @@ impl Compiler<'_, '_> {
     fn point(
         &mut self,
         region: Region<'_>,
-        arguments: &[GridArgument],
+        bindings: &[Binding<'_>],
         code: &mut Code,
     ) -> Option<Vec<Register>> {
-        let (mut registers, mut accumulators) = (Vec::new(), Vec::new());
-        for (is_unused, argument) in
-            region.entry()?.arguments().map(Value::is_unused).zip(arguments)
-        {
-            registers.push(match argument {
+        let mut accumulators = Vec::new();
+        for (bound, argument) in bindings {
+            let register = match argument {
                 GridArgument::Accumulator(initial) => {
                     accumulators.push(self.program.accumulator(initial.clone())?);
-                    accumulators.last().copied()
+                    accumulators[accumulators.len() - 1]
                 }
-                _ if is_unused => None,
-                GridArgument::Coordinate(dim) => Some(self.program.coordinate(*dim)),
-                GridArgument::Element(tensor) => Some(self.program.element(tensor.clone())?),
-            });
+                _ if bound.is_unused() => continue,
+                GridArgument::Coordinate(dim) => self.program.coordinate(*dim),
+                GridArgument::Element(tensor) => self.program.element(tensor.clone())?,
+            };
+            self.registers.insert(bound.id(), register);
         }
-        let yielded = self.region(region, registers, code)?;
+        let yielded = self.region(region, &[], code)?;
         if accumulators.is_empty() {
             return Some(yielded);
         }

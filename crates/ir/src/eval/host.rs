@@ -43,6 +43,10 @@ pub trait Host {
         Err(Fault::unsupported("looking into a region in this fold"))
     }
 
+    /// Sets the [value](Self::value) of a [loop counter](crate::Traits::LOOP_COUNTER), for the next
+    /// run of its region.
+    fn define(&mut self, _value: ValueId, _contents: Tensor) {}
+
     /// Says that nothing will ask for this [value](Self::value) before it is computed anew. Whoever
     /// has it may then update it in place.
     fn release(&mut self, _value: ValueId) {}

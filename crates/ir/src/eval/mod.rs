@@ -99,6 +99,14 @@ impl<'e> Eval<'e> {
         Ok(self.host.run_region(region.id(), arguments, self.context)?.values)
     }
 
+    /// What the [`ScalarFunction`] of `op`, which may be any op, makes of whole tensors.
+    pub fn apply(&self, op: Op<'_>, operands: &[Tensor]) -> Evaluated {
+        let function = op.interface::<ScalarFunction>().ok_or(Fault::unsupported(op.name()))?;
+        function.expand(op, operands, self.is_folding(), |operation, operands| {
+            operation.apply(operands, self.context)
+        })
+    }
+
     /// Calls a function.
     pub fn call(&mut self, function: &Text, arguments: Values) -> Evaluated {
         self.host.call(function, arguments, self.context)

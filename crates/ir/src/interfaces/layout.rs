@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Matched, NewOp, Op, Rewrite, Type, Value, interface};
+use crate::{Matched, NewOp, Op, Rewrite, Shape, Type, Value, interface};
 
 /// A list of a tensor's axes.
 pub type Axes = SmallVec<[usize; 6]>;
@@ -21,10 +21,12 @@ interface!(Rearranges<'a>);
 /// How a dialect makes transposes and reshapes. Each function adds what the op needs, and gives
 /// the op.
 pub struct Rearranger {
-    /// The transpose of a value in this order, which has this type.
-    pub transpose: for<'a> fn(&mut Rewrite<'a>, Value<'a>, &[usize], Type) -> Option<NewOp>,
+    /// The transpose of a value in this order, which has this type, if the dialect has such an op.
+    pub transpose: Option<for<'a> fn(&mut Rewrite<'a>, Value<'a>, &[usize], Type) -> Option<NewOp>>,
     /// The reshape of a value to this type, of which at most one extent is dynamic.
     pub reshape: for<'a> fn(&mut Rewrite<'a>, Value<'a>, Type) -> Option<NewOp>,
+    /// The shape through which a reshape between these two must pass, if it takes two ops.
+    pub halfway: fn(&[i64], &[i64]) -> Option<Shape>,
 }
 
 /// The op does the same at each position of all but a few axes, so its tensors may be transposed
@@ -39,6 +41,8 @@ pub struct Axiswise {
     pub along: Axes,
     /// Each tensor that lacks one of the axes, by its index, with that axis.
     pub lacking: SmallVec<[(usize, usize); 1]>,
+    /// Whether a tensor of lower rank than the result has its last axes. It is then given them all.
+    pub aligns_last_axes: bool,
     /// Whether it can work with these axes.
     pub allows: fn(Op<'_>, NewAxes<'_>) -> bool,
     /// Makes the parameters and attributes of a copy of the op, which has the new tensors
@@ -54,6 +58,7 @@ impl Axiswise {
             operands,
             along: Axes::new(),
             lacking: SmallVec::new(),
+            aligns_last_axes: false,
             allows: |_, _| true,
             adapt: |_, _, _, _| Some(()),
         }

@@ -3,6 +3,7 @@
 mod calls;
 mod effects;
 mod flow;
+mod implied;
 mod latitude;
 mod layout;
 mod linear;
@@ -14,12 +15,13 @@ use std::any::Any;
 pub use self::calls::{CallSite, Callable};
 pub use self::effects::{Access, Effects, Memory, Speculation};
 pub use self::flow::{Channel, Choice, Jump, RegionFlow, Runs};
+pub use self::implied::{ArgumentNames, DerivedAttribute, ImpliedRegion};
 pub use self::latitude::Latitude;
 pub use self::layout::{Axes, Axiswise, NewAxes, Rearranger, Rearranges};
 pub use self::linear::{Cut, Linear, Subscripts, Summand};
 pub(crate) use self::scalar::index_conversions;
 pub use self::scalar::{STORED_INDEX_WIDTH, ScalarForm, ScalarFunction, Term};
-pub use self::tensors::{Destinations, SequentialForm};
+pub use self::tensors::{Destinations, Repetition, SequentialForm};
 use crate::{Op, OpDef};
 
 /// A description that an op can give of itself, such as how values flow through its regions.

@@ -13,6 +13,17 @@ interface!(Destinations<'a>);
 pub struct SequentialForm(pub &'static OpDef);
 interface!(SequentialForm);
 
+/// The op gives the same elements over and over. Folding it would store what is cheaper to compute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    /// It repeats a tensor along some dimensions.
+    Broadcast,
+    /// It writes one value all over a destination. Later passes look for such an op, and not for
+    /// the splat that it equals.
+    Fill,
+}
+interface!(Repetition);
+
 impl Type {
     /// Whether this is the ranked type `vague`, perhaps with extents for some of its `?`s.
     pub fn refines(self, vague: Self) -> bool {

@@ -143,7 +143,12 @@ impl<'b> Builder<'b> {
             op = NewOp::new(Return::DEF);
             op.result_types = result_types;
         }
+        self.body.reserve_implied_region(&mut op);
         let op = self.body.insert(Place::End(self.block), op);
+        if let Err(why) = self.body.build_implied_region(op) {
+            let name = self.body.op(op).name();
+            self.mistake.get_or_insert_with(|| format!("'{name}' {why}"));
+        }
         self.body.op(op).results().map(|result| self.handle(result.id())).collect()
     }
 

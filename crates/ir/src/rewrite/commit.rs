@@ -47,11 +47,14 @@ impl Plan {
         let mut inserted = SmallVec::<[Inserted; 4]>::new();
         for (place, op) in &mut self.new_ops {
             let regions = op.regions().into();
+            body.reserve_implied_region(op);
             inserted.push((body.insert_taking(*place, op), regions));
         }
         self.new_ops.clear();
         let is_complete = self.only_replaces(root);
-        let is_accepted = inserted.iter().all(|&(op, _)| is_valid_so_far(body.op(op), is_complete))
+        // The values in these regions come after all those that the plan has counted on.
+        let is_accepted = inserted.iter().all(|&(op, _)| body.build_implied_region(op).is_ok())
+            && inserted.iter().all(|&(op, _)| is_valid_so_far(body.op(op), is_complete))
             && self.keeps_types(body)
             && self.keeps_users_valid(body)
             && growth

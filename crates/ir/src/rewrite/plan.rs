@@ -27,6 +27,8 @@ pub(super) enum Step {
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) new_ops: Vec<(Place, NewOp)>,
+    /// The types of the results of the new ops, in order.
+    new_types: Vec<Type>,
     pub(super) steps: Vec<Step>,
     /// It outlives each plan, so that one fold reuses the memory of another.
     context: OnceCell<Context>,
@@ -37,10 +39,10 @@ pub(super) struct Plan {
 /// The rewriter carries the change out once the rule returns `Some`, unless it would go over the
 /// growth budget, change a value's type, make an invalid op, or stop a user from verifying.
 pub struct Rewrite<'a> {
+    matched: Op<'a>,
     root: Op<'a>,
     plan: &'a mut Plan,
     place: Place,
-    new_values: usize,
     resource: Option<Arc<Resource>>,
 }
 
@@ -48,7 +50,7 @@ impl<'a> Rewrite<'a> {
     #[inline]
     pub(super) fn new(root: Op<'a>, plan: &'a mut Plan) -> Self {
         let place = Place::Before(root.id());
-        let mut rewrite = Self { root, plan, place, new_values: 0, resource: None };
+        let mut rewrite = Self { matched: root, root, plan, place, resource: None };
         rewrite.start_over();
         rewrite
     }
@@ -56,12 +58,16 @@ impl<'a> Rewrite<'a> {
     /// Forgets what a rule planned before it gave up.
     #[inline]
     pub(super) fn start_over(&mut self) {
-        self.place = Place::Before(self.root.id());
-        if !(self.plan.new_ops.is_empty() && self.plan.steps.is_empty() && self.resource.is_none())
+        (self.root, self.place) = (self.matched, Place::Before(self.matched.id()));
+        if !(self.plan.new_ops.is_empty()
+            && self.plan.new_types.is_empty()
+            && self.plan.steps.is_empty()
+            && self.resource.is_none())
         {
             self.plan.new_ops.clear();
             self.plan.steps.clear();
-            (self.new_values, self.resource) = (0, None);
+            self.plan.new_types.clear();
+            self.resource = None;
         }
     }
 
@@ -83,15 +89,22 @@ impl<'a> Rewrite<'a> {
 
     /// Adds an op, and gives its results.
     pub fn add_all(&mut self, mut op: NewOp) -> SmallVec<[Value<'a>; 2]> {
-        let (body, first) = (self.root.body(), self.new_values);
+        let (body, first) = (self.root.body(), self.plan.new_types.len());
         let planned = |(index, &ty)| body.planned_value(first + index, ty);
         let results = op.result_types.iter().enumerate().map(planned).collect();
-        self.new_values += op.result_types.len();
+        self.plan.new_types.extend_from_slice(&op.result_types);
         if op.origin.offset.is_none() && op.origin.location.is_none() {
             op.origin = self.root.origin();
         }
         self.plan.new_ops.push((self.place, op));
         results
+    }
+
+    /// The type of a value that exists or has been planned.
+    pub fn type_of(&self, value: ValueId) -> Type {
+        let body = self.root.body();
+        let planned = value.index().checked_sub(body.value_id_bound());
+        planned.map_or_else(|| body.value(value).ty(), |index| self.plan.new_types[index])
     }
 
     /// Adds an op, and gives its first result, which must exist.

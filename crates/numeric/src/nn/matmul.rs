@@ -1,10 +1,10 @@
 //! Batched matrix multiplication.
 
 use super::accumulator::{Accumulator, Precision, convert, with_accumulator};
-use super::product::convolve;
+use super::product::{all_finite, convolve, convolve_onto};
 use super::window::Window;
 use super::{F32, Quantized, dimensions, require, spread_poison};
-use crate::{Context, Element, Fault, Span, Tensor};
+use crate::{Context, Element, Fault, IntOp, NoWrap, Span, Tensor};
 
 /// `[N, H, C]` times `[N, C, W]`, giving `[N, H, W]`.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +29,34 @@ impl MatMul {
             },
             context,
         )
+    }
+
+    /// `initial + a × b` for tensors of one kind of element, with each product added in its turn.
+    ///
+    /// # Errors
+    /// It declines what another way of adding might settle otherwise: poison, floats that are not
+    /// finite, and integer products whose sum overflows.
+    pub fn accumulate(
+        initial: &Tensor,
+        a: &Tensor,
+        b: &Tensor,
+        context: &Context,
+    ) -> Result<Tensor, Fault> {
+        let (kernel, shape) =
+            (Self { output: initial.element() }, output_shape(a.shape(), b.shape())?);
+        require(shape == initial.shape(), "the matrices do not match")?;
+        if [initial, a, b].iter().any(|own| own.has_poison() || own.is_empty()) {
+            return Err(Fault::unsupported("a product of poison, or of nothing"));
+        }
+        context.charge(kernel.work(a.shape(), b.shape()))?;
+        if let Element::Int(_) = kernel.output {
+            let products = kernel.values(a.into(), b.into(), context)?;
+            return IntOp::Add(NoWrap::NONE).apply(initial, &products, context);
+        }
+        let precision = Precision::of(kernel.output, &[a.into(), b.into()], a.shape()[2], context)?;
+        let sums =
+            with_accumulator!(precision, |own| multiply_onto(own, initial, [a, b], context))?;
+        convert(&sums.reshape(&shape)?, kernel.output, false, context)
     }
 
     fn values(&self, a: Quantized, b: Quantized, context: &Context) -> Result<Tensor, Fault> {
@@ -67,6 +95,21 @@ fn multiply<A: Accumulator>(
     let a = a.widen::<A::Lane>(context)?;
     let window = Window::pointwise(a.shape()[0] * a.shape()[1]);
     convolve(accumulator, &window, &a, &b.widen_lazily::<A::Lane>(context)?, context)
+}
+
+fn multiply_onto<A: Accumulator>(
+    accumulator: A,
+    initial: &Tensor,
+    [a, b]: [&Tensor; 2],
+    context: &Context,
+) -> Result<Tensor, Fault> {
+    let lanes = |own| Quantized::from(own).widen_lazily::<A::Lane>(context);
+    let a = Quantized::from(a).widen::<A::Lane>(context)?;
+    let window = Window::pointwise(a.shape()[0] * a.shape()[1]);
+    let sums =
+        convolve_onto(accumulator, &window, [&a, &lanes(b)?], Some(&lanes(initial)?), context)?;
+    let is_finite = all_finite(&sums.lanes::<A::Lane>(0..sums.len()));
+    is_finite.then_some(sums).ok_or(Fault::unsupported("a sum that is not finite"))
 }
 
 fn output_shape(a: &[usize], b: &[usize]) -> Result<[usize; 3], Fault> {

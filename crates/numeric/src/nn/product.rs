@@ -34,6 +34,18 @@ pub(super) fn convolve<A: Accumulator>(
     weights: &Tensor,
     context: &Context,
 ) -> Result<Tensor, Fault> {
+    convolve_onto(accumulator, window, [input, weights], None, context)
+}
+
+/// [`convolve`], with sums that start from the elements of `initial`, if given, and not from zero.
+/// There must then be something to add.
+pub(super) fn convolve_onto<A: Accumulator>(
+    accumulator: A,
+    window: &Window,
+    [input, weights]: [&Tensor; 2],
+    initial: Option<&Tensor>,
+    context: &Context,
+) -> Result<Tensor, Fault> {
     let [groups, depth, columns] = super::dimensions(weights.shape())?;
     let shape = window.output_shape(columns);
     if shape.contains(&0) || input.is_empty() || depth == 0 {
@@ -42,7 +54,10 @@ pub(super) fn convolve<A: Accumulator>(
     if window.taps() > MAX_TAPS {
         return Err(Fault::limit("the kernel has too many positions"));
     }
-    let mut output = Output::new(A::Lane::ELEMENT, &shape, &[input, weights], context)?;
+    let mut output = match initial {
+        Some(initial) => Output::copy_of(&initial.reshape(&shape)?, context)?,
+        None => Output::new(A::Lane::ELEMENT, &shape, &[input, weights], context)?,
+    };
     let packed = pack(weights, context)?;
     let packed = packed.lanes::<A::Lane>(0..packed.len());
     let zeros = vec![A::Lane::zeroed(); depth / window.taps()];
@@ -56,6 +71,7 @@ pub(super) fn convolve<A: Accumulator>(
         input: &input.lanes(0..input.len()),
         zeros: &zeros,
         columns,
+        adds_to_output: initial.is_some(),
         tile_rows: if is_finite || !window.is_transposed() { ROWS } else { 1 },
         skips_padding: is_finite || window.is_transposed(),
     };
@@ -98,6 +114,7 @@ struct Product<'a, A: Accumulator> {
     /// The channels of a padding position.
     zeros: &'a [A::Lane],
     columns: usize,
+    adds_to_output: bool,
     tile_rows: usize,
     skips_padding: bool,
 }
@@ -116,9 +133,14 @@ impl<A: Accumulator> Product<'_, A> {
         let depth = self.window.taps() * self.zeros.len();
         for (column, panel) in (0..).step_by(COLUMNS).zip(panels.chunks_exact(depth)) {
             for (steps, out) in tiles.iter().zip(out.chunks_mut(tile_rows * columns)) {
+                let mut initial = [[A::Lane::zeroed(); COLUMNS]; ROWS];
+                let rows = out.chunks_exact(columns).filter(|_| self.adds_to_output);
+                for (sums, row) in initial.iter_mut().zip(rows) {
+                    sums.iter_mut().zip(&row[column..]).for_each(|(sum, &from)| *sum = from);
+                }
                 let sums = vectorized(
                     #[inline(always)]
-                    || sum_tile(self.accumulator, steps, panel),
+                    || sum_tile(self.accumulator, initial, steps, panel),
                 );
                 for (sums, row) in sums.iter().zip(out.chunks_exact_mut(columns)) {
                     row[column..].iter_mut().zip(sums).for_each(|(to, sum)| *to = sum.canonical());
@@ -147,11 +169,12 @@ impl<A: Accumulator> Product<'_, A> {
 #[inline(always)]
 fn sum_tile<A: Accumulator>(
     accumulator: A,
+    initial: [[A::Lane; COLUMNS]; ROWS],
     steps: &[Step<'_, A::Lane>],
     panel: &[[A::Lane; COLUMNS]],
 ) -> [[A::Lane; COLUMNS]; ROWS] {
     // The rows are written out: were a loop over them left rolled, the sums would live in memory.
-    let [mut s0, mut s1, mut s2, mut s3, mut s4, mut s5] = [[A::Lane::zeroed(); COLUMNS]; ROWS];
+    let [mut s0, mut s1, mut s2, mut s3, mut s4, mut s5] = initial;
     for &(start, [r0, r1, r2, r3, r4, r5]) in steps {
         let len = r0.len();
         let (panel, r1, r2) = (&panel[start..][..len], &r1[..len], &r2[..len]);

@@ -174,6 +174,49 @@ impl Tensor {
         })
     }
 
+    /// A view of `shape` that has at each point `p` the element at some `start + steps · p` along
+    /// each dimension. That covers transposes, broadcasts, diagonals and sliding windows.
+    pub fn reindexed(
+        &self,
+        shape: &[usize],
+        coordinates: &[(i64, Vec<i64>)],
+    ) -> Result<Self, Fault> {
+        let fits = |((start, steps), &extent): (&(i64, Vec<i64>), &usize)| {
+            let reach =
+                steps.iter().zip(shape).map(|(&step, &len)| i128::from(step) * (len as i128 - 1));
+            let end = |is_down: bool| {
+                reach
+                    .clone()
+                    .filter(|&own| (own < 0) == is_down)
+                    .fold(i128::from(*start), i128::saturating_add)
+            };
+            steps.len() == shape.len()
+                && (shape.contains(&0) || (end(true) >= 0 && end(false) < extent as i128))
+        };
+        if coordinates.len() != self.rank() || !coordinates.iter().zip(&self.shape).all(fits) {
+            return Err(Fault::undefined("an index is out of bounds"));
+        }
+        self.restrided(shape, &|Strides { mut offset, dims }| {
+            let mut axes = Vec::from_iter(shape.iter().map(|&extent| Axis { extent, stride: 0 }));
+            for (loops, (start, steps)) in dims.into_iter().zip(coordinates) {
+                let stride = match Layout::new(0, loops).axes[..] {
+                    [] => 0,
+                    [axis] => axis.stride,
+                    _ => return None,
+                };
+                offset = offset.wrapping_add_signed(*start as isize * stride);
+                for (axis, &step) in axes.iter_mut().zip(steps).filter(|(axis, _)| axis.extent > 1)
+                {
+                    axis.stride += step as isize * stride;
+                }
+            }
+            Some(Strides {
+                offset,
+                dims: axes.into_iter().map(|axis| Axes::from_slice(&[axis])).collect(),
+            })
+        })
+    }
+
     pub(crate) fn extent(&self, axis: usize) -> Result<usize, Fault> {
         self.shape.get(axis).copied().ok_or(Fault::undefined("the axis is beyond the rank"))
     }

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use foldir_ir::body::SideTable;
 use foldir_ir::{
-    Access, Body, CallSite, DominanceStep, Elements, Growth, Memory, Op, OpId, Region, Traits,
-    Value,
+    Access, Body, CallSite, DominanceStep, Elements, Growth, Memory, Op, OpId, Region, Repetition,
+    Traits, Value,
 };
 use foldir_numeric::Fault;
 
@@ -127,7 +127,7 @@ impl<'b, 's, 'a> Builder<'b, 's, 'a> {
 
     fn is_candidate(&self, op: Op<'_>) -> bool {
         op.results().len() > 0
-            && !op.has(Traits::CONSTANT | Traits::TERMINATOR)
+            && !op.has(Traits::CONSTANT | Traits::TERMINATOR | Traits::LOOP_COUNTER)
             && self.options.dialect.is_none_or(|name| name == op.def().dialect.name)
     }
 
@@ -215,7 +215,7 @@ impl<'b, 's, 'a> Builder<'b, 's, 'a> {
                 ..*largest
             };
         }
-        node.is_expansion = op.has(Traits::REPEATS)
+        node.is_expansion = op.interface::<Repetition>().is_some()
             || widens(op, node.ancestry.weight_width)
             || (op.has(Traits::VIEW) && of_inputs().take(1).any(|input| input.is_expansion));
         node.obstacle = is_cast_constant(op).then_some(None);

@@ -131,6 +131,7 @@ impl ConstantFolder {
         }
         let mut evaluator = Evaluator::new(&bodies, &self.context, Work::Shared(&mut self.history));
         graph.evaluate_all(&mut evaluator, budget.is_unlimited());
+        let has_kept_for_sum = graph.leave_destinations(&bodies, budget);
         let growing = graph.select_free(budget.is_unlimited());
         graph.select_within(&bodies, growing, budget);
 
@@ -143,7 +144,9 @@ impl ConstantFolder {
             });
         }
         for (index, body) in all_bodies(root).into_iter().enumerate() {
-            reports[index].get_or_insert_with(|| graph.report(index, body));
+            let report = reports[index].get_or_insert_with(|| graph.report(index, body));
+            // The sum may have been folded since.
+            report.has_uncovered_more |= has_kept_for_sum && report.folded > 0;
         }
     }
 }

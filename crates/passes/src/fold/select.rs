@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use foldir_ir::{Body, Growth};
+use foldir_ir::{Body, Growth, Repetition, Traits, Use};
 use petgraph::unionfind::UnionFind;
 
 use super::Reason;
@@ -39,6 +39,24 @@ impl Cost {
 }
 
 impl Graph {
+    /// Leaves the ops that later passes expect to find, though what is computed from them may fold:
+    /// those that give unspecified elements, and fills. A budget that was asked for pays for a fill,
+    /// unless that starts a sum. Says whether that alone has kept one.
+    pub(super) fn leave_destinations(&mut self, bodies: &[&Body], budget: &Budget) -> bool {
+        let (is_default, mut has_kept_for_sum) = (matches!(budget, Budget::Slack(_)), false);
+        let starts_sum = |usage: Use<'_>| usage.update().is_some() && usage.user().has_regions();
+        for node in self.nodes.iter_mut().filter(|node| node.state == State::Open) {
+            let op = node.op(bodies);
+            let is_kept_fill = op.interface::<Repetition>() == Some(Repetition::Fill)
+                && (is_default || op.result_at(0).uses().any(starts_sum));
+            has_kept_for_sum |= is_kept_fill && !is_default;
+            if is_kept_fill || op.has(Traits::UNINITIALIZED) {
+                (node.state, node.obstacle) = (State::Left(None), None);
+            }
+        }
+        has_kept_for_sum
+    }
+
     /// Selects what does not grow the module, or with `is_unlimited` all that can be stored. Gives
     /// the groups that remain.
     pub(super) fn select_free(&mut self, is_unlimited: bool) -> Vec<Group> {

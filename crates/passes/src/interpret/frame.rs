@@ -187,6 +187,10 @@ impl Host for Frame<'_, '_> {
         known.ok_or(Fault::unsupported("a use of a value that has not been computed"))
     }
 
+    fn define(&mut self, value: ValueId, contents: Tensor) {
+        self.values[value.index()] = Some(contents);
+    }
+
     fn release(&mut self, value: ValueId) {
         self.values[value.index()] = None;
     }

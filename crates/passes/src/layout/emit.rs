@@ -92,7 +92,7 @@ impl<'a> Emitter<'_, 'a> {
         let input = self.follow(route, source, start, *before)?;
         let (builder, ty) = (self.network.builder, input.ty().with_shape(&step.to));
         let new = match &step.order {
-            Some(order) => (builder.transpose)(self.rewrite, input, order, ty),
+            Some(order) => builder.transpose?(self.rewrite, input, order, ty),
             None => (builder.reshape)(self.rewrite, input, ty),
         };
         let reached = self.rewrite.add(new?);

@@ -151,9 +151,11 @@ impl Network {
         ChooseLayouts { describe }: ChooseLayouts,
         has_shared_data: &dyn Fn(Value<'_>) -> bool,
     ) -> Option<Self> {
-        let builder = block.ops().find_map(Op::interface::<Rearranges>)?.builder;
+        let mut builders =
+            block.ops().filter_map(Op::interface::<Rearranges>).map(|own| own.builder);
+        let builder = builders.clone().find(|own| own.transpose.is_some()).or(builders.next())?;
         let (sources, edges, nodes) = Default::default();
-        let network = Self { table: Table::default(), describe, builder, sources, edges, nodes };
+        let network = Self { table: Table::new(builder), describe, builder, sources, edges, nodes };
         let mut finder = Finder { network, found: HashMap::default() };
         for op in block.ops() {
             // In a block that is never reached, a value may be used before it is defined.
@@ -213,6 +215,7 @@ impl Finder {
         let layout = self.network.table.then(layout, own)?;
         self.network.sources[source].supply.cost += Cost::of_op(op.ty(), order.is_some());
         self.found.insert(op.result_at(0).id(), (source, layout));
+        self.add_fixed_operands(op, 1);
         Some(())
     }
 

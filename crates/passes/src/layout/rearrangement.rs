@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use foldhash::HashMap;
-use foldir_ir::{Axes, DYNAMIC, Shape};
+use foldir_ir::{Axes, DYNAMIC, Rearranger, Shape};
 use foldir_numeric::Tensor;
 use smallvec::{SmallVec, smallvec};
 
@@ -76,6 +76,11 @@ fn inverted(order: &[usize]) -> Axes {
 /// A reshape can work out one extent, but no more.
 pub(super) fn can_reshape(shape: &[i64]) -> bool {
     shape.iter().filter(|&&extent| extent == DYNAMIC).count() <= 1
+}
+
+fn reshapes(builder: &Rearranger, from: &[i64], to: &[i64]) -> Steps {
+    let shapes = (builder.halfway)(from, to).into_iter().chain([to.into()]);
+    shapes.filter(|_| from != to).map(|to| Step { order: None, to }).collect()
 }
 
 impl Rearrangement {
@@ -171,11 +176,10 @@ impl Rearrangement {
     }
 
     /// The fewest ops that do this, if any can.
-    fn steps(&self) -> Option<Steps> {
-        let reshape =
-            |from: &Shape, to: &Shape| (from != to).then(|| Step { order: None, to: to.clone() });
+    fn steps(&self, builder: &Rearranger) -> Option<Steps> {
+        let reshape = |from: &Shape, to: &Shape| reshapes(builder, from, to);
         if self.is_identity() || (!self.transposes() && can_reshape(&self.from)) {
-            return Some(reshape(&self.from, &self.to).into_iter().collect());
+            return Some(reshape(&self.from, &self.to));
         }
         let (before, order) = match (self.transpose_first(), self.inverse().transpose_first()) {
             (Some((order, _)), _) => (self.from.clone(), order),
@@ -203,8 +207,8 @@ impl Rearrangement {
 pub(super) struct Id(u32);
 
 /// Holds each rearrangement once. A network repeats a few of them over and over.
-#[derive(Default)]
 pub(super) struct Table {
+    builder: &'static Rearranger,
     entries: Vec<(Rearrangement, Option<Steps>)>,
     ids: HashMap<Rearrangement, Id>,
     /// Two in a row, with whether the first is undone.
@@ -212,9 +216,18 @@ pub(super) struct Table {
 }
 
 impl Table {
+    pub(super) fn new(builder: &'static Rearranger) -> Self {
+        Self { builder, entries: Vec::new(), ids: HashMap::default(), chains: HashMap::default() }
+    }
+
+    /// The ops that give a tensor another shape.
+    pub(super) fn reshapes(&self, from: &[i64], to: &[i64]) -> Steps {
+        reshapes(self.builder, from, to)
+    }
+
     pub(super) fn add(&mut self, rearrangement: Rearrangement) -> Id {
         *self.ids.entry(rearrangement).or_insert_with_key(|new| {
-            self.entries.push((new.clone(), new.steps()));
+            self.entries.push((new.clone(), new.steps(self.builder)));
             Id(self.entries.len() as u32 - 1)
         })
     }

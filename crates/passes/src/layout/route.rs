@@ -84,8 +84,8 @@ impl Route {
             let (mut stop, to) = (None, &table[way].to);
             if let Some(&(_, transpose)) = transposes.iter().find(is_shared) {
                 stop = Some(transpose);
-                if route.steps[transpose].1.to != *to {
-                    stop = Some(route.step(stop, &Step { order: None, to: to.clone() }));
+                for step in table.reshapes(&route.steps[transpose].1.to, to) {
+                    stop = Some(route.step(stop, &step));
                 }
             } else {
                 for step in table.steps(way)? {

@@ -23,6 +23,8 @@ pub(super) fn plain_shape(ty: Type) -> Option<&'static [i64]> {
 pub(super) struct Space {
     /// The shape of each of its tensors, with all axes.
     shapes: SmallVec<[Shape; 4]>,
+    /// How many leading axes each has been given.
+    added: Axes,
     /// Whether each axis must stay whole. The others may be split, and merged with those that are
     /// stretched in the same tensors.
     are_whole: SmallVec<[bool; 8]>,
@@ -53,7 +55,14 @@ impl Space {
             let shape = shapes.get_mut(tensor).filter(|shape| axis <= shape.len())?;
             shape.insert(axis, LACKING);
         }
-        let rank = shapes[0].len();
+        let rank = shapes[declared.operands].len();
+        let mut added = Axes::from_elem(0, shapes.len());
+        for (shape, added) in
+            shapes.iter_mut().zip(&mut added).filter(|_| declared.aligns_last_axes)
+        {
+            *added = rank.checked_sub(shape.len())?;
+            shape.insert_many(0, std::iter::repeat_n(1, *added));
+        }
         require(shapes.iter().all(|shape| shape.len() == rank))?;
         // A dynamic extent may turn out to be 1 in some of the tensors.
         let is_whole = |axis: usize| {
@@ -61,7 +70,7 @@ impl Space {
             let is_uneven = |first| first == DYNAMIC || extents.clone().any(|n| n != first);
             declared.along.contains(&axis) || extents.clone().next().is_some_and(is_uneven)
         };
-        Some(Self { are_whole: (0..rank).map(is_whole).collect(), shapes })
+        Some(Self { are_whole: (0..rank).map(is_whole).collect(), shapes, added })
     }
 
     /// Whether one axis may hold pieces of both.
@@ -139,7 +148,8 @@ impl Space {
         let factors: Shape = factors.map(|n| if n == LACKING { 1 } else { n }).collect();
         let to = layout.axes.iter().map(|axis| axis.as_ref().map_or(1, extent));
         let to: Shape = to.filter(|&n| n != LACKING).collect();
-        let from: Shape = shape.iter().copied().filter(|&n| n != LACKING).collect();
+        let from: Shape =
+            shape[self.added[tensor]..].iter().copied().filter(|&n| n != LACKING).collect();
         Rearrangement::new(&from, &factors, &layout.order, &to)
     }
 

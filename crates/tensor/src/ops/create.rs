@@ -137,6 +137,12 @@ pub(crate) fn cast_of_empty(op: Cast, rewrite: &mut Rewrite) -> Matched {
     rewrite.replace_with(Empty::new(Index::values(&sizes), op.ty()))
 }
 
+/// `op(empty())` → `empty()`, if `op` only picks or moves elements and its shape is static
+pub(crate) fn view_of_empty(op: Op, rewrite: &mut Rewrite) -> Matched {
+    op.operand(0).defined_by::<Empty>().filter(|_| op.ty().has_static_shape())?;
+    rewrite.replace_with(Empty::new(None::<Value>, op.ty()))
+}
+
 /// `from_elements(constants)` → a constant, with 0 for poison
 fn from_constants(op: FromElements, rewrite: &mut Rewrite) -> Matched {
     require(op.elements().all(Value::is_constant))?;

@@ -29,7 +29,7 @@ impl Parser<'_> {
             self.expect("=")?;
         }
         let (offset, is_generic) = (self.at, self.peek() == b'"');
-        let def = if is_generic { self.generic_name()? } else { self.custom_name()? };
+        let def = if is_generic { self.generic_name()? } else { self.op_name()? };
         let mut op = NewOp::new(def);
         op.origin.offset = Some(offset);
         if def.traits.intersects(Traits::SINCE_24)
@@ -47,7 +47,10 @@ impl Parser<'_> {
             );
         }
         let mut next = self.body.value_id_bound();
-        self.body.insert_taking(Place::End(block), &mut op);
+        let id = self.body.insert_taking(Place::End(block), &mut op);
+        if !def.regions.is_empty() && !is_generic && !def.traits.intersects(Traits::ISOLATED) {
+            self.body.build_implied_region(id).map_err(|why| self.body.op(id).error(why))?;
+        }
         for &(name, count) in &names {
             self.define(name, ValueId::new(next), count)?;
             next += count as usize;
@@ -62,8 +65,9 @@ impl Parser<'_> {
         })
     }
 
+    /// The name of an op, as custom syntax spells it.
     #[inline]
-    fn custom_name(&mut self) -> Parsed<&'static OpDef> {
+    pub fn op_name(&mut self) -> Parsed<&'static OpDef> {
         let name = self.peek_keyword();
         let in_default_dialect = || {
             let mut full = SmallVec::<[u8; 64]>::from_slice(self.default_dialect.as_bytes());

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use smallvec::{SmallVec, smallvec};
 
 use crate::intern::hash_of;
-use crate::{Block, Body, Op, OpId, Region, RegionId, Value};
+use crate::{ArgumentNames, Block, Body, Op, OpId, Region, RegionId, Value};
 
 #[derive(Clone, Copy)]
 pub(super) enum Name {
@@ -177,10 +177,18 @@ impl Namer {
     /// Names what is directly in `region`, and gives the ops there that have regions.
     fn name_region<'a>(&mut self, region: Region<'a>) -> Vec<Op<'a>> {
         let mut holders = Vec::new();
+        let parent = region.parent().filter(|_| !self.is_generic);
+        let words = parent.and_then(Op::interface::<ArgumentNames>).map(|names| names.0);
+        let mut words = words.into_iter().flatten();
         for (number, block) in (0..).zip(region.blocks()) {
             self.names.blocks[block.id().index()] = number;
             for argument in block.arguments() {
                 self.names.values[argument.id().index()] = match number {
+                    0 if let Some(word) = words.next() => {
+                        let start = self.names.letters.len();
+                        self.names.letters.extend_from_slice(word.as_bytes());
+                        Name::Word(self.claim(start))
+                    }
                     0 => Name::Argument(advance(&mut self.next.argument)),
                     _ => Name::Number(advance(&mut self.next.value)),
                 };

@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 use super::names::{Name, Names};
 use super::{Hole, Printer};
 use crate::define::group_range;
-use crate::{Attribute, Block, DYNAMIC, Op, Region, Traits, Value, Version};
+use crate::{
+    Attribute, Block, DYNAMIC, DerivedAttribute, Op, Region, Text, Traits, Value, Version,
+};
 
 /// How the attributes that an op's syntax does not name are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -174,6 +176,23 @@ impl Printer<'_> {
         });
     }
 
+    /// Writes those attributes of `op` that `is_shown` accepts, if any, defaults too.
+    pub fn all_attributes(&mut self, op: Op<'_>, is_shown: impl Fn(&Attribute) -> bool) {
+        let all = declared(op).chain(discardable(op));
+        let mut entries = Vec::from_iter(all.filter(|entry| is_shown(&entry.1)));
+        entries.sort_by_key(|entry| entry.0);
+        if !entries.is_empty() {
+            self.list(" {", "}", entries, |printer, (name, value, _)| printer.entry(name, &value));
+        }
+    }
+
+    /// Has `print` write lines that are indented one level more.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+    }
+
     pub(super) fn op(&mut self, op: Op<'_>) {
         let def = op.def();
         let is_custom = !self.options.generic
@@ -264,7 +283,12 @@ impl Printer<'_> {
             });
         }
         let before_dictionary = self.mentions.len();
-        if !op.discardable().is_empty() {
+        if let Some(DerivedAttribute { name, value }) = op.interface::<DerivedAttribute>() {
+            let derived = (name.as_bytes(), Cow::Owned(value(op)), None);
+            let mut entries = Vec::from_iter(discardable(op).chain([derived]));
+            entries.sort_by_key(|entry| entry.0);
+            self.list(" {", "}", entries, entry);
+        } else if !op.discardable().is_empty() {
             self.list(" {", "}", discardable(op), entry);
         }
         let in_dictionary = self.mentions.len() - before_dictionary;
@@ -294,9 +318,7 @@ impl Printer<'_> {
                 block.is_entry() && !style.terminator && last.has(Traits::TERMINATOR)
             };
             let hidden = block.last_op().filter(is_hidden);
-            self.indent += 2;
-            self.ops(block, hidden);
-            self.indent -= 2;
+            self.indented(|printer| printer.ops(block, hidden));
         }
         self.newline(0);
         self.text("}");
@@ -351,6 +373,13 @@ fn declared(op: Op<'_>) -> impl Iterator<Item = Entry<'_>> {
     })
 }
 
+/// The other attributes, less any copy of a [`DerivedAttribute`] that was read.
 fn discardable(op: Op<'_>) -> impl Iterator<Item = Entry<'_>> {
-    op.discardable().iter().map(|(name, value)| (&**name, Cow::Borrowed(value), None))
+    let is_own = move |(name, _): &&(Text, Attribute)| {
+        op.interface::<DerivedAttribute>().is_none_or(|derived| *derived.name.as_bytes() != **name)
+    };
+    op.discardable()
+        .iter()
+        .filter(is_own)
+        .map(|(name, value)| (&**name, Cow::Borrowed(value), None))
 }

@@ -1,6 +1,8 @@
 //! Finds the constants that can take up a scale or an offset, before or after the op that applies it.
 
-use foldir_ir::{Body, Cut, Linear, Matched, Op, OpId, Subscripts, Summand, Value, require};
+use foldir_ir::{
+    Body, Cut, Linear, Matched, Op, OpId, Repetition, Subscripts, Summand, Value, require,
+};
 use foldir_numeric::{Context, FloatFormat, Reduction, Tensor};
 use smallvec::SmallVec;
 
@@ -118,7 +120,8 @@ impl<'a> Step<'a> {
     }
 
     fn is_zero(&self, term: &Summand) -> bool {
-        let constant = self.addend(term).and_then(|factor| self.operand(factor).constant());
+        let constant =
+            self.addend(term).and_then(|factor| unrepeated(self.operand(factor)).constant());
         constant.is_some_and(|values| is_zero(&values))
     }
 
@@ -132,6 +135,16 @@ impl<'a> Step<'a> {
         let is_half = |value: Value| format_of(value.ty()) == Some(FloatFormat::F16);
         self.op.operands().chain(self.op.results()).any(is_half)
     }
+}
+
+/// What `value` repeats, if it is a fill or a broadcast, and else the value itself.
+fn unrepeated(value: Value<'_>) -> Value<'_> {
+    let repeats = |op: &Op| op.interface::<Repetition>().is_some();
+    let source = value.defining_op().filter(repeats).and_then(|op| {
+        let terms = linear(op)?.terms;
+        Some(op.operand(terms.first()?.factors.first()?.0))
+    });
+    source.unwrap_or(value)
 }
 
 impl<'m> Search<'m> {

@@ -1,19 +1,23 @@
 //! The ops that give the same elements, in the same row-major order, another shape.
 
 mod groups;
+mod layouts;
 mod rules;
 
 use foldir_ir::{
-    Eval, Evaluated, I64Array, INDEX, IndexList, RANKED_TENSOR, Verified, Version, ensure, one, op,
-    same_type,
+    Eval, Evaluated, I64Array, INDEX, IndexList, RANKED_TENSOR, Rearranges, Verified, Version,
+    ensure, one, op, same_type,
 };
 use foldir_numeric::Fault;
 
 use self::groups::{ranges, verify_groups};
+pub use self::layouts::RESHAPER;
+use self::layouts::rearranges;
 use self::rules::*;
 use crate::common::constants::rearrange_splat;
 use crate::common::indices::{Extents, to_extents, to_indices};
 use crate::constraints::{EXTENTS, TENSOR_TYPE, shape_of};
+use crate::ops::create::view_of_empty;
 use crate::{Groups, Reassociation, TENSOR};
 
 /// The most dimensions that a shape computed at run time may have.
@@ -43,6 +47,7 @@ op! {
         format: "$src $reassociation `output_shape` index-list($output_shape, $static_output_shape)
                  attr-dict `:` type($src) `into` type($result)",
         result_name: "expanded",
+        interfaces: [Rearranges: rearranges],
         verify: |op: ExpandShape| {
             op.sizes().verify("output extents", shape_of(op.ty()).len())?;
             ensure!(
@@ -62,6 +67,7 @@ op! {
             expand_of_cast,
             regroup_scalars,
         ],
+        peepholes: [view_of_empty],
     }
 }
 
@@ -74,6 +80,7 @@ op! {
         traits: PURE | VIEW,
         format: "$src $reassociation attr-dict `:` type($src) `into` type($result)",
         result_name: "collapsed",
+        interfaces: [Rearranges: rearranges],
         verify: verify_collapse,
         evaluate: evaluate_collapse,
         rules: [
@@ -85,6 +92,7 @@ op! {
             regroup_scalars,
             collapse_of_cast,
         ],
+        peepholes: [view_of_empty],
     }
 }
 

@@ -11,10 +11,11 @@ use crate::common::extent::{constant_shape, extent, known};
 use crate::{Pad, Reshape, Slice, Tile, Transpose, shape_constant};
 
 static BUILDER: Rearranger = Rearranger {
-    transpose: |_, input, order, ty| {
+    transpose: Some(|_, input, order, ty| {
         Some(Transpose::new(input, &order.iter().map(|&axis| axis as i64).collect::<Shape>(), ty))
-    },
+    }),
     reshape: |rewrite, input, ty| reshape_to(rewrite, input, ty.shape()?, ty),
+    halfway: |_, _| None,
 };
 
 /// A reshape of `input` to `shape`, of which at most one extent is dynamic.

@@ -1,8 +1,8 @@
 //! Repeating a tensor.
 
 use foldir_ir::{
-    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Linear, Matched, Rewrite, Shape, Verified,
-    ensure, one, op, require,
+    Axiswise, DYNAMIC, Eval, Evaluated, InferredTypes, Linear, Matched, Repetition, Rewrite, Shape,
+    Verified, ensure, one, op, require,
 };
 use foldir_numeric::Fault;
 
@@ -21,9 +21,9 @@ op! {
     Tile = "tosa.tile" in TOSA {
         operands: (input: TENSOR_WITH_AXIS, multiples: SHAPE),
         results: (output: TENSOR_WITH_AXIS),
-        traits: PURE | REPEATS | CHECKS_CONSTANTS,
+        traits: PURE | CHECKS_CONSTANTS,
         format: FORMAT,
-        interfaces: [Axiswise: tile_axes, Linear: Linear::selection],
+        interfaces: [Axiswise: tile_axes, Linear: Linear::selection, Repetition = Repetition::Broadcast],
         verify: verify_tile,
         infer: infer_tile,
         evaluate: evaluate_tile,

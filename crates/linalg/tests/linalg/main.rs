@@ -1,0 +1,7 @@
+//! The `linalg` dialect.
+
+mod building;
+mod evaluation;
+mod rules;
+mod support;
+mod syntax;
