@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldir_ir::{Module, PrintOptions, Registry, RewriteOptions, Rewriter, SourceFile};
+use foldir_passes::ChooseLayouts;
 use rayon::ThreadPoolBuilder;
 
 use self::pipelines::{PIPELINES, Pipeline};
@@ -52,6 +53,7 @@ pub struct Checker {
     top_down: RewriteOptions,
     bottom_up: RewriteOptions,
     peepholes: RewriteOptions,
+    layouts: ChooseLayouts,
     tally: Arc<Mutex<Tally>>,
 }
 
@@ -88,8 +90,14 @@ impl Checker {
             top_down: observed(false, false),
             bottom_up: observed(true, false),
             peepholes: observed(false, true),
+            layouts: ChooseLayouts::default(),
             tally,
         }
+    }
+
+    /// A checker that chooses layouts from other facts than the ops declare.
+    pub fn with_layouts(layouts: ChooseLayouts) -> Self {
+        Self { layouts, ..Self::default() }
     }
 
     /// Whether rewriting `text` applies one of `rules`, or fails. This is far quicker than a check.

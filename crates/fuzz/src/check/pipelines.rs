@@ -2,7 +2,7 @@
 
 use foldir::Error;
 use foldir_ir::{Module, RewriteOptions};
-use foldir_passes::{Budget, canonicalize};
+use foldir_passes::{Budget, Work, canonicalize};
 
 use super::Checker;
 
@@ -12,6 +12,7 @@ pub(super) const PIPELINES: &[Pipeline] = &[
         rewrite(module, &checker.bottom_up)
     }),
     Pipeline::new("peepholes", |checker, module| rewrite(module, &checker.peepholes)),
+    Pipeline::new("choose-layouts", choose_layouts),
     Pipeline::passes("fold-constants"),
     // Like MLIR's, it peels only one layer of unused ops.
     Pipeline::passes("cse").unsettled(),
@@ -63,6 +64,14 @@ impl Pipeline {
 
 fn rewrite(module: &mut Module, options: &RewriteOptions) -> Result<(), Error> {
     Ok(canonicalize(module.body_mut(), options, &mut Budget::Unlimited)?)
+}
+
+fn choose_layouts(checker: &Checker, module: &mut Module) -> Result<(), Error> {
+    let before = Work::of(module.body());
+    checker.layouts.improve(module.body_mut(), &mut Budget::Unlimited);
+    let after = Work::of(module.body());
+    assert!(after.written_bytes <= before.written_bytes, "new layouts write more bytes");
+    Ok(())
 }
 
 fn fold(module: &mut Module, budget: Budget) -> Result<(), Error> {

@@ -20,6 +20,9 @@ pub(super) const THEMES: &[Theme] = &[
     Theme::new(2, &[calls::STEPS, control::STEPS, arith::INTEGERS]),
     Theme::new(1, &[calls::STEPS, arith::INTEGERS, tensor::STEPS]),
     Theme::tosa(1, &[calls::STEPS, tosa::ELEMENTWISE, tosa::PROGRAMS]),
+    Theme::tosa(1, &[tosa::GRAPHS]),
+    Theme::tosa(3, &[tosa::DETOURS, tosa::DETOURS, tosa::DETOURS, tosa::PROGRAMS]),
+    Theme::tosa(2, &[tosa::IDIOMS]),
 ];
 
 pub(super) struct Theme {

@@ -1,6 +1,7 @@
 //! A quick slice of the fuzzer, its past findings, and proof that it can find.
 
 mod planted;
+mod planted_layouts;
 mod small_rules;
 
 use std::fs;

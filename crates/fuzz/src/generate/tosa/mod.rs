@@ -1,6 +1,8 @@
 //! Steps of the TOSA dialect.
 
 mod elementwise;
+mod graphs;
+mod idioms;
 mod movement;
 mod networks;
 mod programs;
@@ -8,6 +10,8 @@ mod programs;
 use itertools::Itertools;
 
 pub(super) use self::elementwise::ELEMENTWISE;
+pub(super) use self::graphs::{DETOURS, GRAPHS};
+pub(super) use self::idioms::IDIOMS;
 pub(super) use self::movement::MOVEMENT;
 pub(super) use self::networks::NETWORKS;
 pub(super) use self::programs::PROGRAMS;
