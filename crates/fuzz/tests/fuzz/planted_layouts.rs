@@ -7,6 +7,8 @@ use foldir_passes::{Budget, ChooseLayouts};
 /// An account has escaped if this many programs do not catch it.
 const PROGRAMS: u64 = 200_000;
 
+type Describe = fn(Op<'_>) -> Option<Axiswise>;
+
 /// What `op` declares, as `change` leaves it if that is the op called `name`.
 fn altered(op: Op<'_>, name: &str, change: fn(Axiswise) -> Axiswise) -> Option<Axiswise> {
     op.interface::<Axiswise>().map(|own| if op.name() == name { change(own) } else { own })
@@ -24,14 +26,15 @@ fn allows_all(declared: Axiswise) -> Axiswise {
     Axiswise { allows: |_, _| true, ..declared }
 }
 
-/// Each with a seed that catches it. Once the generator changes, the search goes on from there.
-const PLANTED: &[(&str, fn(Op<'_>) -> Option<Axiswise>, u64)] = &[
-    ("tosa.reverse", |op| altered(op, "tosa.reverse", ignores_axes), 0),
-    ("tosa.slice", |op| altered(op, "tosa.slice", keeps_attributes), 0),
-    ("tosa.pad", |op| altered(op, "tosa.pad", keeps_attributes), 0),
-    ("tosa.tile", |op| altered(op, "tosa.tile", keeps_attributes), 0),
-    ("tosa.argmax", |op| altered(op, "tosa.argmax", keeps_attributes), 0),
-    ("tosa.rescale", |op| altered(op, "tosa.rescale", allows_all), 0),
+/// Each with a seed that catches it. Once the generator changes, the search goes on from there, and
+/// prints the seed to put here.
+const PLANTED: &[(&str, Describe, u64)] = &[
+    ("tosa.reverse", |op| altered(op, "tosa.reverse", ignores_axes), 257),
+    ("tosa.slice", |op| altered(op, "tosa.slice", keeps_attributes), 10),
+    ("tosa.pad", |op| altered(op, "tosa.pad", keeps_attributes), 207),
+    ("tosa.tile", |op| altered(op, "tosa.tile", keeps_attributes), 593),
+    ("tosa.argmax", |op| altered(op, "tosa.argmax", keeps_attributes), 1295),
+    ("tosa.rescale", |op| altered(op, "tosa.rescale", allows_all), 14_941),
 ];
 
 /// `text` in the layouts that `layouts` chooses. This is far quicker than a check.

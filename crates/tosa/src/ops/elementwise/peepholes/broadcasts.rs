@@ -35,6 +35,8 @@ pub(crate) fn stretch_by_broadcast<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) ->
     let [tiled, result] = [tile.ty(), op.ty()].map(|ty| ty.storage().map(|own| own.width()));
     let is_whole = tile.ty().shape() == Some(whole);
     require(tile.output().has_one_use() && is_whole && result <= tiled)?;
+    // Sinking it into a loop would repeat it.
+    require(tile.block() == op.block())?;
     let mut smaller = op.to_new();
     (smaller.operands[index], smaller.result_types[0]) =
         (tile.input().id(), op.ty().with_shape(&shape));
