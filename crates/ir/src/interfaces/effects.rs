@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Block, Op, Region, ScalarFunction, Text, Traits, Value, interface};
+use crate::{Block, Op, Rearranges, Region, ScalarFunction, Text, Traits, Type, Value, interface};
 
 /// What an op does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,10 +51,28 @@ impl<'a> Effects<'a> {
 }
 
 /// Whether a pure op is defined on all operands that it can be given, and ends. It may then run
-/// where it would not have. An op that does not say may not, unless its [`ScalarFunction`] shows it.
+/// where it would not have. An op that does not say may not, unless its [`ScalarFunction`] shows it,
+/// or it [`Rearranges`] a static tensor.
 #[derive(Clone, Copy)]
 pub struct Speculation(pub bool);
 interface!(Speculation);
+
+impl Speculation {
+    /// For an op that only fails on extents that do not fit, which its verifier rules out if all
+    /// are in its types.
+    pub fn if_static(op: Op<'_>) -> Self {
+        let is_fixed = |ty: Type| ty.has_static_shape() || ty.width().is_some();
+        Self(op.operands().chain(op.results()).all(|value| is_fixed(value.ty())))
+    }
+
+    /// What follows from an op's other descriptions of itself.
+    fn implied(op: Op<'_>) -> Self {
+        match op.interface::<ScalarFunction>() {
+            Some(function) => Self(function.is_always_defined(op)),
+            None => Self(op.def().implements::<Rearranges>() && Self::if_static(op).0),
+        }
+    }
+}
 
 impl<'a> Op<'a> {
     /// Whether running the op does nothing but give its results.
@@ -122,12 +140,8 @@ impl<'a> Op<'a> {
     /// Whether the op may run where it would not have: it is pure, and always defined.
     pub fn is_speculatable(self) -> bool {
         let mut inner = self.regions().flat_map(Region::blocks).flat_map(Block::ops);
-        let is_always_defined =
-            || self.interface::<ScalarFunction>().is_some_and(|own| own.is_always_defined(self));
         self.has(Traits::CONSTANT)
-            || (self
-                .interface::<Speculation>()
-                .map_or_else(is_always_defined, |is_defined| is_defined.0)
+            || (self.interface::<Speculation>().unwrap_or_else(|| Speculation::implied(self)).0
                 && self.is_pure()
                 && inner.all(|op| op.has(Traits::TERMINATOR) || op.is_speculatable()))
     }

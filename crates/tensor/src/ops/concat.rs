@@ -1,8 +1,8 @@
 //! Concatenation.
 
 use foldir_ir::{
-    DYNAMIC, Eval, Evaluated, I64, Matched, RANKED_TENSOR, Rewrite, Shape, Type, Verified, ensure,
-    extents_agree, one, op, require, shapes_agree,
+    DYNAMIC, Eval, Evaluated, I64, Matched, RANKED_TENSOR, Rewrite, Shape, Speculation, Type,
+    Verified, ensure, extents_agree, one, op, require, shapes_agree,
 };
 use foldir_numeric::Tensor;
 use smallvec::SmallVec;
@@ -20,6 +20,7 @@ op! {
         traits: PURE,
         format: "`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)",
         result_name: "concat",
+        interfaces: [Speculation: Speculation::if_static],
         verify: verify_concat,
         evaluate: evaluate_concat,
         rules: [single_input, refine_inputs, refine_result],

@@ -3,7 +3,7 @@
 use foldir_arith::Poison;
 use foldir_ir::{
     ANY, Eval, Evaluated, INDEX, Index, IndexList, Indices, Matched, Op, RANKED_TENSOR, Rewrite,
-    Value, Verified, element_of, ensure, fold_constants, one, op, require,
+    Speculation, Value, Verified, element_of, ensure, fold_constants, one, op, require,
 };
 use foldir_numeric::{Int, Tensor};
 use smallvec::SmallVec;
@@ -21,6 +21,7 @@ op! {
         results: (result: RANKED_TENSOR),
         traits: PURE | UNINITIALIZED,
         format: "`(` $dynamic_sizes `)` attr-dict `:` type($result)",
+        interfaces: [Speculation: Speculation::if_static],
         verify: verify_sizes,
         evaluate: evaluate_empty,
         rules: [constant_sizes],
@@ -35,6 +36,7 @@ op! {
         traits: PURE,
         format: "$input (`[` $dynamic_sizes^ `]`)? attr-dict `:` type($aggregate)",
         result_name: "splat",
+        interfaces: [Speculation: Speculation::if_static],
         verify: verify_sizes,
         evaluate: evaluate_splat,
         rules: [static_splat_of_constant],
@@ -49,6 +51,7 @@ op! {
         traits: PURE,
         format: "$elements attr-dict `:` type($result)",
         result_name: "from_elements",
+        interfaces: [Speculation: Speculation::if_static],
         verify: verify_from_elements,
         evaluate: evaluate_from_elements,
         rules: [from_constants],
