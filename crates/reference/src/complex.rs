@@ -7,12 +7,20 @@ use num_traits::ToPrimitive;
 
 use super::real::{Real, Rounding};
 use super::step::Step;
-use super::{Latitude, Outcome, Scalar, unsupported};
+use super::{Latitude, Outcome, Scalar, Value, unsupported};
 
 /// The sizes between which the textbook formulas are accurate.
 const MODERATE: std::ops::RangeInclusive<f64> = 1e-3..=100.0;
 
-pub(super) fn evaluate(step: &Step<'_>, name: &str) -> Outcome<Scalar> {
+pub(super) fn evaluate(step: &Step<'_>, name: &str) -> Outcome<Value> {
+    // This alone may have any type.
+    if name == "bitcast" && step.op.operand(0).ty() == step.op.ty() {
+        return Ok(step.operands[0].clone());
+    }
+    on_scalars(step, name).map(Value::from)
+}
+
+fn on_scalars(step: &Step<'_>, name: &str) -> Outcome<Scalar> {
     let element = step.element()?;
     let operands = step.operands.iter().map(|value| value.only()).collect::<Outcome<Vec<_>>>()?;
     let join = |[real, imaginary]: [Scalar; 2]| Scalar::from_parts(element, [&real, &imaginary]);
@@ -57,6 +65,9 @@ pub(super) fn evaluate(step: &Step<'_>, name: &str) -> Outcome<Scalar> {
                 sum(&product(&b, &c), &product(&a, &d)),
             ]),
             "eq" | "neq" => Scalar::bool((equals(&a, &c) && equals(&b, &d)) == (name == "eq")),
+            "abs" | "angle" if !z.is_finite() => {
+                return Err(unsupported("an infinite complex number"));
+            }
             "abs" => Scalar::approximate(element, z.norm())?,
             "angle" => Scalar::approximate(element, z.arg())?,
             _ => {

@@ -112,9 +112,7 @@ impl<'a> Frame<'a> {
             Some(("arith" | "ub" | "vector", _)) => arith::evaluate(&step),
             Some(("index", name)) => arith::index::evaluate(&step, name).map(|result| vec![result]),
             Some(("affine", name)) => affine::evaluate(&step, name),
-            Some(("complex", name)) => {
-                complex::evaluate(&step, name).map(|result| vec![result.into()])
-            }
+            Some(("complex", name)) => complex::evaluate(&step, name).map(|result| vec![result]),
             Some(("math", name)) => math::evaluate(&step, name),
             Some(("quant", name)) => quant::evaluate(&step, name).map(|result| vec![result]),
             Some(("tm_tensor", name)) => tm_tensor::evaluate(&step, name),

@@ -141,7 +141,11 @@ pub fn describe(outcome: Result<Values, Fault>) -> String {
         (Element::Complex(part), bits) => {
             format!("{:?}", part.parts(&bits).map(|own| part.to_f64(&own)))
         }
-        (element, bits) => element.show(&bits, true),
+        (Element::Int(width), bits) => {
+            let mut digits = Vec::new();
+            bits.write_decimal(width > 1, &mut digits);
+            String::from_utf8_lossy(&digits).into()
+        }
     };
     match outcome {
         Ok(values) => {

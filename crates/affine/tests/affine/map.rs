@@ -85,6 +85,13 @@ fn a_number_less_its_remainder_is_a_multiple() {
 }
 
 #[test]
+fn the_least_index_stays_an_operand() {
+    let body = "%least = arith.constant -9223372036854775808 : index
+                %r = affine.apply affine_map<()[s0, s1] -> (s0 + s1)>()[%x, %least]  return %r : index";
+    assert_eq!(canonical(body)[0], "#map = affine_map<()[s0, s1] -> (s0 + s1)>");
+}
+
+#[test]
 fn only_extrema_of_one_kind_merge() {
     let nested = |outer| {
         canonical(&format!(

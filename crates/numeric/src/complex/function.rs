@@ -11,8 +11,7 @@ type Complex = [f64; 2];
 
 /// A function of complex numbers, on its principal branch.
 ///
-/// Libraries disagree about infinities and NaNs, so none is supported as an operand or a result,
-/// except by [`Abs`](Self::Abs) and [`Angle`](Self::Angle).
+/// Libraries disagree about infinities and NaNs, so none is supported in a complex operand or result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ComplexFunction {
     /// The distance from zero, as a float.
@@ -58,16 +57,15 @@ impl ComplexFunction {
         let whole = Element::Complex(format);
         let real = |function: fn(Complex) -> f64| {
             Operation::custom(Element::Float(format), move |[z]| {
-                let result = function(parts.read(z)?);
-                held(format.round_result(result, &format.parts(z).each_ref())).map(Some)
+                held(format.from_f64(function(parts.read(z)?))).map(Some)
             })
         };
         let unary = |function: fn(Complex) -> Complex| {
-            Operation::custom(whole, move |[z]| parts.write(function(finite(parts.read(z)?)?)))
+            Operation::custom(whole, move |[z]| parts.write(function(parts.read(z)?)))
         };
         let binary = |function: fn(Complex, Complex) -> Complex| {
             Operation::custom(whole, move |[z, w]| {
-                parts.write(function(finite(parts.read(z)?)?, finite(parts.read(w)?)?))
+                parts.write(function(parts.read(z)?, parts.read(w)?))
             })
         };
         match self {
@@ -91,7 +89,7 @@ impl ComplexFunction {
             Self::Atan2 => binary(angle_of_point),
             Self::WholePower => Operation::custom(whole, move |[z, exponent]| {
                 let exponent = exponent.to_i64().ok_or(Fault::limit("the size of an exponent"))?;
-                parts.write(whole_power(finite(parts.read(z)?)?, exponent))
+                parts.write(whole_power(parts.read(z)?, exponent))
             }),
         }
     }
@@ -104,7 +102,7 @@ struct Parts(FloatFormat);
 impl Parts {
     fn read(self, number: &Int) -> Result<Complex, Fault> {
         match self.0.width() {
-            ..=64 => Ok(self.0.parts(number).map(|part| self.0.to_f64(&part))),
+            ..=64 => finite(self.0.parts(number).map(|part| self.0.to_f64(&part))),
             _ => Err(Fault::unsupported("an elementary function of floats wider than f64")),
         }
     }
@@ -112,7 +110,7 @@ impl Parts {
     fn write(self, number: Complex) -> Outcome {
         let [real, imaginary] = number.map(|part| held(self.0.from_f64(part)));
         let rounded = self.0.complex(&real?, &imaginary?);
-        finite(number).and(finite(self.read(&rounded)?)).map(|_| Some(rounded))
+        finite(number).and(self.read(&rounded)).map(|_| Some(rounded))
     }
 }
 

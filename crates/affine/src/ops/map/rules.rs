@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use foldir_arith::Poison;
-use foldir_ir::AffineExpr::{self, Dim};
+use foldir_ir::AffineExpr::{self, Constant, Dim};
 use foldir_ir::{Matched, OpDef, Rewrite, Type, require};
 
 use super::{Apply, BoundMap, MapOp};
@@ -18,6 +18,9 @@ impl<'a> MapOp<'a> {
 
 /// Replaces the root by an op of kind `def` on `bound`.
 fn rebuild(rewrite: &mut Rewrite, def: &'static OpDef, bound: &BoundMap) -> Matched {
+    // No text of a map can have the least number, which is read as the negation of a larger one.
+    let is_written = |part: &AffineExpr| *part != Constant(i64::MIN);
+    require(bound.results.iter().flat_map(AffineExpr::parts).all(is_written))?;
     rewrite.replace_with(MapOp::new(def, bound.inputs(), &bound.map(), Type::INDEX))
 }
 
