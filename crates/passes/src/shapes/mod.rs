@@ -4,8 +4,8 @@ mod signatures;
 mod sweep;
 
 use foldir_ir::{
-    Body, DYNAMIC, Diagnostic, ExtraRule, Matched, Op, OpDef, Rewrite, RewriteOptions, Shape,
-    Traits, Type, TypeKind, Value, require, shapes_agree, verify_op,
+    Body, DYNAMIC, Diagnostic, ExtraRule, Matched, Op, OpDef, Rewrite, RewriteOptions,
+    ScalarFunction, Shape, Traits, Type, TypeKind, Value, require, shapes_agree, verify_op,
 };
 
 use self::sweep::Sweep;
@@ -76,6 +76,9 @@ impl ShapeInference {
 
     /// `op(cast(x))` → `op(x)`, and then `op(x)` → `cast(op(x))` with a more static result
     fn refine<'a>(&self, op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
+        if let Some(known) = shared_shape(op) {
+            return self.share_shape(op, known, rewrite);
+        }
         require(
             self.accepts(op) && !op.has_regions() && !op.has(Traits::TERMINATOR | Traits::CONSTANT),
         )?;
@@ -90,6 +93,17 @@ impl ShapeInference {
         rewrite.replace_with_casts(self.cast, new)
     }
 
+    /// `op(cast(x), y)` → `cast(op(x, cast(y)))`, for an op whose tensors have the `known` shape
+    fn share_shape<'a>(&self, op: Op<'a>, known: Type, rewrite: &mut Rewrite<'a>) -> Matched {
+        let mut new = op.to_new();
+        new.result_types.iter_mut().for_each(|own| *own = refined(*own, known));
+        require(!op.results().map(Value::ty).eq(new.result_types.iter().copied()))?;
+        for (own, operand) in new.operands.iter_mut().zip(op.operands()) {
+            *own = rewrite.cast(self.cast, precise(operand), refined(operand.ty(), known)).id();
+        }
+        rewrite.replace_with_casts(self.cast, new)
+    }
+
     /// Takes away the casts that rules have left, because they hide a contradiction or feed regions.
     fn absorb_casts(&self, body: &mut Body) {
         let mut edits = Vec::new();
@@ -101,6 +115,13 @@ impl ShapeInference {
         });
         edits.into_iter().for_each(|(op, position, value)| body.set_operand(op, position, value));
     }
+}
+
+/// What is known of the one shape that all tensors of an elementwise op have. An op that
+/// broadcasts has an `infer` hook instead.
+fn shared_shape(op: Op<'_>) -> Option<Type> {
+    require(op.def().infer.is_none() && op.def().implements::<ScalarFunction>())?;
+    op.operands().map(|operand| precise(operand).ty()).filter(|ty| ty.is_tensor()).reduce(refined)
 }
 
 /// Checks `op` against the shapes of its operands, by its verifier and by what it infers.

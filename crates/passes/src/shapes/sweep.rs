@@ -4,10 +4,10 @@ use foldhash::HashSet;
 use foldir_ir::body::IdSet;
 use foldir_ir::{
     Block, Body, NewOp, Op, OpId, Place, RegionFlow, RegionId, RewriteOptions, Rewriter, Runs,
-    ScalarFunction, Traits, Type, Use, Value, ValueId,
+    Traits, Type, Use, Value, ValueId,
 };
 
-use super::{ShapeInference, common_type, precise, refined};
+use super::{ShapeInference, common_type, precise, refined, shared_shape};
 
 /// The most loops in one another whose arguments are refined. Each multiplies the work.
 const MAX_LOOP_DEPTH: usize = 6;
@@ -74,8 +74,8 @@ impl<'a> Sweep<'a> {
             let results: Vec<_> =
                 op.results().map(Value::id).zip(infer(op).unwrap_or_default()).collect();
             results.into_iter().for_each(|(result, ty)| self.refine(result, ty));
-        } else if op.def().implements::<ScalarFunction>() {
-            self.share_shape(id);
+        } else if let Some(known) = shared_shape(op) {
+            self.share_shape(id, known);
         }
         if self.trials == 0 && (self.inference.folds)(self.body.op(id)) {
             let options = RewriteOptions::default();
@@ -85,12 +85,10 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Gives all tensors of an elementwise op, which has no hook to say that it broadcasts, what is known of any.
-    fn share_shape(&mut self, id: OpId) {
+    /// Gives all tensors of an op the `known` shape.
+    fn share_shape(&mut self, id: OpId, known: Type) {
         let op = self.body.op(id);
         let tensors = op.operands().enumerate().filter(|(_, operand)| operand.ty().is_tensor());
-        let types = tensors.clone().map(|(_, operand)| precise(operand).ty());
-        let Some(known) = types.reduce(refined) else { return };
         self.needs.extend(tensors.map(|(at, operand)| ((id, at), refined(operand.ty(), known))));
         let results: Vec<ValueId> = op.results().map(Value::id).collect();
         results.into_iter().for_each(|result| self.refine(result, known));
