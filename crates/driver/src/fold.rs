@@ -96,7 +96,12 @@ pub fn fold(module: &mut Module, budget: Option<Budget>) -> Result<Summary, Diag
 /// Also if the shapes do not suit the module, or it cannot be brought within the target. The
 /// module may then be half changed, and invalid: drop it.
 pub fn fold_with(module: &mut Module, mut options: FoldOptions) -> Result<Summary, Diagnostic> {
-    let (before, work_before) = (Size::of(module), Work::of(module.body()));
+    let (before, mut work_before) = (Size::of(module), Work::of(module.body()));
+    if !options.shapes.is_empty() {
+        let pinned = shapes::pinned_work(module, options.entry.as_deref(), &options.shapes);
+        work_before.written_bytes =
+            pinned.map_or(work_before.written_bytes, |own| own.written_bytes);
+    }
     let may_retype = !options.shapes.is_empty() || options.target.is_some();
     let old_types = if may_retype { public_types(module) } else { Vec::new() };
     let budget = options.budget.take().unwrap_or(Budget::for_constant_bytes(before.constant_bytes));

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use foldir_ir::func::Func;
 use foldir_ir::{DYNAMIC, Diagnostic, Module, Op, Origin, Type, shapes_agree};
-use foldir_passes::Budget;
+use foldir_passes::{Budget, Work};
 use foldir_tosa::{SHAPE_INFERENCE, static_size_rules};
 
 use crate::values::entry_function;
@@ -81,6 +81,18 @@ pub(crate) fn pin(
         )),
         _ => Ok(name),
     }
+}
+
+/// What `module` costs as it stands, on arguments of these `shapes`.
+pub(crate) fn pinned_work(
+    module: &Module,
+    entry: Option<&str>,
+    shapes: &[ArgumentShape],
+) -> Option<Work> {
+    let mut module = module.clone();
+    pin(&mut module, entry, shapes).ok()?;
+    module.body_mut().nested_mut().for_each(|body| _ = SHAPE_INFERENCE.infer_through_casts(body));
+    Some(Work::of(module.body()))
 }
 
 pub(crate) fn is_called(op: Op<'_>, name: &str) -> bool {

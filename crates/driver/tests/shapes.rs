@@ -29,6 +29,7 @@ fn shapes_reach_the_results_and_the_sizes() {
     assert!(outcome.out.contains("dense<[4, 6]>") && !outcome.out.contains('?'), "{outcome}");
     let change = "(tensor<4x2x3xf32>, tensor<4x6xf32>) -> tensor<4x6xf32>";
     assert!(outcome.err.contains(change), "{outcome}");
+    assert!(outcome.err.contains("bytes written: 96 B -> 96 B"), "{outcome}");
 }
 
 #[test]

@@ -34,6 +34,12 @@ impl ShapeInference {
         Sweep::run(self, body);
     }
 
+    /// [`Self::infer`], which first takes away the casts that hide a shape. Says whether a type has changed.
+    pub fn infer_through_casts(&self, body: &mut Body) -> bool {
+        self.absorb_casts(body);
+        Sweep::run(self, body)
+    }
+
     /// Infers shapes in `root` and all that is nested in it, and folds what that makes constant,
     /// until nothing more is known. It applies `rules` besides the ops' own. A function's results
     /// are refined if it is private, or `may_change` agrees.
@@ -58,8 +64,7 @@ impl ShapeInference {
             let mut has_changed = fold_constants(root, &FoldOptions::default(), budget).folded > 0;
             let mut outcome = Ok(());
             for_each_body(root, &mut |body| {
-                self.absorb_casts(body);
-                has_changed |= Sweep::run(self, body);
+                has_changed |= self.infer_through_casts(body);
                 body.walk(|op| outcome = outcome.clone().and_then(|()| check(op)));
             });
             outcome?;
