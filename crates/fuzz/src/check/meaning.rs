@@ -11,7 +11,7 @@ use super::{Checker, Event, Finding};
 use crate::generate::INPUTS;
 
 /// The reference is slow, and a function of this much work is rare.
-const REFERENCE_STEPS: u64 = 1 << 14;
+pub(super) const REFERENCE_STEPS: u64 = 1 << 14;
 const INTERPRETER_STEPS: u64 = 1 << 30;
 
 /// The arguments of each call of `function`, from the attributes of its parameters.

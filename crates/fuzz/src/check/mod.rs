@@ -1,7 +1,9 @@
 //! Everything that must hold of one program.
 
 mod meaning;
+mod options;
 mod pipelines;
+mod rounding;
 mod tally;
 
 use std::fmt;
@@ -157,6 +159,7 @@ impl Checker {
                 same(&printed, &again, format_args!("{name} changes its own output"))?;
             }
         }
+        self.check_options(&input, &runs)?;
         Ok(texts)
     }
 

@@ -20,6 +20,8 @@ pub enum Event<'e> {
     Stopped(&'e str),
     /// `mlir-opt` crashed on a text, which says nothing of the text.
     PeerCrash,
+    /// What the pipeline with this name gave was held to the reference.
+    Held(&'e str),
     /// The rule with this name was applied to an op of this kind.
     Rule(&'e OpDef, &'e str),
     /// The interpreter ran such an op, and agreed with the reference.
@@ -35,6 +37,7 @@ impl fmt::Display for Event<'_> {
             Self::AlwaysDefined => f.write_str("functions defined on every input"),
             Self::Stopped(why) => write!(f, "stopped: {why}"),
             Self::PeerCrash => f.write_str("texts on which mlir-opt crashed"),
+            Self::Held(pipeline) => write!(f, "checks of {pipeline}"),
             Self::Rule(def, name) => write!(f, "rule {name} of {}", def.name),
             Self::Evaluator(def) => write!(f, "evaluator of {}", def.name),
         }

@@ -23,6 +23,7 @@ pub(super) const THEMES: &[Theme] = &[
     Theme::tosa(1, &[tosa::GRAPHS]),
     Theme::tosa(3, &[tosa::DETOURS, tosa::DETOURS, tosa::DETOURS, tosa::PROGRAMS]),
     Theme::tosa(2, &[tosa::IDIOMS]),
+    Theme::tosa(3, &[tosa::LAYERS]),
 ];
 
 pub(super) struct Theme {

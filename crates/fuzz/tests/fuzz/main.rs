@@ -27,6 +27,9 @@ fn generated_programs_pass_every_check_and_are_mostly_defined() {
     outcome.unwrap_or_else(|error| panic!("{error}"));
     let tally = checker.tally();
     assert!(tally.count(Event::AlwaysDefined) * 100 >= tally.count(Event::Function) * 85);
+    for pipeline in ["fold with fast math", "fold with shapes", "fold for TOSA"] {
+        assert!(tally.count(Event::Held(pipeline)) >= 10, "{pipeline}");
+    }
 }
 
 #[test]

@@ -86,7 +86,7 @@ impl Generator {
     }
 
     /// `input` in this shape, whose first extent is dynamic if that of `input` is.
-    fn reshaped(&mut self, input: &Value, shape: &[usize]) -> Value {
+    pub(super) fn reshaped(&mut self, input: &Value, shape: &[usize]) -> Value {
         let (mut ty, mut sizes) = (Type::tensor(input.ty.element, shape), signed(shape));
         if !shape.is_empty() && input.ty.extents.first().is_some_and(|first| !first.is_static) {
             (ty.extents[0].is_static, sizes[0]) = (false, -1);
@@ -104,7 +104,7 @@ impl Generator {
         self.tosa_typed(name, &[lhs, rhs, &shift], "", &lhs.ty)
     }
 
-    fn zeros(&mut self, element: Scalar) -> Value {
+    pub(super) fn zeros(&mut self, element: Scalar) -> Value {
         self.aside(|this| this.constant(&Type::tensor(element, &[1]), &Domain::Exactly(vec![0])))
     }
 

@@ -3,6 +3,7 @@
 mod elementwise;
 mod graphs;
 mod idioms;
+mod layers;
 mod movement;
 mod networks;
 mod programs;
@@ -12,6 +13,7 @@ use itertools::Itertools;
 pub(super) use self::elementwise::ELEMENTWISE;
 pub(super) use self::graphs::{DETOURS, GRAPHS};
 pub(super) use self::idioms::IDIOMS;
+pub(super) use self::layers::LAYERS;
 pub(super) use self::movement::MOVEMENT;
 pub(super) use self::networks::NETWORKS;
 pub(super) use self::programs::PROGRAMS;
