@@ -98,7 +98,7 @@ impl Element {
                     part.parts(value).map(|own| Self::Float(part).show(&own, signed));
                 return format!("({real},{imaginary})");
             }
-            Self::Int(129..) => return format!("{} bits", value.width()),
+            Self::Int(257..) => return format!("{} bits", value.width()),
             Self::Int(width) => value.write_decimal(signed && width > 1, &mut text),
         }
         String::from_utf8_lossy(&text).into()

@@ -131,7 +131,9 @@ fn an_integer_is_rounded_as_often_as_it_matters() {
 #[test]
 fn rules_heed_a_narrow_index() {
     for op in ["addi", "muli", "maxsi", "minsi", "maxui", "shrui", "divui", "andi"] {
-        for constant in [7, 8, 15, 16, 17, -1] {
+        // In four bits 16 is 0, so a division by it has no result to compare.
+        for constant in [7, 8, 15, 16, 17, -1].into_iter().filter(|&own| (op, own) != ("divui", 16))
+        {
             let body = format!(
                 "%c = arith.constant {constant} : index
                  %i = arith.index_castui %x : i6 to index

@@ -34,8 +34,11 @@ pub(super) fn build_large(
     history: &mut History,
 ) -> Graph {
     let calls = CallGraph::of(root);
+    let is_foldable_function = calls.functions_with_only(&only_checks);
+    let foldable = calls.bodies.iter().zip(&is_foldable_function).filter(|(_, is)| **is);
     let mut shared = Shared {
-        is_foldable_function: calls.functions_with_only(&only_checks),
+        functions: history.of_code(foldable.map(|(body, _)| *body)),
+        is_foldable_function,
         resource_uses: resource_uses(root),
         by_fingerprint: HashMap::default(),
         calls: &calls,
@@ -68,6 +71,8 @@ fn only_checks(_: Op<'_>, access: Access, _: Memory<'_>) -> bool {
 struct Shared<'s, 'a> {
     calls: &'s CallGraph<'a>,
     is_foldable_function: Vec<bool>,
+    /// Stands for the code of those functions. Once that is rewritten, a call may fare better.
+    functions: Fingerprint,
     resource_uses: ResourceUses,
     history: &'s mut History,
     by_fingerprint: HashMap<Fingerprint, usize>,
@@ -166,7 +171,7 @@ impl<'b, 's, 'a> Builder<'b, 's, 'a> {
             let own = node.map_or(0, |node| self.graph.nodes[node as usize].fingerprint);
             own.wrapping_add(value.position().unwrap_or(0) as u64)
         };
-        let place = (op.index_width(), is_program.then_some(self.index));
+        let place = (op.index_width(), is_program.then_some((self.index, shared.functions)));
         node.fingerprint = shared.history.of_op(op, place, of_input);
         if is_program && let Some(Err(reason)) = shared.history.outcomes.get(&node.fingerprint) {
             self.leave(op, reason.clone());

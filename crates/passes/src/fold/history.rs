@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
-use foldir_ir::{Attribute, Growth, Op, Value};
+use foldir_ir::{Attribute, Body, Growth, Op, Value};
 use foldir_numeric::Limits;
 
 use super::Reason;
@@ -82,6 +82,18 @@ impl History {
         // Which operand comes first decides which NaN an op passes on.
         op.operands().for_each(|operand| of_input(operand).hash(&mut state));
         hash_structure(op, &mut state, &of_input);
+        state.finish()
+    }
+
+    /// A fingerprint of which ops there are in `bodies`, and how they are connected.
+    pub(super) fn of_code<'a>(&self, bodies: impl Iterator<Item = &'a Body>) -> Fingerprint {
+        let mut state = self.hasher.build_hasher();
+        for body in bodies {
+            body.walk(|op| {
+                op.def().hash(&mut state);
+                op.operands().ids().for_each(|operand| operand.hash(&mut state));
+            });
+        }
         state.finish()
     }
 
