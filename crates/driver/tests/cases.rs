@@ -150,6 +150,11 @@ fn what_exporters_leave_is_cleaned_up() {
 }
 
 #[test]
+fn linalg_folds_but_for_its_fills() {
+    judge_folder("linalg", FOLD_ALL, 3);
+}
+
+#[test]
 fn the_matcher_can_fail() {
     let case = "// CHECK: [[X:%.]] = a{{b|c}}\n// CHECK-NOT: bad\n// CHECK: use [[X]]";
     assert_eq!(meets(case, "bad %1 = ac use %1 bad"), Ok(()));

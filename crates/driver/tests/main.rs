@@ -8,6 +8,7 @@ mod fast_math;
 mod files;
 mod fold;
 mod formats;
+mod linalg;
 mod npy;
 mod op_table;
 mod opt;

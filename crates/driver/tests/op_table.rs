@@ -1,11 +1,11 @@
 //! Keeps `docs/ops.md` in step with the declarations. `UPDATE_DOCS=1 cargo test` rewrites it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use foldir::ir::{OpDef, Traits};
+use foldir::ir::{OpDef, Rule, Traits};
 
 /// Each rule's name, with the doc comment of each function that has it.
 type RuleDocs = HashMap<String, Vec<String>>;
@@ -48,27 +48,29 @@ fn collect_docs(folder: &Path, docs: &mut RuleDocs) {
     }
 }
 
-fn row(def: &OpDef, docs: &RuleDocs) -> String {
+/// A rule is described where its dialect's table first has it.
+fn row(def: &OpDef, docs: &RuleDocs, described: &mut HashSet<&'static str>) -> String {
     let summary =
         def.doc.split("\n\n").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
     let is_evaluated =
         def.has_evaluator() || def.traits.intersects(Traits::CONSTANT | Traits::TERMINATOR);
-    let rules: Vec<String> = def
-        .all_rules()
-        .map(|rule| {
-            let doc = docs.get(rule.name).map(|docs| &docs[0]);
-            format!(
-                "`{}`: {}",
-                rule.name,
-                doc.unwrap_or_else(|| panic!("{} needs a doc comment with a →", rule.name))
-            )
-        })
-        .collect();
+    let describe = |rule: &Rule| {
+        let doc = docs.get(rule.name);
+        let doc = doc.unwrap_or_else(|| panic!("{} needs a doc comment with a →", rule.name));
+        match described.insert(rule.name) {
+            true => format!("`{}`: {}", rule.name, doc[0]),
+            false => format!("`{}`", rule.name),
+        }
+    };
+    let [rules, peepholes] = [def.rules, def.peepholes].map(|rules| rules.concat());
+    let mut listed = Vec::from_iter(rules.iter().chain(&peepholes).map(describe));
+    let peepholes = listed.split_off(rules.len());
     let cells = [
         format!("`{}`", def.name),
         summary,
         if is_evaluated { "yes" } else { "no" }.into(),
-        rules.join("<br>"),
+        listed.join("<br>"),
+        peepholes.join("<br>"),
     ];
     format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
 }
@@ -84,20 +86,22 @@ fn the_table_of_ops_is_current() {
     let docs = rule_docs();
     let mut page = String::from(
         "# Ops and rules\n\nGenerated from the declarations by `UPDATE_DOCS=1 cargo test`. \
-         `--canonicalize` tries an op's rules in order,\nand `--fold-constants` folds any pure op that is evaluated.\n",
+         `--canonicalize` tries an op's rules in order,\n`--peepholes` then its peepholes, and `--fold-constants` folds any pure op that is evaluated.\n",
     );
     let mut dialects = foldir::registry().dialects().to_vec();
     dialects.sort_by_key(|dialect| dialect.name);
     for dialect in dialects.into_iter().filter(|dialect| !dialect.ops.is_empty()) {
         writeln!(
             page,
-            "\n## {}\n\n| Op | What it is | Evaluated | Rules |\n|---|---|---|---|",
+            "\n## {}\n\n| Op | What it is | Evaluated | Rules | Peepholes |\n|---|---|---|---|---|",
             dialect.name
         )
         .unwrap();
         let mut ops = dialect.ops.to_vec();
         ops.sort_by_key(|def| def.name);
-        ops.into_iter().for_each(|def| writeln!(page, "{}", row(def, &docs)).unwrap());
+        let mut described = HashSet::new();
+        ops.into_iter()
+            .for_each(|def| writeln!(page, "{}", row(def, &docs, &mut described)).unwrap());
     }
     let path = crates().join("../docs/ops.md");
     if std::env::var_os("UPDATE_DOCS").is_some() {

@@ -31,12 +31,12 @@ impl Eval<'_> {
     /// then go through it step by step.
     pub fn run_compiled(&mut self) -> Result<Option<Values>, Fault> {
         let (op, context) = (self.op, self.context);
-        if !op.operands().chain(op.results()).all(|value| is_scalar(value.ty())) {
+        let is_scalar = op.operands().chain(op.results()).all(|value| is_scalar(value.ty()));
+        if !is_scalar || !self.host.allows_compiling() {
             return Ok(None);
         }
         let known = op.operands().ids().zip(self.operands.iter().cloned()).collect();
-        let Some(compiler) = Compiler::new(self) else { return Ok(None) };
-        let (mut compiler, mut code) = (Compiler { known, ..compiler }, Code::default());
+        let (mut compiler, mut code) = (Compiler { known, ..Compiler::new(self) }, Code::default());
         let Some(results) = compiler.op(op, &mut code) else { return Ok(None) };
         Ok(compiler.program.run(&code, &results, context)?.map(Values::from_vec))
     }
@@ -47,9 +47,9 @@ fn is_scalar(ty: Type) -> bool {
 }
 
 impl<'c, 'e> Compiler<'c, 'e> {
-    pub(super) fn new(eval: &'c mut Eval<'e>) -> Option<Self> {
+    pub(super) fn new(eval: &'c mut Eval<'e>) -> Self {
         let (program, known, registers) = Default::default();
-        eval.host.allows_compiling().then_some(Self { eval, program, known, registers })
+        Self { eval, program, known, registers }
     }
 
     /// Adds the ops of `region` to `code`, and gives what it yields. Any arguments beyond these,

@@ -4,10 +4,14 @@ use foldir_numeric::{Code, Element, Fault, Grid, GridResults, Int, Limits, Regis
 
 use super::compile::Compiler;
 use super::{Eval, Evaluated, Values};
-use crate::{Block, Region, STORED_INDEX_WIDTH, Shape, Value};
+use crate::{Block, Latitude, Region, STORED_INDEX_WIDTH, Shape, Value};
 
 /// At fewer points than this, a region is interpreted sooner than it is compiled.
 const FEW_POINTS: usize = 4;
+
+/// From this many on, it is compiled even for a host that wants to see each op take its
+/// [`Latitude`], if the op around them declares that for all.
+const MANY_POINTS: usize = 1 << 10;
 
 /// The work in finding out whether an element is needed.
 const STEPS_PER_ELEMENT: u64 = 64;
@@ -95,9 +99,15 @@ impl Eval<'_> {
         len: usize,
     ) -> Result<Option<GridResults>, Fault> {
         let (context, mut code) = (self.context, Code::default());
-        let compiler =
-            Compiler::new(self).filter(|_| len.saturating_mul(grid.depth()) >= FEW_POINTS);
-        let Some(mut compiler) = compiler else { return Ok(None) };
+        let fewest = match self.host.allows_compiling() {
+            true => FEW_POINTS,
+            false if self.op.def().implements::<Latitude>() => MANY_POINTS,
+            false => return Ok(None),
+        };
+        if len.saturating_mul(grid.depth()) < fewest {
+            return Ok(None);
+        }
+        let mut compiler = Compiler::new(self);
         let Some(results) = compiler.point(region, bindings, &mut code) else { return Ok(None) };
         compiler.program.run_over(&code, &results, grid, context).map(Some)
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldir_ir::{
     Access, AffineExpr, AffineMap, AnyMap, Attribute, AttributeKind, Block, DYNAMIC, Effects,
-    Latitude, Memory, Op, Operands, Repetition, Shape, Value, interface, require,
+    Latitude, Linear, Memory, Op, Operands, Repetition, Shape, Value, interface, require,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -148,11 +148,21 @@ pub(crate) fn memory_effects(op: Op<'_>) -> Effects<'_> {
     effects
 }
 
-/// An implementation may run the trips of a reduction in any order.
-pub(crate) fn latitude(op: Op<'_>) -> Option<Latitude> {
-    let loops = Loops::of(op);
-    let mut outputs = loops.input_count()..op.operands().len();
-    outputs.any(|output| !loops.writes_once(output)).then_some(Latitude::Rounding)
+/// That of the ops in the region. An implementation may also run the trips of a sum in any order.
+pub(crate) fn latitude(op: Op<'_>) -> Latitude {
+    let reduces =
+        |loops: Loops| (loops.input_count()..loops.maps.len()).any(|own| !loops.writes_once(own));
+    let mut most = Latitude::Exact;
+    op.region(0).walk(&mut |inner| {
+        if inner.def().implements::<Loops>() {
+            return;
+        }
+        let is_reordered = inner.operands().len() == 2
+            && Linear::of(inner).is_some()
+            && inner.parent().and_then(Op::interface::<Loops>).is_some_and(reduces);
+        most = most.max(if is_reordered { Latitude::Rounding } else { inner.latitude() });
+    });
+    most
 }
 
 /// An op that only moves elements repeats them if some loop leaves its input where it is.

@@ -1,9 +1,12 @@
 //! The structured op that spells out all of itself, and the ops in the regions of all.
 
+use std::collections::HashSet;
+
 use foldir_arith::index_value;
 use foldir_ir::{
-    ANY, ArgumentNames, Attribute, Axiswise, Eval, I64, INDEX, Matched, Op, Optional, Printer,
-    Rearranges, Rewrite, Str, Verified, directive, ensure, one, op, require,
+    ANY, ArgumentNames, Attribute, AttributeKind, Axiswise, Body, Eval, I32Array, I64, INDEX,
+    Matched, Op, OpId, Optional, Printer, Rearranges, Rewrite, Str, Value, Verified, directive,
+    ensure, one, op, require,
 };
 use smallvec::SmallVec;
 
@@ -34,7 +37,7 @@ structured! { op! {
         ],
         verify: verify_loops,
         rules: [identity],
-        peepholes: [read_through_broadcast],
+        peepholes: [read_through_broadcast, drop_unused_output],
     }
 }}
 
@@ -61,6 +64,7 @@ op! {
     }
 }
 
+const MAPS_SLOT: usize = 0;
 const ITERATORS_SLOT: usize = 1;
 
 directive! {
@@ -137,6 +141,56 @@ pub(super) fn argument_names(output: &'static str) -> impl Fn(Op<'_>) -> Argumen
 fn verify_parent(op: Op<'_>) -> Verified {
     ensure!(op.parent_def().implements::<Loops>(), "must be directly in a structured op of linalg");
     Ok(())
+}
+
+/// `a, unused = generic(…)` → `a = generic(…)`, as when only the maximum of an argmax is wanted
+fn drop_unused_output(op: Generic, rewrite: &mut Rewrite) -> Matched {
+    require(op.results().len() > 1 && !op.is_unused())?;
+    let loops = Loops::of(*op);
+    let (result, dead) =
+        op.results().enumerate().filter(|(_, own)| own.is_unused()).find_map(|(index, _)| {
+            let position = loops.input_count() + index;
+            let mut is_sized = vec![false; loops.count];
+            loops
+                .plain_dimensions()
+                .filter(|own| own.1 != position)
+                .for_each(|own| is_sized[own.0] = true);
+            require(!is_sized.contains(&false))?;
+            Some((index, serving_only(&loops, index)?))
+        })?;
+    let (id, position) = (op.id(), loops.input_count() + result);
+    let (block, last) = (loops.block().id(), loops.block().last_op()?.id());
+    let mut maps = op.indexing_maps().to_vec();
+    maps.remove(position);
+    let sizes = [op.inputs().len() as i64, op.outputs().len() as i64 - 1];
+    rewrite.edit(move |body: &mut Body| {
+        body.retain_operands(last, |own| own != result);
+        dead.into_iter().for_each(|op| body.erase(op));
+        body.retain_arguments(block, |own| own != position);
+        body.retain_operands(id, |own| own != position);
+        body.set_slot(id, MAPS_SLOT, Some(Attribute::Array(maps.into())));
+        body.set_slot(id, Generic::DEF.attributes.len(), Some(I32Array::to_attribute(&sizes)));
+        body.retain_results(id, |own| own != result);
+    })
+}
+
+/// The ops that only the output at `index` needs, last first, if no others read its element.
+fn serving_only(loops: &Loops, index: usize) -> Option<Vec<OpId>> {
+    let (block, mut dead) = (loops.block(), Vec::new());
+    let (last, mut is_dead) = (block.last_op()?, HashSet::new());
+    let serves_no_other = |value: Value, is_dead: &HashSet<OpId>| {
+        value.uses().all(|usage| {
+            is_dead.contains(&usage.user().id())
+                || (usage.user(), usage.position()) == (last, index)
+        })
+    };
+    for op in std::iter::successors(last.prev(), |op| op.prev()) {
+        if op.is_removable() && op.results().all(|result| serves_no_other(result, &is_dead)) {
+            is_dead.insert(op.id());
+            dead.push(op.id());
+        }
+    }
+    serves_no_other(block.argument(loops.input_count() + index), &is_dead).then_some(dead)
 }
 
 /// `index(i)` → `0`, if that loop has one trip

@@ -139,3 +139,37 @@ fn an_op_on_memrefs_stays_for_its_effect() {
         "linalg.fill ins(%arg0 : f32) outs(%arg1 : memref<2xf32>)\nreturn"
     );
 }
+
+#[test]
+fn an_unused_output_goes_unless_another_reads_it() {
+    let left_of = |step: &str| {
+        let ops = format!(
+            "%f = linalg.negf ins(%v : !v) outs(%v : !v) -> !v
+             %r, %unused = {} ins(%m : !m) outs(%v, %f : !v, !v) {{
+             ^bb0(%a: f32, %first: f32, %second: f32):
+               %y = arith.addf %first, {step} : f32
+               %z = arith.mulf %second, %a : f32
+               linalg.yield %y, %z : f32, f32 }} -> (!v, !v)",
+            generic("I, j", &["I, j", "j", "j"])
+        );
+        left(&ops, "!v")
+    };
+    assert_eq!(left_of("%a"), "linalg.generic");
+    assert_eq!(left_of("%second"), "linalg.negf linalg.generic");
+}
+
+#[test]
+fn padding_is_left_to_a_fill_that_nothing_has_overwritten() {
+    let after = |row: usize| {
+        let ops = format!(
+            "{FILL}\n%one = tensor.extract_slice %v[0] [1] [1] : !v to tensor<1xf32>
+             %small = tensor.extract_slice %m[0, 0] [1, 2] [1, 1] : !m to tensor<1x2xf32>
+             %p = tensor.pad %small low[0, 1] high[0, 0] {{
+             ^bb0(%i: index, %j: index): tensor.yield %s : f32 }} : tensor<1x2xf32> to tensor<1x3xf32>
+             %a = tensor.insert_slice %one into %f[{row}, 0] [1, 1] [1, 1] : tensor<1xf32> into !m
+             %r = tensor.insert_slice %p into %a[1, 0] [1, 3] [1, 1] : tensor<1x3xf32> into !m"
+        );
+        left(&ops, "!m").contains("tensor.pad")
+    };
+    assert_eq!([after(0), after(1)], [false, true]);
+}
