@@ -11,8 +11,10 @@
 
 mod check;
 mod generate;
+mod runner;
 mod shrink;
 
 pub use self::check::{Checker, Event, Finding, Tally};
 pub use self::generate::{Program, Size};
+pub use self::runner::{Agreement, Runner, Trial};
 pub use self::shrink::shrink;

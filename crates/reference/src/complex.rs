@@ -74,7 +74,9 @@ fn on_scalars(step: &Step<'_>, name: &str) -> Outcome<Scalar> {
                 let value = function(name, z, w, operands[operands.len() - 1])?;
                 let [real, imaginary] =
                     [value.re, value.im].map(|part| round(Real::from_f64(part)));
-                let distance = real.last_place().max(imaginary.last_place()) + 1e-9 * value.norm();
+                // A compiler rounds each of the steps that it takes.
+                let distance =
+                    16.0 * real.last_place().max(imaginary.last_place()) + 1e-9 * value.norm();
                 if format.width() > 64
                     || real.real().is_infinite()
                     || imaginary.real().is_infinite()

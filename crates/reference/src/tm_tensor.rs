@@ -51,6 +51,10 @@ fn scan(
     require(fits, "the outputs do not have the input's shape")?;
     let (terms, is_inclusive) = (input.scalars(), step.is_set("inclusive"));
     for (index, line) in lines(step, input)?.into_iter().enumerate() {
+        if is_inclusive {
+            // torch-mlir does not keep the old accumulator, even if its region never runs.
+            results[1][index] = Scalar::unspecified(input.element());
+        }
         let Some(&first) = line.first() else { continue };
         results[0][first] = if is_inclusive { &terms[first] } else { &results[1][index] }.clone();
         for pair in line.windows(2) {

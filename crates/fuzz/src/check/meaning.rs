@@ -15,7 +15,7 @@ pub(super) const REFERENCE_STEPS: u64 = 1 << 14;
 const INTERPRETER_STEPS: u64 = 1 << 30;
 
 /// The arguments of each call of `function`, from the attributes of its parameters.
-fn inputs(function: Func<'_>) -> Option<Vec<Vec<Tensor>>> {
+pub(crate) fn inputs(function: Func<'_>) -> Option<Vec<Vec<Tensor>>> {
     let parameters = function.attribute("arg_attrs").and_then(Attribute::as_array);
     let lists = parameters
         .unwrap_or_default()

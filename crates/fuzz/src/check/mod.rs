@@ -14,6 +14,7 @@ use foldir_ir::{Module, PrintOptions, Registry, RewriteOptions, Rewriter, Source
 use foldir_passes::ChooseLayouts;
 use rayon::ThreadPoolBuilder;
 
+pub(crate) use self::meaning::inputs;
 use self::pipelines::{PIPELINES, Pipeline};
 pub use self::tally::{Event, Tally};
 

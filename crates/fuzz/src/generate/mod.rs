@@ -7,8 +7,10 @@
 //! It writes text, so a wrong verifier cannot hide a program from it. Only the steps in `declared`
 //! ask foldir what is valid.
 
+mod affine;
 mod arith;
 mod calls;
+mod complex;
 mod control;
 mod declared;
 mod dice;
@@ -16,8 +18,10 @@ mod numbers;
 mod operands;
 mod probe;
 mod program;
+mod quant;
 mod tensor;
 mod themes;
+mod tm_tensor;
 mod tosa;
 mod types;
 
@@ -26,6 +30,7 @@ use itertools::Itertools;
 
 use self::dice::Dice;
 use self::numbers::Domain;
+pub(crate) use self::probe::REGISTRY;
 pub use self::program::Program;
 pub(crate) use self::program::{Function, INPUTS};
 use self::program::{Value, mentions, names};

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::numbers::{Domain, from_i64};
 use super::types::{BOOL, Container, Scalar, Type};
 
-pub(super) static REGISTRY: LazyLock<Registry> = LazyLock::new(foldir::registry);
+pub(crate) static REGISTRY: LazyLock<Registry> = LazyLock::new(foldir::registry);
 
 /// An op with the element types of its operands and results.
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! What a function is about.
 
-use super::{Step, arith, calls, control, tensor, tosa};
+use super::{Step, affine, arith, calls, complex, control, quant, tensor, tm_tensor, tosa};
 
 /// A new theme goes last, so that most seeds keep their programs.
 pub(super) const THEMES: &[Theme] = &[
@@ -24,6 +24,9 @@ pub(super) const THEMES: &[Theme] = &[
     Theme::tosa(3, &[tosa::DETOURS, tosa::DETOURS, tosa::DETOURS, tosa::PROGRAMS]),
     Theme::tosa(2, &[tosa::IDIOMS]),
     Theme::tosa(3, &[tosa::LAYERS]),
+    Theme::new(2, &[affine::STEPS]),
+    Theme::new(1, &[complex::STEPS]),
+    Theme::new(1, &[tm_tensor::STEPS, tm_tensor::STEPS, quant::STEPS]),
 ];
 
 pub(super) struct Theme {

@@ -1,5 +1,6 @@
 //! The fuzzer's command line.
 
+mod agreement;
 mod campaign;
 mod peer;
 mod worker;
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use foldir_fuzz::Checker;
+use foldir_fuzz::{Checker, Runner};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -33,6 +34,12 @@ struct Options {
     /// Also check that this mlir-opt accepts each program and each output
     #[arg(long, value_name = "PATH")]
     mlir_opt: Option<PathBuf>,
+    /// Instead, compare each op with the mlir-runner of this installation of LLVM, on a few programs
+    #[arg(long, value_name = "DIR")]
+    llvm: Option<PathBuf>,
+    /// Lower tm_tensor's ops for that with this tool
+    #[arg(long, value_name = "PATH", requires = "llvm")]
+    torch_mlir_opt: Option<PathBuf>,
     /// Where to write the programs that fail
     #[arg(long, value_name = "DIR", default_value = "target/fuzz")]
     out: PathBuf,
@@ -72,6 +79,10 @@ fn main() -> Outcome<ExitCode> {
             print!("{}", worker::program(seed));
             true
         }
+        _ if let Some(llvm) = options.llvm.clone() => agreement::run(
+            &options,
+            &Runner { llvm, torch_mlir_opt: options.torch_mlir_opt.clone() },
+        )?,
         _ if options.replay.is_empty() => campaign::run(&options)?,
         _ => replay(&options.replay)?,
     };
