@@ -2,7 +2,7 @@
 
 use foldir_ir::{AffineExpr, AffineOp, Attribute, DYNAMIC};
 use num_bigint::BigInt;
-use num_traits::{Euclid, Signed, Zero};
+use num_traits::{Euclid, Signed};
 
 use super::step::Step;
 use super::{Latitude, Outcome, Scalar, Value, require, unsupported};
@@ -69,7 +69,7 @@ fn inner_sizes(step: &Step<'_>, digits: usize, dynamic: &[BigInt]) -> Outcome<Ve
     Ok(sizes[sizes.len() + 1 - digits.max(1)..].to_vec())
 }
 
-/// The value, unless there is a division by zero or a modulus that is not positive.
+/// The value, unless a divisor or a modulus is not positive.
 fn value_of(
     expression: &AffineExpr,
     inputs @ (dims, symbols): (&[BigInt], &[BigInt]),
@@ -82,7 +82,7 @@ fn value_of(
             (op, value_of(&sides.0, inputs)?, value_of(&sides.1, inputs)?)
         }
     };
-    let floor = |a: BigInt| (!b.is_zero()).then(|| (a * b.signum()).div_euclid(&b.abs()));
+    let floor = |a: BigInt| b.is_positive().then(|| a.div_euclid(&b));
     match op {
         AffineOp::Add => Some(a + b),
         AffineOp::Mul => Some(a * b),

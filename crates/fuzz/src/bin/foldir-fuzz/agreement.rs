@@ -16,7 +16,8 @@ const ENOUGH: u32 = 2;
 /// The programs with one op that MLIR may fail to compile, before the op is given up.
 const PATIENCE: u32 = 8;
 
-/// What MLIR's CPU pipeline lacks, computes too coarsely, or has no helper functions for in its runner.
+/// What MLIR's CPU pipeline lacks, computes too coarsely, or has no helper functions for in its
+/// runner. LLVM 22 also swaps the bounds of a clamp.
 const UNCOMPILED: &[&str] = &[
     "f4E",
     "f6E",
@@ -29,6 +30,7 @@ const UNCOMPILED: &[&str] = &[
     "vector<",
     "tensor<*",
     "tosa.",
+    "math.clampf",
     "gpu.",
 ];
 
