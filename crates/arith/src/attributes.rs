@@ -118,3 +118,50 @@ impl From<RoundingMode> for Rounding {
         }
     }
 }
+
+enumeration! {
+    /// How a new value is combined with the one so far.
+    AtomicKind: Integer(64) {
+        /// The sum of floats.
+        AddF = ("addf", 0),
+        /// The sum of integers.
+        AddI = ("addi", 1),
+        /// The bits in both.
+        AndI = ("andi", 2),
+        /// The new value.
+        Assign = ("assign", 3),
+        /// The greater float, or a NaN among them.
+        MaximumF = ("maximumf", 4),
+        /// The greater float that is a number.
+        MaxNumF = ("maxnumf", 5),
+        /// The greater signed integer.
+        MaxS = ("maxs", 6),
+        /// The greater unsigned integer.
+        MaxU = ("maxu", 7),
+        /// The lesser float, or a NaN among them.
+        MinimumF = ("minimumf", 8),
+        /// The lesser float that is a number.
+        MinNumF = ("minnumf", 9),
+        /// The lesser signed integer.
+        MinS = ("mins", 10),
+        /// The lesser unsigned integer.
+        MinU = ("minu", 11),
+        /// The product of floats.
+        MulF = ("mulf", 12),
+        /// The product of integers.
+        MulI = ("muli", 13),
+        /// The bits in either.
+        OrI = ("ori", 14),
+        /// The bits in just one.
+        XorI = ("xori", 15),
+    }
+}
+
+impl AtomicKind {
+    /// Whether it combines floats, and not integers. `assign` takes either.
+    pub fn is_float(self) -> Option<bool> {
+        use AtomicKind::*;
+        let is_float = matches!(self, AddF | MaximumF | MaxNumF | MinimumF | MinNumF | MulF);
+        (self != Assign).then_some(is_float)
+    }
+}

@@ -48,8 +48,8 @@ mod values;
 pub use {
     foldir_affine as affine, foldir_arith as arith, foldir_bytecode as bytecode,
     foldir_control as control, foldir_ir as ir, foldir_linalg as linalg, foldir_math as math,
-    foldir_passes as passes, foldir_tensor as tensor, foldir_tm_tensor as tm_tensor,
-    foldir_tosa as tosa,
+    foldir_memref as memref, foldir_passes as passes, foldir_tensor as tensor,
+    foldir_tm_tensor as tm_tensor, foldir_tosa as tosa,
 };
 
 pub use self::check::{CheckOptions, Counterexample, Verdict, check};

@@ -16,9 +16,18 @@ fn crates() -> &'static Path {
 
 fn rule_docs() -> RuleDocs {
     let mut docs = RuleDocs::new();
-    for name in
-        ["ir", "affine", "arith", "control", "linalg", "math", "tensor", "tm_tensor", "tosa"]
-    {
+    for name in [
+        "ir",
+        "affine",
+        "arith",
+        "control",
+        "linalg",
+        "math",
+        "memref",
+        "tensor",
+        "tm_tensor",
+        "tosa",
+    ] {
         collect_docs(&crates().join(name).join("src"), &mut docs);
     }
     docs

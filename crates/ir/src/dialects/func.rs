@@ -6,7 +6,7 @@ use crate::{
     ANY, AnyAttribute, AnyType, Argument, Attribute, CallSite, Callable, Dialect, Dictionaries,
     Dictionary, DictionaryStyle, Eval, Evaluated, Flag, History, Matched, NewOp, Op, Optional,
     Parsed, Parser, Printer, RegionStyle, Rewrite, Scope, Since24, Str, SymbolName, SymbolRef,
-    Text, Type, TypeConstraint, Types, Value, Verified, ensure, one, op,
+    Text, Type, TypeConstraint, Types, Value, Verified, View, ensure, one, op,
 };
 
 /// The `func` dialect.
@@ -104,7 +104,8 @@ impl Parameters {
     }
 }
 
-fn parse_func(parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
+/// Reads a function, for any op with one region whose first five attributes are those of [`Func`].
+pub fn parse_func(parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
     if let Some(visibility) =
         ["public", "private", "nested"].into_iter().find(|word| parser.eat(word))
     {
@@ -152,7 +153,9 @@ fn parse_func(parser: &mut Parser<'_>, op: &mut NewOp) -> Parsed {
     Ok(())
 }
 
-fn print_func(op: Func<'_>, printer: &mut Printer<'_>) {
+/// Writes an op that [`parse_func`] reads.
+pub fn print_func(op: Op<'_>, printer: &mut Printer<'_>) {
+    let op = Func::assume(op);
     let attributes = |printer: &mut Printer<'_>, all: Option<&[Attribute]>, index: usize| {
         let own = all.and_then(|all| all.get(index));
         if let Some(own) = own.filter(|own| own.as_dictionary().is_some_and(|own| !own.is_empty()))
@@ -193,7 +196,9 @@ fn print_func(op: Func<'_>, printer: &mut Printer<'_>) {
     }
 }
 
-fn verify_func(op: Func<'_>) -> Verified {
+/// Checks an op that [`parse_func`] reads against its signature.
+pub fn verify_func(op: Op<'_>) -> Verified {
+    let op = Func::assume(op);
     let ty = op.function_type();
     let (inputs, results) =
         ty.signature().ok_or_else(|| format!("needs a function type, not {ty}"))?;
@@ -242,11 +247,14 @@ op! {
         traits: PURE | TERMINATOR,
         parents: ["func.func"],
         format: "attr-dict ($values^ `:` type($values))?",
-        verify_in_scope: |op: Return<'_>, scope: &Scope<'_>| {
-            let results = scope.owner.to::<Func<'_>>().map(|function| function.signature().1);
-            same_types("returns", op.values(), "its function's results are", results.unwrap_or_default())
-        },
+        verify_in_scope: verify_return,
     }
+}
+
+/// Checks that an op gives the results of its parent, which is an op that [`parse_func`] reads.
+pub fn verify_return(op: Op<'_>, scope: &Scope<'_>) -> Verified {
+    let (_, results) = Func::assume(scope.owner).signature();
+    same_types("returns", op.operands(), "its function's results are", results)
 }
 
 op! {

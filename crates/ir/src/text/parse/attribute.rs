@@ -48,9 +48,9 @@ impl Parser<'_> {
     fn other_attribute(&mut self) -> Parsed<Attribute> {
         let word = self.peek_keyword();
         let read: fn(&mut Self) -> Parsed<Attribute> = match (word, self.peek()) {
-            (b"dense", _) => Self::dense_elements,
-            (b"dense_resource", _) => Self::resource_elements,
-            (b"sparse", _) => Self::sparse_elements,
+            (b"dense", _) => |parser| parser.dense_elements(None),
+            (b"dense_resource", _) => |parser| parser.resource_elements(None),
+            (b"sparse", _) => |parser| parser.sparse_elements(None),
             (b"array", _) => |parser| parser.enclosed("<", ">", Self::dense_array),
             (b"true", _) => |_| Ok(Attribute::bool(true)),
             (b"false", _) => |_| Ok(Attribute::bool(false)),

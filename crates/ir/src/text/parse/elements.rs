@@ -16,14 +16,25 @@ struct Literal {
 }
 
 impl Parser<'_> {
-    pub(super) fn dense_elements(&mut self) -> Parsed<Attribute> {
+    /// A constant whose type is known to be `ty`, and so not written.
+    pub fn elements_of_type(&mut self, ty: Type) -> Parsed<Attribute> {
+        let start = self.at;
+        match self.keyword()? {
+            b"dense" => self.dense_elements(Some(ty)),
+            b"dense_resource" => self.resource_elements(Some(ty)),
+            b"sparse" => self.sparse_elements(Some(ty)),
+            _ => Err(self.error_at(start, "expected dense, dense_resource or sparse elements")),
+        }
+    }
+
+    pub(super) fn dense_elements(&mut self, known: Option<Type>) -> Parsed<Attribute> {
         self.expect("<")?;
         if self.is_at("tensor") || self.is_at("vector") || self.peek() == b'!' {
             return self.typed_items().map(Attribute::from);
         }
         let literal = self.skip_literal()?;
         self.expect(">")?;
-        let ty = self.elements_type()?;
+        let ty = self.elements_type(known)?;
         self.literal(literal, ty, b'>').map(Attribute::from)
     }
 
@@ -54,10 +65,10 @@ impl Parser<'_> {
         })
     }
 
-    pub(super) fn resource_elements(&mut self) -> Parsed<Attribute> {
+    pub(super) fn resource_elements(&mut self, known: Option<Type>) -> Parsed<Attribute> {
         let name = self.enclosed("<", ">", Self::keyword_or_string)?;
         let data = ElementsData::Resource(self.resource((*name).into()));
-        Ok(Elements::new(self.elements_type()?, data).into())
+        Ok(Elements::new(self.elements_type(known)?, data).into())
     }
 
     pub(super) fn resource(&mut self, name: Text) -> Arc<Resource> {
@@ -66,7 +77,7 @@ impl Parser<'_> {
         resources.entry(name).or_insert_with_key(declare).clone()
     }
 
-    pub(super) fn sparse_elements(&mut self) -> Parsed<Attribute> {
+    pub(super) fn sparse_elements(&mut self, known: Option<Type>) -> Parsed<Attribute> {
         self.expect("<")?;
         let start = self.at;
         let indices = Literal { start, hex: None };
@@ -77,7 +88,7 @@ impl Parser<'_> {
         }
         let values = self.skip_literal()?;
         self.expect(">")?;
-        let ty = self.elements_type()?;
+        let ty = self.elements_type(known)?;
         let rank = ty.rank().unwrap_or(0) as i64;
         let is_flat =
             rank == 1 && self.reread(start, |parser| Ok(parser.eat("[") && !parser.is_at("[")))?;
@@ -100,13 +111,20 @@ impl Parser<'_> {
         Ok(count)
     }
 
-    fn elements_type(&mut self) -> Parsed<Type> {
-        self.expect(":")?;
-        self.static_type()
+    fn elements_type(&mut self, known: Option<Type>) -> Parsed<Type> {
+        match known {
+            Some(ty) => self.counted(ty, self.at),
+            None => self.expect(":").and_then(|()| self.static_type()),
+        }
     }
 
     fn static_type(&mut self) -> Parsed<Type> {
         let (start, ty) = (self.at, self.ty()?);
+        self.counted(ty, start)
+    }
+
+    /// `ty`, which is given at `start`, if its elements can be counted.
+    fn counted(&self, ty: Type, start: usize) -> Parsed<Type> {
         if ty.element_count().is_none_or(|count| i64::try_from(count).is_err()) {
             let message =
                 format_args!("a constant needs a static shape of under 2^63 elements, not {ty}");

@@ -13,7 +13,7 @@ fn dims_of(group: &Attribute) -> &[Attribute] {
 }
 
 /// The expanded dimensions in each group of a verified reassociation.
-pub(super) fn ranges(groups: Groups<'_>) -> impl Iterator<Item = Range<usize>> + Clone {
+pub fn ranges(groups: Groups<'_>) -> impl Iterator<Item = Range<usize>> + Clone {
     groups.iter().scan(0, |end, group| {
         let start = *end;
         *end += dims_of(group).len();
@@ -34,7 +34,8 @@ pub(super) fn collapsed_shape(groups: Groups, expanded: &[i64]) -> Option<Shape>
     ranges(groups).map(|group| product(&expanded[group])).collect()
 }
 
-pub(super) fn verify_groups(groups: Groups, expanded: Type, collapsed: Type) -> Verified {
+/// Checks that `groups` relate the shapes of two ranked types, which have one element type.
+pub fn verify_groups(groups: Groups, expanded: Type, collapsed: Type) -> Verified {
     let (shape, count) = (shape_of(expanded), groups.len());
     ensure!(
         expanded.element() == collapsed.element(),

@@ -10,7 +10,7 @@ use foldir_ir::{
 };
 use foldir_numeric::Fault;
 
-use self::groups::{ranges, verify_groups};
+pub use self::groups::{ranges as group_ranges, verify_groups};
 pub use self::layouts::RESHAPER;
 use self::layouts::rearranges;
 use self::rules::*;
@@ -138,7 +138,8 @@ fn collapsed_extents(groups: Groups, expanded: &[usize]) -> Result<Extents, Faul
         true => Some(0),
         false => group.iter().try_fold(1_usize, |product, &extent| product.checked_mul(extent)),
     };
-    let extents: Option<Extents> = ranges(groups).map(|group| product(&expanded[group])).collect();
+    let extents: Option<Extents> =
+        group_ranges(groups).map(|group| product(&expanded[group])).collect();
     extents.ok_or(Fault::limit("a collapsed extent"))
 }
 

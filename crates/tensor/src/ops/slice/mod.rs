@@ -8,7 +8,7 @@ use foldir_numeric::Fault;
 
 pub use self::rules::constant_slice_rule;
 use self::rules::*;
-use self::window::Window;
+pub use self::window::Window;
 use crate::TENSOR;
 use crate::common::constants::rearrange_splat;
 

@@ -12,16 +12,19 @@ use crate::constraints::shape_of;
 
 /// Which elements of the whole tensor make up the part.
 #[derive(PartialEq)]
-pub(crate) struct Window<'a> {
-    pub(crate) offsets: IndexList<'a>,
-    pub(crate) sizes: IndexList<'a>,
-    pub(crate) strides: IndexList<'a>,
+pub struct Window<'a> {
+    /// Where it starts along each dimension.
+    pub offsets: IndexList<'a>,
+    /// How many elements it takes.
+    pub sizes: IndexList<'a>,
+    /// How far apart they are.
+    pub strides: IndexList<'a>,
 }
 
 impl<'a> Window<'a> {
     /// The window of a slice op: its attributes, and its last three groups of operands.
     #[inline]
-    pub(crate) fn of(op: Op<'a>) -> Self {
+    pub fn of(op: Op<'a>) -> Self {
         let first_group = op.def().operands.len() - 3;
         let list = |slot| IndexList {
             numbers: I64Array::read(op.slot(slot)),
@@ -56,7 +59,8 @@ impl<'a> Window<'a> {
         Some(lists)
     }
 
-    pub(super) fn verify(&self, whole: Type, part: Type) -> Verified {
+    /// Checks that it lies in the ranked type `whole`, and has the shape and elements of `part`.
+    pub fn verify(&self, whole: Type, part: Type) -> Verified {
         let (shape, sizes) = (shape_of(whole), self.sizes.numbers);
         self.offsets.verify("offsets", shape.len())?;
         self.sizes.verify("sizes", shape.len())?;
