@@ -288,3 +288,10 @@ fn what_llvm_24_no_longer_takes_is_not_written_for_it() {
     assert!(foldir(&["fold", "-"], unsigned).ok().contains("arith.constant"));
     assert!(!foldir(&["fold", "-", "--llvm-version=24"], unsigned).ok().contains("arith.constant"));
 }
+
+#[test]
+fn a_flag_is_suggested_only_for_a_likely_typo() {
+    let suggests = |flag| opt(&[flag], SUM).error().contains("meant?");
+    assert!(["--split-input-files", "--emit-btyecode", "--symbol_dce"].into_iter().all(suggests));
+    assert!(!["--no-implicit-module", "--verify-roundtrip", "--foo"].into_iter().any(suggests));
+}

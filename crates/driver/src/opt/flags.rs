@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::ffi::OsString;
+use std::iter::zip;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ErrorKind};
@@ -160,6 +161,16 @@ fn in_clap_spelling(arguments: impl Iterator<Item = OsString>, command: &Command
     spelled
 }
 
+/// Whether the two flags differ in one short stretch, next to what they share. clap's own idea of
+/// near takes in flags that only have many letters in common.
+fn is_likely_typo(typed: &str, known: &str) -> bool {
+    let [typed, known] = [typed, known].map(|flag| flag.trim_start_matches('-').as_bytes());
+    let start = zip(typed, known).take_while(|(a, b)| a == b).count();
+    let ends = zip(typed[start..].iter().rev(), known[start..].iter().rev());
+    let shared = start + ends.take_while(|(a, b)| a == b).count();
+    typed.len().max(known.len()) - shared <= shared.min(2)
+}
+
 /// Reads the program's arguments. `--help` and `--version` come back as errors, as clap has it.
 pub(super) fn parse() -> Result<(Flags, ArgMatches), clap::Error> {
     let mut command = command();
@@ -172,8 +183,8 @@ pub(super) fn parse() -> Result<(Flags, ArgMatches), clap::Error> {
         else {
             return error;
         };
-        // To clap, `--o` is near any short flag that has an o in it.
-        let near = error.get(ContextKind::SuggestedArg).filter(|near| near.to_string() != "--o");
+        let near = error.get(ContextKind::SuggestedArg).map(ToString::to_string);
+        let near = near.filter(|near| is_likely_typo(&flag, near));
         let hint = near.map(|near| format!("; is {near} meant?"));
         let message = if flag.starts_with('-') {
             format!("foldir has no pass or flag {flag:?}{}", hint.unwrap_or_default())
