@@ -1,0 +1,4 @@
+//! What must hold over all that the generator writes.
+
+mod alarms;
+mod reach;
