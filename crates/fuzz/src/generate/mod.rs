@@ -14,6 +14,7 @@ mod complex;
 mod control;
 mod declared;
 mod dice;
+mod linalg;
 mod numbers;
 mod operands;
 mod probe;

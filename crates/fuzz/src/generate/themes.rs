@@ -1,6 +1,6 @@
 //! What a function is about.
 
-use super::{Step, affine, arith, calls, complex, control, quant, tensor, tm_tensor, tosa};
+use super::{Step, affine, arith, calls, complex, control, linalg, quant, tensor, tm_tensor, tosa};
 
 /// A new theme goes last, so that most seeds keep their programs.
 pub(super) const THEMES: &[Theme] = &[
@@ -27,6 +27,9 @@ pub(super) const THEMES: &[Theme] = &[
     Theme::new(2, &[affine::STEPS]),
     Theme::new(1, &[complex::STEPS]),
     Theme::new(1, &[tm_tensor::STEPS, tm_tensor::STEPS, quant::STEPS]),
+    Theme::new(2, &[linalg::STEPS]),
+    Theme::new(2, &[linalg::STEPS, arith::INTEGERS, arith::CASTS]),
+    Theme::new(2, &[linalg::STEPS, arith::FLOATS, tensor::STEPS]),
 ];
 
 pub(super) struct Theme {

@@ -79,7 +79,7 @@ impl Generator {
         format!("[{}]", numbers.iter().map(item).join(", "))
     }
 
-    fn dynamic_extents(&mut self, ty: &Type) -> String {
+    pub(super) fn dynamic_extents(&mut self, ty: &Type) -> String {
         let dynamic = ty.extents.iter().filter(|extent| !extent.is_static);
         dynamic.map(|extent| self.index(extent.size)).join(", ")
     }
