@@ -26,6 +26,11 @@ impl Budget {
         matches!(self, Self::Unlimited)
     }
 
+    /// Whether it is a [`Self::Slack`], which the user did not ask for.
+    pub(crate) fn is_default(&self) -> bool {
+        matches!(self, Self::Slack(_))
+    }
+
     /// The bytes that are left, if they are what decides.
     pub fn bytes_left(&self) -> Option<u64> {
         if let Self::Bytes(left) | Self::Slack(left) = *self { Some(left) } else { None }
@@ -33,7 +38,7 @@ impl Budget {
 
     /// Whether to make a fold. If so, its growth is spent.
     pub fn spend(&mut self, growth: Growth<'_>) -> bool {
-        self.spend_on(growth, matches!(self, Self::Slack(_)) && expands(growth.op))
+        self.spend_on(growth, self.is_default() && expands(growth.op))
     }
 
     /// [`Self::spend`], where the caller knows whether the fold widens or repeats stored data.

@@ -236,7 +236,7 @@ impl Module {
 
     /// Checks that the module is valid, and gives the first error if it is not.
     pub fn verify(&self) -> Result<(), Diagnostic> {
-        let scope = Scope { owner: self.op(), symbols: &SymbolTable::default() };
+        let scope = Scope { owner: self.op(), symbols: &SymbolTable::default(), outer: None };
         verify_body(&self.top, &scope).map_err(|error| error.in_file(self.file()))
     }
 

@@ -31,6 +31,8 @@ pub struct Scope<'a> {
     pub owner: Op<'a>,
     /// The symbols of the nearest module. They may not have been verified yet.
     pub symbols: &'a SymbolTable<'a>,
+    /// What surrounds the owner in turn.
+    pub outer: Option<&'a Self>,
 }
 
 /// Verifies all that is in `body`, nested bodies too, and gives the first error.
@@ -75,7 +77,8 @@ fn verify_in(op: Op<'_>, scope: &Scope<'_>) -> Result<(), Diagnostic> {
     declaration::check(op).and_then(|()| check_structure(op)).map_err(|why| op.error(why))?;
     if let Some(body) = op.isolated_body() {
         let own = op.has(Traits::SYMBOL_TABLE).then(|| SymbolTable::new(op));
-        verify_body(body, &Scope { owner: op, symbols: own.as_ref().unwrap_or(scope.symbols) })?;
+        let symbols = own.as_ref().unwrap_or(scope.symbols);
+        verify_body(body, &Scope { owner: op, symbols, outer: Some(scope) })?;
     } else if op.has_regions() {
         op.regions().try_for_each(|region| verify_region(region, scope))?;
     }

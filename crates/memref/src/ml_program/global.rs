@@ -178,6 +178,9 @@ fn name_after_global(op: Op, letters: &mut Vec<u8>) {
 /// Whether the global that `op` uses as `ty` is mutable, unless it is out of sight.
 fn is_mutable(op: Op, ty: Type, scope: &Scope) -> Result<Option<bool>, String> {
     let [name] = path_of(op) else { return Ok(None) };
+    // The global may be in any module around the op.
+    let mut scopes = std::iter::successors(Some(scope), |scope| scope.outer);
+    let scope = scopes.find(|scope| scope.symbols.get(name).is_some()).unwrap_or(scope);
     let global = global_of(op, scope, Global::DEF, name, ty)?;
     Ok(global.map(|global| global.attribute("is_mutable").is_some()))
 }

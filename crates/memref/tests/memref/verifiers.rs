@@ -71,3 +71,11 @@ fn a_global_inside_an_unknown_op_may_be_its_own() {
     }) : () -> ()"#;
     parse(ops).unwrap();
 }
+
+#[test]
+fn a_global_of_ml_program_may_be_in_an_enclosing_module() {
+    let text = "ml_program.global private mutable @state : i8
+        module { func.func @f() { %0 = ml_program.global_load @state : TYPE  return } }";
+    assert!(parse(&text.replace("TYPE", "i8")).is_ok());
+    assert!(parse(&text.replace("TYPE", "i16")).unwrap_err().message().contains("but it is i8"));
+}

@@ -84,9 +84,10 @@ impl ConstantFolder {
     }
 
     fn run_once(&mut self, root: &mut Body, budget: &mut Budget) -> FoldReport {
-        let (rewriting, is_unlimited) = (RewriteOptions::default(), budget.is_unlimited());
+        let rewriting = RewriteOptions::default();
+        let (is_unlimited, is_default) = (budget.is_unlimited(), budget.is_default());
         let mut reports = map_bodies(root, &|| Rewriter::new(&rewriting), &|rewriter, body| {
-            Some(self.fold_small(body, is_unlimited, rewriter))
+            Some(self.fold_small(body, is_unlimited, is_default, rewriter))
         });
         if reports.iter().any(Option::is_none) {
             self.fold_large(root, &mut reports, budget, &mut Rewriter::new(&rewriting));
@@ -99,6 +100,7 @@ impl ConstantFolder {
         &self,
         body: &mut Body,
         is_unlimited: bool,
+        is_default: bool,
         rewriter: &mut Rewriter<'_>,
     ) -> Option<FoldReport> {
         let mut graph = build_small(body, &self.options)?;
@@ -106,7 +108,9 @@ impl ConstantFolder {
             return Some(FoldReport::default());
         }
         graph.evaluate_all(&mut Evaluator::new(&[body], &self.context, Work::Small), is_unlimited);
-        (!graph.has_met_limit() && graph.select_free(is_unlimited).is_empty()).then_some(())?;
+        let has_kept_for_sum = graph.leave_destinations(&[body], is_default);
+        (!has_kept_for_sum && !graph.has_met_limit() && graph.select_free(is_unlimited).is_empty())
+            .then_some(())?;
         loop {
             graph.restore(&mut Evaluator::new(&[body], &self.context, Work::Repeated));
             if graph.store(0, body, rewriter) {
@@ -131,7 +135,7 @@ impl ConstantFolder {
         }
         let mut evaluator = Evaluator::new(&bodies, &self.context, Work::Shared(&mut self.history));
         graph.evaluate_all(&mut evaluator, budget.is_unlimited());
-        let has_kept_for_sum = graph.leave_destinations(&bodies, budget);
+        let has_kept_for_sum = graph.leave_destinations(&bodies, budget.is_default());
         let growing = graph.select_free(budget.is_unlimited());
         graph.select_within(&bodies, growing, budget);
 

@@ -41,9 +41,9 @@ impl Cost {
 impl Graph {
     /// Leaves the ops that later passes expect to find, though what is computed from them may fold:
     /// those that give unspecified elements, and fills. A budget that was asked for pays for a fill,
-    /// unless that starts a sum. Says whether that alone has kept one.
-    pub(super) fn leave_destinations(&mut self, bodies: &[&Body], budget: &Budget) -> bool {
-        let (is_default, mut has_kept_for_sum) = (matches!(budget, Budget::Slack(_)), false);
+    /// unless that starts a sum, but the one that `is_default` does not. Says whether that alone has kept one.
+    pub(super) fn leave_destinations(&mut self, bodies: &[&Body], is_default: bool) -> bool {
+        let mut has_kept_for_sum = false;
         let starts_sum = |usage: Use<'_>| usage.update().is_some() && usage.user().has_regions();
         for node in self.nodes.iter_mut().filter(|node| node.state == State::Open) {
             let op = node.op(bodies);
