@@ -1,4 +1,4 @@
-//! The index arithmetic of MLIR's `affine` dialect. Its other ops pass through in generic form.
+//! MLIR's `affine` dialect. Its index arithmetic is folded, and its loops and memory ops are carried.
 //!
 //! Arithmetic here is that of the integers, and a result that no index holds is poison. So an
 //! expression means the same however its terms are arranged.
@@ -7,16 +7,42 @@ mod common;
 mod ops;
 
 use foldir_arith::{ARITH, materialize};
-use foldir_ir::Dialect;
+use foldir_ir::{Dialect, Tier};
 
 pub use self::ops::*;
 
-/// The `affine` dialect, as far as its index arithmetic.
+/// The `affine` dialect.
 pub static AFFINE: Dialect = Dialect {
-    ops: &[Apply::DEF, Delinearize::DEF, Linearize::DEF, Max::DEF, Min::DEF],
-    directives: &[ops::MapOperands::DEF],
+    tier: Tier::FoldedFor("index arithmetic"),
+    ops: &[
+        Apply::DEF,
+        Delinearize::DEF,
+        DmaStart::DEF,
+        DmaWait::DEF,
+        For::DEF,
+        If::DEF,
+        Linearize::DEF,
+        Load::DEF,
+        Max::DEF,
+        Min::DEF,
+        Parallel::DEF,
+        Prefetch::DEF,
+        Store::DEF,
+        VectorLoad::DEF,
+        VectorStore::DEF,
+        Yield::DEF,
+    ],
+    directives: &[
+        ops::Bound::DEF,
+        ops::Either::DEF,
+        ops::MapOperands::DEF,
+        ops::Ranges::DEF,
+        ops::Reductions::DEF,
+        ops::Step::DEF,
+        ops::Steps::DEF,
+        ops::Subscripts::DEF,
+    ],
     dependencies: &[&ARITH],
-    is_partial: true,
     materialize: Some(materialize),
     ..Dialect::new("affine")
 };

@@ -71,5 +71,3 @@ pub fn check_same_layout(from: Type, to: Type) -> Verified {
     }
     Ok(())
 }
-
-pub(crate) const VECTORS: TypeConstraint = TypeConstraint::new("a vector", Type::is_vector);

@@ -1,4 +1,4 @@
-//! MLIR's `arith` dialect, with its companions [`index`], `ub.poison` and `vector.broadcast`.
+//! MLIR's `arith` dialect, with its companions [`index`] and `ub`.
 //!
 //! ```
 //! use foldir_ir::{Module, Registry, RewriteOptions};
@@ -27,11 +27,11 @@ mod history;
 pub mod index;
 mod ops;
 
-use foldir_ir::{Dialect, History};
+use foldir_ir::Dialect;
 
 pub use self::attributes::*;
 pub use self::common::casts::{cast_to_result, evaluate_cast};
-pub use self::common::constants::{index_value, materialize};
+pub use self::common::constants::{index_value, materialize, replace_with_splat, splat};
 pub use self::common::rules::{fold_inline, spread_poison};
 pub use self::ops::*;
 
@@ -102,20 +102,9 @@ pub static ARITH: Dialect = Dialect {
     ..Dialect::new("arith")
 };
 
-/// The `ub` dialect, as far as `ub.poison` and `ub.unreachable`.
+/// The `ub` dialect.
 pub static UB: Dialect = Dialect {
     ops: &[Poison::DEF, Unreachable::DEF],
     attributes: &[&ops::POISON],
-    is_partial: true,
     ..Dialect::new("ub")
-};
-
-/// The `vector` dialect, as far as `vector.broadcast`.
-pub static VECTOR: Dialect = Dialect {
-    ops: &[Broadcast::DEF],
-    dependencies: &[&ARITH],
-    is_partial: true,
-    materialize: Some(materialize),
-    history: History { renamed: &[("vector.splat", "vector.broadcast")], ..History::NONE },
-    ..Dialect::new("vector")
 };

@@ -49,7 +49,7 @@ pub use {
     foldir_affine as affine, foldir_arith as arith, foldir_bytecode as bytecode,
     foldir_control as control, foldir_ir as ir, foldir_linalg as linalg, foldir_math as math,
     foldir_memref as memref, foldir_passes as passes, foldir_tensor as tensor,
-    foldir_tm_tensor as tm_tensor, foldir_tosa as tosa,
+    foldir_tm_tensor as tm_tensor, foldir_tosa as tosa, foldir_vector as vector,
 };
 
 pub use self::check::{CheckOptions, Counterexample, Verdict, check};

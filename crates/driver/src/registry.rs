@@ -45,7 +45,6 @@ pub static DIALECTS: &[&Dialect] = &[
     &foldir_arith::ARITH,
     &foldir_arith::index::DIALECT,
     &foldir_arith::UB,
-    &foldir_arith::VECTOR,
     &foldir_control::CF,
     &foldir_control::SCF,
     &foldir_math::COMPLEX,
@@ -58,6 +57,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &foldir_tm_tensor::TM_TENSOR,
     &foldir_tosa::QUANT,
     &foldir_tosa::TOSA,
+    &foldir_vector::VECTOR,
 ];
 
 /// A registry of [`DIALECTS`], in which the other dialects of MLIR pass through in generic form.

@@ -27,6 +27,7 @@ fn rule_docs() -> RuleDocs {
         "tensor",
         "tm_tensor",
         "tosa",
+        "vector",
     ] {
         collect_docs(&crates().join(name).join("src"), &mut docs);
     }
@@ -102,8 +103,8 @@ fn the_table_of_ops_is_current() {
     for dialect in dialects.into_iter().filter(|dialect| !dialect.ops.is_empty()) {
         writeln!(
             page,
-            "\n## {}\n\n| Op | What it is | Evaluated | Rules | Peepholes |\n|---|---|---|---|---|",
-            dialect.name
+            "\n## {}\n\nTier: {}.\n\n| Op | What it is | Evaluated | Rules | Peepholes |\n|---|---|---|---|---|",
+            dialect.name, dialect.tier
         )
         .unwrap();
         let mut ops = dialect.ops.to_vec();

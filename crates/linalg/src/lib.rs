@@ -28,7 +28,7 @@ mod constraints;
 mod history;
 mod ops;
 
-use foldir_ir::Dialect;
+use foldir_ir::{Dialect, Tier};
 
 pub use self::attributes::*;
 pub use self::common::loops::Loops;
@@ -37,6 +37,7 @@ pub use self::ops::*;
 
 /// The `linalg` dialect.
 pub static LINALG: Dialect = Dialect {
+    tier: Tier::FoldedFor("tensors"),
     ops: &[
         Abs::DEF,
         Add::DEF,

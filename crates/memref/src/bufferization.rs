@@ -2,8 +2,8 @@
 
 use foldir_ir::{
     Access, AnyAttribute, BOOL, Dialect, DictionaryStyle, Effects, Flag, History, INDEX, Memory,
-    Optional, Printer, Type, TypeConstraint, TypeKind, Verified, Version, directive, ensure, op,
-    same,
+    Optional, Printer, Tier, Type, TypeConstraint, TypeKind, Verified, Version, directive, ensure,
+    op, same,
 };
 
 use crate::MEMREF;
@@ -13,6 +13,7 @@ use crate::ops::{allocates, frees, reads_first, writes_second};
 
 /// The `bufferization` dialect.
 pub static BUFFERIZATION: Dialect = Dialect {
+    tier: Tier::Carried,
     ops: &[
         AllocTensor::DEF,
         CloneBuffer::DEF,

@@ -10,7 +10,7 @@ pub mod ml_program;
 mod ops;
 
 use foldir_arith::ARITH;
-use foldir_ir::{Dialect, History};
+use foldir_ir::{Dialect, History, Tier};
 
 pub use self::bufferization::BUFFERIZATION;
 pub use self::common::strides::Strides;
@@ -20,6 +20,7 @@ pub use self::ops::*;
 
 /// The `memref` dialect.
 pub static MEMREF: Dialect = Dialect {
+    tier: Tier::Carried,
     ops: &[
         Alloc::DEF,
         Alloca::DEF,

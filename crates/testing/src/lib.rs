@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use foldir_arith::{VECTOR, index};
+use foldir_arith::index;
 use foldir_control::SCF;
 use foldir_ir::{Diagnostic, Module, Registry, RewriteOptions, Rewriter, Values};
 use foldir_math::MATH;
@@ -14,6 +14,7 @@ use foldir_passes::{Budget, FoldOptions, Interpreter, fold_constants};
 use foldir_reference::{Call, DEFAULT_STEPS, Value};
 use foldir_tm_tensor::TM_TENSOR;
 use foldir_tosa::TOSA;
+use foldir_vector::VECTOR;
 
 /// Reads `text`. The ops of the dialect `t` stand for any that foldir knows nothing about.
 pub fn try_parse(text: &str) -> Result<Module, Diagnostic> {

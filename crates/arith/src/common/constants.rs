@@ -41,7 +41,7 @@ pub(crate) fn is_inline_constant(value: Value<'_>) -> bool {
 
 /// The bits of a constant scalar or splat, with `index` at its true width.
 #[inline]
-pub(crate) fn splat(value: Value<'_>) -> Option<Int> {
+pub fn splat(value: Value<'_>) -> Option<Int> {
     let op = value.defining_op()?;
     let bits = op.constant_attribute()?.splat_bits()?;
     match op.index_width() {
@@ -81,7 +81,7 @@ pub(crate) fn add_zero<'a>(rewrite: &mut Rewrite<'a>, ty: Type) -> Option<Value<
 
 /// Replaces the root by a constant with `bits` in each element.
 #[inline]
-pub(crate) fn replace_with_splat(rewrite: &mut Rewrite<'_>, bits: Int) -> Matched {
+pub fn replace_with_splat(rewrite: &mut Rewrite<'_>, bits: Int) -> Matched {
     let constant = add_splat(rewrite, rewrite.root().ty(), bits)?;
     rewrite.replace(constant)
 }

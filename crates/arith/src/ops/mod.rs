@@ -8,7 +8,6 @@ mod float;
 pub(crate) mod integer;
 mod select;
 mod ub;
-mod vector;
 
 pub use self::cast::*;
 pub use self::compare::*;
@@ -18,4 +17,3 @@ pub use self::float::*;
 pub use self::integer::*;
 pub use self::select::*;
 pub use self::ub::*;
-pub use self::vector::*;

@@ -1,4 +1,4 @@
-//! The part of the `ub` dialect that folds need.
+//! The `ub` dialect: poison, and code that is never reached.
 
 use foldir_ir::{
     ANY, Attribute, Defaulted, Eval, Evaluated, Parametric, ParametricDef, Version, attribute_kind,

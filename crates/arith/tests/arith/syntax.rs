@@ -25,8 +25,8 @@ fn custom_and_generic_syntax_round_trip() {
         "%9 = arith.select %arg2, %7, %8 : vector<[2]xi1>, vector<[2]xi8>",
         "%10 = arith.select %3, %7, %8 : vector<[2]xi8>",
         "%c4 = arith.constant 4 : index",
-        "%11 = \"vector.vscale\"() : () -> index",
-        "%c4_vscale = arith.muli %11, %c4 : index",
+        "%vscale = vector.vscale",
+        "%c4_vscale = arith.muli %vscale, %c4 : index",
         "return",
     ]
     .join("\n");

@@ -46,10 +46,13 @@ pub fn opt_main(registry: Registry) -> ExitCode {
 
 fn run(flags: &Flags, pipeline: &Pipeline, registry: Registry) -> Result<(), Error> {
     if flags.show_dialects {
-        let mut names: Vec<_> = registry.dialects().iter().map(|dialect| dialect.name).collect();
-        names.sort_unstable();
-        let names = names.join(",");
-        return write_output("-", |out| writeln!(out, "Available Dialects: {names}"));
+        let mut dialects = registry.dialects().to_vec();
+        dialects.sort_by_key(|dialect| dialect.name);
+        let names = Vec::from_iter(dialects.iter().map(|dialect| dialect.name)).join(",");
+        return write_output("-", |out| {
+            writeln!(out, "Available Dialects: {names}")?;
+            dialects.iter().try_for_each(|own| writeln!(out, "  {}: {}", own.name, own.tier))
+        });
     }
     pipeline.check_rule_names(&registry)?;
     use_threads(flags.threads)?;

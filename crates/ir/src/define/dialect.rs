@@ -105,10 +105,33 @@ impl History {
     pub const NONE: Self = Self { inherits_from_std: false, renamed: &[], changed: &[] };
 }
 
+/// How much is done with the ops of a dialect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    /// They are evaluated and canonicalized.
+    Folded,
+    /// Those that this names are, and the others are carried.
+    FoldedFor(&'static str),
+    /// They are read, verified and written, and their effects are known, so that all around them folds.
+    Carried,
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Folded => f.write_str("folded"),
+            Self::FoldedFor(part) => write!(f, "folded for {part}, and otherwise carried"),
+            Self::Carried => f.write_str("carried"),
+        }
+    }
+}
+
 /// A namespace of ops, types and attributes.
 pub struct Dialect {
     /// The prefix of its names.
     pub name: &'static str,
+    /// How much is done with its ops.
+    pub tier: Tier,
     /// Its ops.
     pub ops: &'static [&'static OpDef],
     /// Its types.
@@ -140,6 +163,7 @@ impl Dialect {
     pub const fn new(name: &'static str) -> Self {
         Self {
             name,
+            tier: Tier::Folded,
             ops: &[],
             types: &[],
             attributes: &[],

@@ -13,7 +13,9 @@ mod traits;
 
 pub use self::attribute_kind::*;
 pub use self::constraint::*;
-pub use self::dialect::{Dialect, EncodedFields, History, Parametric, ParametricDef, Registry};
+pub use self::dialect::{
+    Dialect, EncodedFields, History, Parametric, ParametricDef, Registry, Tier,
+};
 pub use self::enumeration::{EnumDef, EnumStorage};
 pub use self::index_list::{Index, IndexList, Indices};
 pub use self::kinds::*;

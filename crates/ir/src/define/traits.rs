@@ -52,6 +52,10 @@ traits! {
     /// The verifier looks at operands that are constants, so a fold can make the op invalid. The
     /// rewriter withholds any fold that would.
     CHECKS_CONSTANTS,
+    /// The verifier looks at where `index` operands come from, through pure ops, and is content with
+    /// constants and with values directly in the function. The rewriter withholds a change that
+    /// would make the op invalid, and it is not inlined into another op's region.
+    CHECKS_ORIGINS,
     /// LLVM 22 does not have the op.
     SINCE_24,
     /// LLVM 22 has only generic syntax for the op.

@@ -4,7 +4,12 @@ use smallvec::SmallVec;
 
 use super::plan::{Plan, Step};
 use crate::verify::verify_op;
-use crate::{Attribute, Body, Op, OpId, RegionId, Traits, Value, ValueId};
+use crate::{
+    Attribute, Block, BlockId, Body, Op, OpId, Place, RegionId, Traits, Type, Value, ValueId,
+};
+
+/// How far a changed index is followed. Without a bound, a chain would take quadratic time.
+const MAX_INDIRECT_USERS: usize = 64;
 
 /// A rewrite that would add more constant data than it frees.
 #[derive(Clone, Copy, Debug)]
@@ -124,22 +129,58 @@ impl Plan {
         self.steps.iter().any(|step| matches!(step, Step::Edit(_) | Step::Inline(..)))
     }
 
-    /// Tries each new constant on the users whose verifiers look at constants. If the plan only
-    /// sets operands, it tries those of another type too.
+    /// The blocks whose ops the plan puts directly in the function.
+    fn blocks_coming_out(&self, body: &Body) -> SmallVec<[BlockId; 2]> {
+        let coming_out = |step: &Step| match *step {
+            Step::Inline(block, Place::Before(op)) if body.op(op).parent().is_none() => Some(block),
+            _ => None,
+        };
+        self.steps.iter().filter_map(coming_out).collect()
+    }
+
+    /// Tries each new operand on the users whose verifiers look at constants or origins. If the plan
+    /// only sets operands, it tries those of another type too.
     fn keeps_users_valid(&self, body: &mut Body) -> bool {
         let is_whole = self.steps.iter().all(|step| matches!(step, Step::SetOperand(..)));
         let mut trials = SmallVec::<[(OpId, usize, ValueId); 4]>::new();
+        let coming_out = self.blocks_coming_out(body);
+        let stays_inside = |block: Block<'_>| {
+            block.region().parent().is_some() && !coming_out.contains(&block.id())
+        };
+        let is_inner_index = |value: Value<'_>| {
+            value.ty() == Type::INDEX
+                && !value.is_constant()
+                && value.block().is_some_and(stays_inside)
+        };
+        let mut users = SmallVec::<[OpId; 4]>::new();
         for step in &self.steps {
+            let found = users.len();
             match *step {
+                Step::ReplaceUses(old, new) if is_inner_index(body.value(new)) => {
+                    find_origin_checkers(body.value(old).users(), &mut users);
+                    if users.len() > found {
+                        let uses = body.value(old).uses();
+                        trials.extend(uses.map(|usage| (usage.user().id(), usage.position(), new)));
+                    }
+                }
                 Step::ReplaceUses(old, new) if body.value(new).constant_attribute().is_some() => {
                     let uses = body.value(old).uses();
                     let checked = uses.filter(|usage| usage.user().has(Traits::CHECKS_CONSTANTS));
-                    trials.extend(checked.map(|usage| (usage.user().id(), usage.position(), new)));
+                    for usage in checked {
+                        users.push(usage.user().id());
+                        trials.push((usage.user().id(), usage.position(), new));
+                    }
                 }
                 Step::SetOperand(op, index, new) => {
                     let user = body.op(op);
                     let is_retyped = is_whole && user.operand(index).ty() != body.value(new).ty();
                     if is_retyped || user.has(Traits::CHECKS_CONSTANTS) {
+                        users.push(op);
+                    }
+                    if is_inner_index(body.value(new)) {
+                        find_origin_checkers([user], &mut users);
+                    }
+                    if users.len() > found {
                         trials.push((op, index, new));
                     }
                 }
@@ -154,11 +195,25 @@ impl Plan {
             body.set_operand(*op, *index, std::mem::replace(value, previous));
         };
         trials.iter_mut().for_each(|trial| exchange(body, trial));
-        let mut users: SmallVec<[OpId; 4]> = trials.iter().map(|trial| trial.0).collect();
         users.dedup();
         let are_valid = users.into_iter().all(|op| verify_op(body.op(op)).is_ok());
         trials.iter_mut().rev().for_each(|trial| exchange(body, trial));
         are_valid
+    }
+}
+
+/// Adds those of `users` that check origins, and those that they lead to through pure ops on indices.
+fn find_origin_checkers<'a>(
+    users: impl IntoIterator<Item = Op<'a>>,
+    found: &mut SmallVec<[OpId; 4]>,
+) {
+    let mut reached = SmallVec::<[Op<'a>; 8]>::from_iter(users);
+    let (mut next, most) = (0, reached.len() + MAX_INDIRECT_USERS);
+    while let Some(&op) = reached.get(next) {
+        next += 1;
+        found.extend(op.has(Traits::CHECKS_ORIGINS).then(|| op.id()));
+        let indices = op.results().filter(|own| op.has(Traits::PURE) && own.ty() == Type::INDEX);
+        reached.extend(indices.flat_map(Value::users).take(most - reached.len()));
     }
 }
 

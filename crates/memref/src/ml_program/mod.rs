@@ -3,7 +3,7 @@
 mod function;
 mod global;
 
-use foldir_ir::{AnyType, Dialect, Optional, Printer, TypeConstraint};
+use foldir_ir::{AnyType, Dialect, Optional, Printer, Tier, TypeConstraint};
 use foldir_ir::{dialect_attribute, dialect_type};
 
 pub use self::function::*;
@@ -11,6 +11,7 @@ pub use self::global::*;
 
 /// The `ml_program` dialect.
 pub static ML_PROGRAM: Dialect = Dialect {
+    tier: Tier::Carried,
     ops: &[
         Func::DEF,
         Global::DEF,

@@ -2,7 +2,7 @@
 
 use foldir_ir::{
     Attribute, Body, CallSite, Callable, Diagnostic, Growth, Jump, Location, LocationKind, Op,
-    OpDef, OpId, Region, RegionShape, RewriteOptions, Rewriter, ValueId,
+    OpDef, OpId, Region, RegionShape, RewriteOptions, Rewriter, Traits, ValueId,
 };
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
@@ -23,7 +23,8 @@ const MAX_CALL_SITES: usize = 64;
 /// Inlines callees before their callers, and then erases the private functions that nothing uses.
 ///
 /// A call stays if it or its callee says so, if the callee can reach itself, and if that has an op
-/// which foldir does not know, for such an op may depend on the function that it is in.
+/// which foldir does not know, for such an op may depend on the function that it is in. Nor is
+/// an op with [`Traits::CHECKS_ORIGINS`] taken into another op's region.
 pub struct Inline {
     /// Whether each function is canonicalized before it is copied.
     pub canonicalizes: bool,
@@ -109,16 +110,25 @@ struct Callee<'a> {
     returns: &'static OpDef,
     ops: usize,
     inline_bytes: u64,
+    /// Whether an op needs values to stay directly in a function.
+    checks_origins: bool,
 }
 
 impl<'a> Callee<'a> {
     fn of(body: &'a Body, returns: &'static OpDef) -> Option<Self> {
-        let mut callee = Self { code: body.regions().next()?, returns, ops: 0, inline_bytes: 0 };
+        let mut callee = Self {
+            code: body.regions().next()?,
+            returns,
+            ops: 0,
+            inline_bytes: 0,
+            checks_origins: false,
+        };
         let mut is_movable = true;
         body.walk(|op| {
             let needs_function = op.parent().is_none() && !op.def().parents.is_empty();
             is_movable &= op.def().is_registered() && (!needs_function || op.def() == returns);
             callee.ops += 1;
+            callee.checks_origins |= op.has(Traits::CHECKS_ORIGINS);
             let bytes = op.attribute_values().map(Attribute::inline_bytes);
             callee.inline_bytes += bytes.filter(|&bytes| bytes > Growth::FREE_BYTES).sum::<u64>();
         });
@@ -137,7 +147,8 @@ impl<'a> Callee<'a> {
     fn fits_at(self, call: Op<'_>) -> bool {
         let parent = call.parent_def();
         let takes_blocks = parent.regions.iter().all(|region| region.shape == RegionShape::Any);
-        self.is_straight() || (takes_blocks && self.jump().is_some())
+        (self.is_straight() || (takes_blocks && self.jump().is_some()))
+            && !(self.checks_origins && call.parent().is_some())
     }
 }
 

@@ -7,13 +7,13 @@ use std::borrow::Cow;
 
 use foldir_arith::spread_poison;
 use foldir_ir::{
-    AnyMap, Attribute, Eval, Evaluated, INDEX, ScalarForm, Speculation, Verified, View, directive,
-    ensure, one, ops,
+    AnyMap, Eval, Evaluated, INDEX, ScalarForm, Speculation, Verified, ensure, one, ops,
 };
 use foldir_numeric::IntOp;
 
 pub use self::bound::BoundMap;
 use self::rules::*;
+use super::scope::verify_symbols;
 use crate::AFFINE;
 use crate::common::{index, numbers};
 
@@ -32,9 +32,10 @@ ops! {
     }
     /// The one result of the map.
     Apply = "affine.apply" {
+        traits: CHECKS_ORIGINS,
         verify: |op: Apply| {
             ensure!(op.map().results.len() == 1, "needs a map with one result");
-            Ok(())
+            verify_symbols(op)
         },
         rules: [apply_of_variable],
     }
@@ -42,37 +43,6 @@ ops! {
     Min = "affine.min" { rules: [merge_extrema, tidy_extremum], }
     /// The greatest result of the map.
     Max = "affine.max" { rules: [merge_extrema, tidy_extremum], }
-}
-
-directive! {
-    /// `(dimensions)[symbols]`, without the brackets if they are empty.
-    pub(crate) MapOperands(inputs: Operands, map: Attribute) {
-        parse: |parser, op, inputs, map| {
-            inputs.extend(parser.enclosed("(", ")", |parser| parser.operands())?);
-            // MLIR counts the dimensions of `apply` alone.
-            if let Some(Attribute::AffineMap(map)) = map
-                && op.def == Apply::DEF
-                && map.dims != inputs.len()
-            {
-                return Err(parser.error(format!("the map has {} dimensions", map.dims)));
-            }
-            if parser.is_at("[") {
-                inputs.extend(parser.enclosed("[", "]", |parser| parser.operands())?);
-            }
-            Ok(())
-        },
-        print: |op, printer, inputs, _| {
-            let dims = MapOp::assume(op).map().dims;
-            printer.text("(");
-            printer.values(inputs.slice(0..dims));
-            printer.text(")");
-            if inputs.len() > dims {
-                printer.text("[");
-                printer.values(inputs.skip(dims));
-                printer.text("]");
-            }
-        },
-    }
 }
 
 fn verify_map(op: MapOp) -> Verified {

@@ -194,15 +194,30 @@ impl Printer<'_> {
     }
 
     pub(super) fn op(&mut self, op: Op<'_>) {
-        let def = op.def();
-        let is_custom = !self.options.generic
-            && (self.version >= Version::Llvm24 || !op.has(Traits::CUSTOM_SINCE_24));
         // The location is written last, but its alias is numbered first.
         let location = self.options.locations.then(|| op.origin().to_location(self.file));
         if let Some(location) = &location {
             self.mention(Attribute::Location(location.clone()), true);
         }
         self.results(op);
+        self.unnamed_op(op);
+        if let Some(location) = location {
+            self.text(" loc(");
+            if self.options.local_scope {
+                self.location_in_full(&location);
+            } else {
+                self.hole(Hole::Alias(Attribute::Location(location)));
+            }
+            self.text(")");
+        }
+    }
+
+    /// Writes an op without the names of its results, and without its location.
+    #[inline]
+    pub fn unnamed_op(&mut self, op: Op<'_>) {
+        let def = op.def();
+        let is_custom = !self.options.generic
+            && (self.version >= Version::Llvm24 || !op.has(Traits::CUSTOM_SINCE_24));
         let inner_names = op.isolated_body().map(|body| {
             op.prefetch_siblings();
             let start = self.names.as_ref().map(|names| names.start_inside(op));
@@ -227,15 +242,6 @@ impl Printer<'_> {
         self.default_dialect = outer_dialect;
         if let Some(names) = outer_names {
             self.names = names;
-        }
-        if let Some(location) = location {
-            self.text(" loc(");
-            if self.options.local_scope {
-                self.location_in_full(&location);
-            } else {
-                self.hole(Hole::Alias(Attribute::Location(location)));
-            }
-            self.text(")");
         }
     }
 

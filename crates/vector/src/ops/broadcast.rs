@@ -1,21 +1,20 @@
-//! The part of the `vector` dialect that `arith` code relies on: broadcasts.
+//! Repeating a scalar or a vector.
 
+use foldir_arith::{replace_with_splat, splat, spread_poison};
 use foldir_ir::{
-    ANY, Eval, Evaluated, Matched, Repetition, Rewrite, Type, TypeKind, Verified, ensure, one, op,
-    same_type,
+    ANY, Eval, Evaluated, Matched, Repetition, Rewrite, Verified, ensure, one, op, same_type,
 };
 use foldir_numeric::Fault;
 
 use crate::VECTOR;
-use crate::common::constants::{replace_with_splat, splat};
-use crate::common::rules::spread_poison;
-use crate::constraints::VECTORS;
+use crate::common::shape::{Extent, extents, verify_lanes};
+use crate::constraints::ANY_VECTOR;
 
 op! {
     /// A scalar or vector, repeated along new leading dimensions and along those of extent one.
     Broadcast = "vector.broadcast" in VECTOR {
         operands: (source: ANY),
-        results: (vector: VECTORS),
+        results: (vector: ANY_VECTOR),
         traits: PURE,
         format: "$source attr-dict `:` type($source) `to` type($vector)",
         interfaces: [Repetition = Repetition::Broadcast],
@@ -25,23 +24,13 @@ op! {
     }
 }
 
-/// Each extent of a vector type, with whether it is scalable, from the last to the first.
-fn trailing_dimensions(ty: Type) -> impl ExactSizeIterator<Item = (i64, bool)> {
-    let (shape, scalable) = match ty.kind() {
-        TypeKind::Vector { shape, scalable, .. } => (&shape[..], &scalable[..]),
-        _ => Default::default(),
-    };
-    shape.iter().enumerate().rev().map(|(dim, &extent)| (extent, scalable.contains(&dim)))
-}
-
 fn verify_broadcast(op: Broadcast) -> Verified {
     let (from, to) = (op.source().ty(), op.ty());
-    let element = if from.is_vector() { from.element() } else { from };
-    ensure!(element == to.element(), "needs a scalar or vector of {}, not {from}", to.element());
-    let (sources, targets) = (trailing_dimensions(from), trailing_dimensions(to));
+    verify_lanes(op.source(), to)?;
+    let [sources, targets] = [from, to].map(|ty| extents(ty).into_iter().rev());
     ensure!(sources.len() <= targets.len(), "cannot lower the rank from {from} to {to}");
     ensure!(
-        sources.zip(targets).all(|(source, target)| source == target || source == (1, false)),
+        sources.zip(targets).all(|(source, target)| source == target || source == Extent::fixed(1)),
         "can only stretch a fixed extent of 1, so {from} cannot become {to}"
     );
     Ok(())
