@@ -16,6 +16,10 @@ pub(super) fn evaluate(step: &Step<'_>, name: &str) -> Outcome<Vec<Value>> {
         let element = computed_element(step, at)?;
         let rules = Rules::of(step, name, element)?;
         map_elements(step, at, |operands| match operands[0].element() {
+            // Poison may stand for a negative power of zero, to which the dialect gives no meaning.
+            Element::Int(_) if name == "ipowi" && operands.iter().any(|own| own.is_poison()) => {
+                Err(unsupported("a power of poison"))
+            }
             Element::Int(_) => Scalar::derive(element, operands, || on_integers(name, operands)),
             _ => {
                 let result = on_floats(&rules, element, name, operands)?;
@@ -115,6 +119,7 @@ fn about(name: &str, operands: &[&Scalar]) -> Outcome<f64> {
             let size = libm::pow(x.abs(), n.signed().to_f64().unwrap_or_default());
             return Ok(if x.is_sign_negative() && n.signed().bit(0) { -size } else { size });
         }
+        ("acosh", _) if x < 1.0 => return Ok(f64::NAN),
         ("rsqrt", _) => |x| 1.0 / libm::sqrt(x),
         _ => FUNCTIONS.iter().find(|own| own.0 == name).ok_or_else(|| unsupported(name))?.1,
     };

@@ -2,7 +2,7 @@
 
 use foldir_arith::Unreachable;
 use foldir_ir::func::Func;
-use foldir_ir::{Attribute, Module, Op};
+use foldir_ir::{Attribute, Module, Op, Traits};
 use foldir_numeric::{Fault, Tensor};
 use foldir_passes::Interpreter;
 use foldir_reference::{Call, Stop, Value, refines};
@@ -59,7 +59,9 @@ impl Checker {
                 let ends = entry.clone().filter_map(|op| op.regions().next()?.terminator());
                 let inside_ends =
                     ends.clone().filter_map(|end| end.regions().next()?.entry()?.first_op());
+                let inner = entry.clone().filter_map(|op| op.regions().next()?.entry()?.first_op());
                 entry
+                    .chain(inner.filter(|op| op.has(Traits::LOOP_COUNTER)))
                     .chain(ends)
                     .chain(inside_ends)
                     .chain(ops())

@@ -11,6 +11,27 @@ const PROGRAMS: u64 = 200_000;
 /// An evaluator has no reference if this many programs that have its op do not show one.
 const PROGRAMS_WITH_OP: usize = 300;
 
+/// The rules and ops that the generator has no step for. The reference has no memory, so those of
+/// the carried dialects are left out too.
+const WITHOUT_A_STEP: &[&str] = &[
+    "copy_over_fill",
+    "linalg.fill_rng_2d",
+    "linalg.scaled_contract",
+    "loops_over_nothing",
+    "padding_into_fill",
+    "slice_of_unpack",
+];
+const WITH_MEMORY: &[&str] = &["bufferization", "memref", "ml_program"];
+
+fn is_generated(event: &Event<'_>) -> bool {
+    let (def, name) = match *event {
+        Event::Rule(def, rule) => (def, rule),
+        Event::Evaluator(def) => (def, def.name),
+        _ => return false,
+    };
+    !WITHOUT_A_STEP.contains(&name) && !WITH_MEMORY.contains(&def.dialect.name)
+}
+
 /// Whether `text` has the op called `name`, and not only one whose name goes on.
 fn has_op(text: &str, name: &str) -> bool {
     let goes_on = |next: char| next.is_alphanumeric() || next == '_';
@@ -34,7 +55,15 @@ fn assert_reached(file: &str, wanted: fn(&Event<'_>) -> bool, advice: &str) {
     let (checker, registry) = (Checker::default(), foldir::registry());
     let path = format!("{}/tests/searches/{file}", env!("CARGO_MANIFEST_DIR"));
     let saved = fs::read_to_string(&path).unwrap();
-    let left = || checker.tally().unreached(&registry).into_iter().filter(wanted).collect_vec();
+    let left = || {
+        checker
+            .tally()
+            .unreached(&registry)
+            .into_iter()
+            .filter(is_generated)
+            .filter(wanted)
+            .collect_vec()
+    };
     let (mut unreached, mut useful, mut in_vain) = (left(), Vec::new(), 0);
     for seed in saved.split_whitespace().map(|seed| seed.parse().unwrap()).chain(0..PROGRAMS) {
         let text = Program::generate(seed, Size::Small).to_string();
@@ -60,14 +89,12 @@ fn assert_reached(file: &str, wanted: fn(&Event<'_>) -> bool, advice: &str) {
 }
 
 #[test]
-#[ignore = "its seeds are not current: run it with --profile quick"]
 fn every_evaluator_agrees_with_a_reference() {
     let advice = "a meaning in the reference, or a step in the generator";
     assert_reached("evaluators.txt", |event| matches!(event, Event::Evaluator(_)), advice);
 }
 
 #[test]
-#[ignore = "its seeds are not current: run it with --profile quick"]
 fn every_rule_is_reached() {
     let advice = "a step in the generator that makes what it matches";
     assert_reached("rules.txt", |event| matches!(event, Event::Rule(..)), advice);

@@ -140,7 +140,8 @@ impl FloatUnary {
             Self::Sinh => (pxfm::f_sinhf, libm::sinh),
             Self::Cosh => (pxfm::f_coshf, libm::cosh),
             Self::Asinh => (pxfm::f_asinhf, libm::asinh),
-            Self::Acosh => (pxfm::f_acoshf, libm::acosh),
+            // libm gives a number for some large negative arguments.
+            Self::Acosh => (pxfm::f_acoshf, |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
             Self::Atanh => (pxfm::f_atanhf, libm::atanh),
             Self::Erfc => (pxfm::f_erfcf, libm::erfc),
             Self::Sigmoid => (

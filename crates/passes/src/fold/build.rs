@@ -46,6 +46,9 @@ pub(super) fn build_large(
     };
     let mut graph = Graph::default();
     for (index, &body) in calls.bodies.iter().enumerate() {
+        if shared.is_foldable_function[index] {
+            body.walk(|op| graph.add_dialect_of(op));
+        }
         let callee = calls.calls_in(index).first().and_then(|call| calls.function(call.1));
         graph.symbol_tables.push(callee.map(|function| function.definition.0));
         graph.members.push(Vec::new());
@@ -254,6 +257,7 @@ impl<'b, 's, 'a> Builder<'b, 's, 'a> {
 
     /// Makes `op` one of `node`, or if `may_share`, of an earlier one that computes the same.
     fn insert(&mut self, op: Op<'a>, node: Node, may_share: bool) -> bool {
+        self.graph.add_dialect_of(op);
         let (nodes, mut index) = (&mut self.graph.nodes, None);
         if let Some(shared) = self.shared.as_mut().filter(|_| may_share) {
             let first = *shared.by_fingerprint.entry(node.fingerprint).or_insert(nodes.len());

@@ -93,10 +93,21 @@ pub(super) struct Graph {
     pub(super) members: Vec<Vec<Member>>,
     /// For each body that calls a function, the body in which that is defined.
     pub(super) symbol_tables: Vec<Option<BodyIndex>>,
+    /// The dialects of its ops, and of the functions that they may call.
+    pub(super) dialects: Vec<&'static Dialect>,
     /// The nodes that were to go with their users, but turned out to need a constant.
     pub(super) lacking: Vec<usize>,
     /// Whether another run may find more: an op with regions failed, or an op in one was folded.
     pub(super) has_uncovered_more: bool,
+}
+
+impl Graph {
+    pub(super) fn add_dialect_of(&mut self, op: Op<'_>) {
+        let dialect = op.def().dialect;
+        if !self.dialects.iter().any(|&known| std::ptr::eq(known, dialect)) {
+            self.dialects.push(dialect);
+        }
+    }
 }
 
 /// The operands of `op`, then the values from outside it that its regions use.

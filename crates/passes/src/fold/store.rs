@@ -54,10 +54,11 @@ impl Graph {
             }
             let values = op.results().zip(node.values.as_deref()?);
             for (result, value) in values.filter(|(result, _)| !result.is_unused()) {
-                // Only the dialect of the sources may have constants of their elements.
-                let constant = (rewrite.constant(result.ty(), value.clone())).or_else(|| {
-                    rewrite.constant_in(node.ancestry.dialect, result.ty(), value.clone())
-                })?;
+                // A call has no constants of its own, and not every dialect's can be of any type.
+                let nearest = [op.def().dialect, node.ancestry.dialect];
+                let mut dialects = nearest.iter().chain(&self.dialects);
+                let constant = dialects
+                    .find_map(|own| rewrite.constant_in(own, result.ty(), value.clone()))?;
                 rewrite.replace_uses(result, constant)?;
                 constants.push(constant.id());
             }

@@ -5,8 +5,21 @@ use itertools::Itertools;
 use crate::generate::Generator;
 use crate::generate::types::{BF16, BOOL, F16, F32, F64, I8, I16, I32, I64, Scalar, Type};
 
-const OF_FLOATS: &[&str] =
-    &["abs", "ceil", "floor", "negf", "reciprocal", "round", "sqrt", "square", "exp", "tanh"];
+const OF_FLOATS: &[&str] = &[
+    "abs",
+    "ceil",
+    "floor",
+    "negf",
+    "reciprocal",
+    "round",
+    "sqrt",
+    "square",
+    "exp",
+    "tanh",
+    "erf",
+    "log",
+    "rsqrt",
+];
 
 /// The letters of each input and of the output.
 const PRODUCTS: &[(&str, [&str; 3])] = &[
@@ -50,7 +63,8 @@ pub(super) fn elementwise(g: &mut Generator) {
         }
         _ => {
             inputs.push(g.tensor_of(element, &shape));
-            g.dice.pick(&["add", "sub", "mul", "max", "min"])
+            let own = if element.is_float() { "powf" } else { "div_unsigned" };
+            g.dice.pick(&["add", "sub", "mul", "max", "min", "div", own])
         }
     };
     let kind = format!("{name}{}", if ["max", "min"].contains(&name) { "_signed" } else { "" });

@@ -98,6 +98,9 @@ fn while_loop(g: &mut Generator) {
     let initial = [g.aside(|g| g.leaf(&counter, Domain::Between(0, 2))), g.tosa_tensor(ANY, 0)];
     let (before, after) = (g.fresh_like(&initial), g.fresh_like(&initial));
     let test = g.region(&before, |g| {
+        if g.dice.chance(10) {
+            return format!("tosa.yield {}", typed(&[g.exactly(&counter.of(BOOL), &[0])]));
+        }
         let bound = g.leaf(&counter, Domain::Between(0, 3));
         let goes_on = g.tosa_typed("greater", &[&bound, &before[0]], "", &counter.of(BOOL));
         format!("tosa.yield {}", typed(&[goes_on]))
