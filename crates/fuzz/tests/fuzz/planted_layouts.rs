@@ -31,9 +31,9 @@ fn allows_all(declared: Axiswise) -> Axiswise {
 const PLANTED: &[(&str, Describe, u64)] = &[
     ("tosa.reverse", |op| altered(op, "tosa.reverse", ignores_axes), 257),
     ("tosa.slice", |op| altered(op, "tosa.slice", keeps_attributes), 10),
-    ("tosa.pad", |op| altered(op, "tosa.pad", keeps_attributes), 207),
+    ("tosa.pad", |op| altered(op, "tosa.pad", keeps_attributes), 779),
     ("tosa.tile", |op| altered(op, "tosa.tile", keeps_attributes), 593),
-    ("tosa.argmax", |op| altered(op, "tosa.argmax", keeps_attributes), 1295),
+    ("tosa.argmax", |op| altered(op, "tosa.argmax", keeps_attributes), 5881),
     ("tosa.rescale", |op| altered(op, "tosa.rescale", allows_all), 14_941),
 ];
 

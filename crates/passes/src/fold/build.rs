@@ -51,6 +51,7 @@ pub(super) fn build_large(
         }
         let callee = calls.calls_in(index).first().and_then(|call| calls.function(call.1));
         graph.symbol_tables.push(callee.map(|function| function.definition.0));
+        graph.is_called.push(calls.function(index).is_some());
         graph.members.push(Vec::new());
         if wanted[index] {
             Builder::new(&mut graph, (index, body), options, Some(&mut shared)).body();

@@ -93,6 +93,8 @@ pub(super) struct Graph {
     pub(super) members: Vec<Vec<Member>>,
     /// For each body that calls a function, the body in which that is defined.
     pub(super) symbol_tables: Vec<Option<BodyIndex>>,
+    /// For each body, whether it is a function that is called.
+    pub(super) is_called: Vec<bool>,
     /// The dialects of its ops, and of the functions that they may call.
     pub(super) dialects: Vec<&'static Dialect>,
     /// The nodes that were to go with their users, but turned out to need a constant.

@@ -105,6 +105,8 @@ impl Graph {
             report.left.push(Unfolded { name: op.name(), origin: op.origin(), reason });
         }
         report.left.reverse();
+        // What kept a call from folding may have gone.
+        report.has_uncovered_more |= report.folded > 0 && self.is_called.get(index) == Some(&true);
         report
     }
 }
