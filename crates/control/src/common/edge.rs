@@ -36,12 +36,15 @@ impl<'a> Edge<'a> {
 
     /// Replaces the root by a `cf.br` along this edge.
     pub(crate) fn take(self, rewrite: &mut Rewrite) -> Matched {
-        let root = rewrite.root();
+        let (root, kept) = (rewrite.root(), self.target.id());
         rewrite.replace_with(self.into_branch())?;
-        if root.body().block_id_bound() <= MANY_BLOCKS {
+        let may_be_orphaned = |block: &Block| {
+            block.id() != kept && block.predecessors().len() < root.successors().len()
+        };
+        let targets: Vec<_> = root.successors().filter(may_be_orphaned).map(Block::id).collect();
+        if targets.is_empty() || root.body().block_id_bound() <= MANY_BLOCKS {
             return Some(());
         }
-        let targets = root.successors().map(Block::id).collect();
         rewrite.edit(move |body| cut_off_orphans(body, targets))
     }
 }

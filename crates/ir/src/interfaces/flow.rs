@@ -24,8 +24,9 @@ pub enum Runs<'a> {
     Once,
     /// The first. Then, for as long as this value in it is true, the second and the first again.
     While(Value<'a>),
-    /// Any number of times, but at least once.
-    AtLeastOnce,
+    /// Any number of times, and at least once if this holds of the op. Few passes need to know, so
+    /// it is worked out on demand.
+    AtLeastOnceIf(fn(Op<'_>) -> bool),
     /// Any number of times, or never.
     AnyNumber,
 }

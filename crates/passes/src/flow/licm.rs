@@ -16,7 +16,8 @@ fn hoist_in(body: &mut Body) -> bool {
     body.walk(|op| {
         let runs_first = match op.has_regions().then(|| op.interface::<RegionFlow>()).flatten() {
             Some(RegionFlow { runs: Runs::AnyNumber, .. }) => false,
-            Some(RegionFlow { runs: Runs::AtLeastOnce | Runs::While(_), .. }) => true,
+            Some(RegionFlow { runs: Runs::AtLeastOnceIf(holds), .. }) => holds(op),
+            Some(RegionFlow { runs: Runs::While(_), .. }) => true,
             _ => return,
         };
         loops.push((op.id(), runs_first));

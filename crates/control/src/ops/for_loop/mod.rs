@@ -77,12 +77,13 @@ directive! {
 
 fn flow_of_for(op: For<'_>) -> RegionFlow<'_> {
     let carried = Channel::new(op.initial().len()).sent_by(*op).yielded_by(op.code());
-    let axis = [op.lower(), op.upper(), op.step()].map(Index::Dynamic);
-    let runs = match Trips::of(*op, axis, !op.is_unsigned()) {
-        Some(Trips::One | Trips::Many) => Runs::AtLeastOnce,
-        _ => Runs::AnyNumber,
-    };
+    let runs = Runs::AtLeastOnceIf(|op| op.to::<For>().is_some_and(makes_a_trip));
     RegionFlow::new([carried.into_region(op.code()).into_results(*op)], runs)
+}
+
+fn makes_a_trip(op: For) -> bool {
+    let axis = [op.lower(), op.upper(), op.step()].map(Index::Dynamic);
+    matches!(Trips::of(*op, axis, !op.is_unsigned()), Some(Trips::One | Trips::Many))
 }
 
 fn verify_for(op: For) -> Verified {
