@@ -1,5 +1,7 @@
 //! Where operands come from: earlier values, constants in each of their spellings, and arguments.
 
+use std::ops::Range;
+
 use foldir_numeric::{FloatFormat, Int};
 use itertools::Itertools;
 
@@ -173,7 +175,7 @@ impl Generator {
         let mut op = value.definition.clone()?;
         let first = self.sources(value).into_iter().next()?;
         if first.known.is_none() && first.ty.container != Container::Shape && self.dice.chance(75) {
-            op = op.replacen(&first.name, &self.leaf(&first.ty, Domain::Any).name, 1);
+            replace_first_use(&mut op, &first.name, &self.leaf(&first.ty, Domain::Any).name);
         }
         Some(self.emit(&value.ty, op))
     }
@@ -188,15 +190,16 @@ impl Generator {
         if !sources.first().is_some_and(is_replaceable) {
             return;
         }
-        op = op.replacen(&sources[0].name, &value.name, 1);
+        replace_first_use(&mut op, &sources[0].name, &value.name);
         if let [_, other] = &sources[..]
             && is_replaceable(other)
             && other.name != sources[0].name
             && other.ty.container != Container::Shape
             && self.dice.chance(40)
         {
-            let (at, leaf) = (op.rfind(&other.name), self.leaf(&value.ty, Domain::NonZero));
-            at.into_iter().for_each(|at| op.replace_range(at..at + other.name.len(), &leaf.name));
+            let last = uses_of(&op, &other.name).last();
+            let leaf = self.leaf(&value.ty, Domain::NonZero);
+            last.into_iter().for_each(|found| op.replace_range(found, &leaf.name));
         }
         self.emit(&value.ty, op);
     }
@@ -324,4 +327,15 @@ impl Generator {
             self.emit(&Type::INDEX, format!("tensor.dim {tensor}, {position} : {}", tensor.ty));
         self.know(size, &[tensor.ty.extents[axis].size as i64])
     }
+}
+
+/// Where the text of `op` has `name` whole: `%v10` is no use of `%v1`.
+fn uses_of(op: &str, name: &str) -> impl Iterator<Item = Range<usize>> {
+    let matches = op.match_indices(name).map(|(at, name)| at..at + name.len());
+    matches.filter(|found| !op[found.end..].starts_with(|next: char| next.is_ascii_digit()))
+}
+
+fn replace_first_use(op: &mut String, old: &str, new: &str) {
+    let first = uses_of(op, old).next();
+    first.into_iter().for_each(|found| op.replace_range(found, new));
 }
