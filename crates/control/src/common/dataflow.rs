@@ -11,10 +11,9 @@ pub(crate) fn flow_of_yields(op: Op<'_>) -> Option<RegionFlow<'_>> {
     RegionFlow::yielding(op, Yield::DEF)
 }
 
-/// The channels of `op`, unless it has no lanes.
-fn channels_of(op: Op<'_>) -> Option<Vec<Channel<'_>>> {
-    let channels = op.interface::<RegionFlow>()?.channels;
-    channels.iter().any(|channel| channel.width > 0).then(|| channels.into_vec())
+/// Whether `holds` of any lane of `channels`.
+fn any_lane<'a>(channels: &[Channel<'a>], holds: impl Fn(&Channel<'a>, usize) -> bool) -> bool {
+    channels.iter().any(|channel| (0..channel.width).any(|lane| holds(channel, lane)))
 }
 
 /// The lanes of all channels of an op, in a row.
@@ -89,8 +88,10 @@ impl Content<'_> {
 /// `for … iter_args(%a = x) { f(%a)  yield %a }` → `… { f(x) … }`: a lane that only ever holds one
 /// value from outside is that value
 pub(crate) fn forward_invariant_values<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
-    let channels = channels_of(op)?;
-    let Lanes { lanes, lane_of } = Lanes::of(&channels);
+    let channels = &op.interface::<RegionFlow>()?.channels;
+    let is_computed_inside = |value: Value| value.defining_op().and_then(Op::parent) == Some(op);
+    require(any_lane(channels, |channel, lane| !channel.sent(lane).any(is_computed_inside)))?;
+    let Lanes { lanes, lane_of } = Lanes::of(channels);
     let (mut feeds, mut arrivals) = (vec![Vec::new(); lanes.len()], Vec::new());
     for (index, &(channel, lane)) in lanes.iter().enumerate() {
         for value in channel.sent(lane) {
@@ -124,7 +125,8 @@ pub(crate) fn forward_invariant_values<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>
 /// `%a, %b = if c { yield x, x } else { yield y, y }` → `%a` for `%b`
 pub(crate) fn merge_equal_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
     let mut matched = None;
-    for channel in channels_of(op)?.iter().filter(|channel| !channel.senders.is_empty()) {
+    let channels = &op.interface::<RegionFlow>()?.channels;
+    for channel in channels.iter().filter(|own| own.width > 1 && !own.senders.is_empty()) {
         let mut first_with = HashMap::<Vec<ValueId>, usize>::default();
         for lane in 0..channel.width {
             let first =
@@ -141,12 +143,12 @@ pub(crate) fn merge_equal_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Ma
 
 /// `%a, %unused = if c { yield x, z } else { … }` → `%a = if c { yield x } else { … }`
 pub(crate) fn drop_unused_lanes<'a>(op: Op<'a>, rewrite: &mut Rewrite<'a>) -> Matched {
-    let channels = channels_of(op)?;
-    require(channels.iter().any(|channel| !(0..channel.width).all(|lane| channel.is_used(lane))))?;
-    let mut still_used = Lanes::of(&channels).still_used(op, rewrite).into_iter();
+    let channels = &op.interface::<RegionFlow>()?.channels;
+    require(any_lane(channels, |channel, lane| !channel.is_used(lane)))?;
+    let mut still_used = Lanes::of(channels).still_used(op, rewrite).into_iter();
 
     let (mut new, mut kept_results) = (op.to_new(), Vec::new());
-    for channel in &channels {
+    for channel in channels {
         let used: Vec<bool> = still_used.by_ref().take(channel.width).collect();
         let keeps = |position: usize, first: usize| position < first || used[position - first];
         for &(sender, first) in &channel.senders {
