@@ -40,7 +40,9 @@ pub(crate) fn axiswise(op: Op<'_>) -> Option<Axiswise> {
     let declared =
         Axiswise { aligns_last_axes: true, adapt: move_loops, ..Axiswise::elementwise(inputs) };
     for position in 0..inputs {
-        let axes = loops.axes(position).filter(|_| op.operand(position).ty().is_tensor())?;
+        // The new maps go by extents, and a `?` would be taken for a stretched axis.
+        let ty = op.operand(position).ty();
+        let axes = loops.axes(position).filter(|_| ty.is_tensor() && ty.has_static_shape())?;
         let lacking = rank.checked_sub(axes.len())?;
         require(
             axes.iter().zip(lacking..).all(|(axis, index)| axis.is_none_or(|own| own == index)),
